@@ -1,0 +1,64 @@
+"""Capture a manual task once, replay it on virtual humans of any size.
+
+The names in `__all__` are the public API (docs/api.md). Everything else is internal and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from actioncap.errors import ActioncapError, InputError, StoreError
+    from actioncap.events.model import Event
+    from actioncap.replay.attempt import ActionResult
+    from actioncap.store.sessions import Session
+    from actioncap.workflows.checking import check_file
+    from actioncap.workflows.importing import import_recording
+    from actioncap.workflows.replaying import Replay, replay_actions
+    from actioncap.workflows.sessions import (
+        annotate_session,
+        delete_session,
+        export_session,
+        list_sessions,
+        write_actions,
+        write_events,
+    )
+
+__all__ = [
+    "ActionResult",
+    "ActioncapError",
+    "Event",
+    "InputError",
+    "Replay",
+    "Session",
+    "StoreError",
+    "annotate_session",
+    "check_file",
+    "delete_session",
+    "export_session",
+    "import_recording",
+    "list_sessions",
+    "replay_actions",
+    "write_actions",
+    "write_events",
+]
+# Lightest first: a name comes from the first of these that has it, so that nothing heavier is loaded for it.
+_HOMES = (
+    "errors",
+    "workflows.checking",
+    "workflows.sessions",
+    "events.model",
+    "workflows.replaying",
+    "workflows.importing",
+)
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

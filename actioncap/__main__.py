@@ -1,0 +1,3 @@
+from actioncap.cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""The way that an action takes its object. Replay follows it, and capture picks via points to suit it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
+from scipy.spatial.transform import Rotation
+
+from actioncap.actions.model import Action
+from actioncap.geometry.transforms import Z, apply, blend_poses, make_pose, rows_from_poses
+from actioncap.scene.model import Poses, Scene
+from actioncap.scene.support import set_down_on
+
+# How far a PickAndPlace with no via points rises above the higher of its ends, in metres.
+LIFT = 0.06
+
+
+class Waypoints(NamedTuple):
+    fractions: np.ndarray  # (n,) rising from 0 to 1
+    poses: np.ndarray  # (n, 4, 4)
+
+    def at(self, fractions: np.ndarray) -> np.ndarray:
+        """Poses on a smooth curve that starts and ends at rest, and never overshoots a waypoint."""
+        rows = rows_from_poses(self.poses)
+        slopes = PchipInterpolator(self.fractions, rows)(self.fractions, 1)
+        slopes[[0, -1]] = 0
+        curve = CubicHermiteSpline(self.fractions, rows, slopes)(np.clip(fractions, 0, 1))
+        return make_pose(curve[:, :3], Rotation.from_quat(curve[:, 3:]).as_matrix())
+
+
+def goal_pose(action: Action, scene: Scene, poses: Poses) -> np.ndarray:
+    """Where the action leaves its object, given where everything is before it."""
+    item, start = scene.objects[action.target], poses[action.target]
+    frame = poses[action.relative_to] if action.relative_to else np.eye(4)
+    rotation = start[:3, :3] if action.rotation is None else frame[:3, :3] @ action.rotation
+    if action.position is not None:
+        return make_pose(apply(frame, action.position), rotation)
+    if action.relative_to and action.kind != "Turn":
+        return set_down_on(scene.objects[action.relative_to], frame, item, rotation)
+    turned = make_pose(rotation=rotation)  # about its middle, and left standing on the same surface
+    shift = item.shape.middle(start) - item.shape.middle(turned)
+    return make_pose(np.append(shift[:2], item.shape.lowest(start) - item.shape.lowest(turned)), rotation)
+
+
+def waypoints(action: Action, scene: Scene, poses: Poses) -> Waypoints:
+    """The object's start, via points and goal. What a via point leaves out is filled in from its neighbours."""
+    start, goal = poses[action.target], goal_pose(action, scene, poses)
+    frame = poses[action.relative_to] if action.relative_to else np.eye(4)
+    vias = [via for via in action.vias if 0 < via.fraction < 1]
+    placed = {v.fraction: make_pose(apply(frame, v.position)) for v in vias if v.position is not None}
+    turned = {v.fraction: frame @ make_pose(rotation=v.rotation) for v in vias if v.rotation is not None}
+    if action.kind == "PickAndPlace" and not placed:
+        placed = _arc(start, goal)
+    fractions = np.array(sorted({0.0, *placed, *turned, 1.0}))
+    positions, rotations = (_through({0.0: start, **given, 1.0: goal}).at(fractions) for given in (placed, turned))
+    return Waypoints(fractions, make_pose(positions[:, :3, 3], rotations[:, :3, :3]))
+
+
+def _through(poses: dict[float, np.ndarray]) -> Waypoints:
+    return Waypoints(np.array(list(poses)), np.array(list(poses.values())))
+
+
+def _arc(start: np.ndarray, goal: np.ndarray) -> dict[float, np.ndarray]:
+    """Up, across and down. On the way to a higher surface the object rises first, so as to clear its edge."""
+    rise = goal[2, 3] - start[2, 3]
+    lag = 0.2 * np.tanh(rise / 0.1)
+    early, late = blend_poses(start, goal, np.array([0.25 - lag, 0.75 - lag]))
+    top = max(start[2, 3], goal[2, 3]) + LIFT
+    return {0.35: make_pose(Z * (top - early[2, 3])) @ early, 0.65: make_pose(Z * (top - late[2, 3])) @ late}

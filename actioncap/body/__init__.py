@@ -1,0 +1,1 @@
+"""Virtual humans: measurements, skeleton, hand, kinematics and skin."""

@@ -1,0 +1,93 @@
+"""A virtual human: named by sex and percentile, or described by a character file."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import cast
+
+from actioncap.body.anthropometry import Sex, survey
+from actioncap.body.hand import SIDES, Hand, Side
+from actioncap.body.humanoid import humanoid
+from actioncap.body.skeleton import Skeleton
+from actioncap.errors import InputError, unknown
+from actioncap.xmlio import Node, read_xml
+
+# A measurement outside these multiples of the survey's mean is taken for a slip of the unit.
+PLAUSIBLE_RANGE = (0.35, 3.0)
+_RISING_HEIGHTS = (
+    "lateralmalleolusheight",
+    "lateralfemoralepicondyleheight",
+    "trochanterionheight",
+    "acromialheight",
+    "cervicaleheight",
+    "stature",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Character:
+    name: str
+    sex: Sex
+    measurements: Mapping[str, float]  # all of ANSUR II's; metres, and kilograms for `weight`
+
+    @cached_property
+    def hands(self) -> dict[Side, Hand]:
+        size = self.measurements["handlength"], self.measurements["handbreadth"]
+        return {side: Hand.of_size(side, *size) for side in SIDES}
+
+    @cached_property
+    def skeleton(self) -> Skeleton:
+        return humanoid(self.measurements, self.hands["right"])
+
+
+def load_character(name: str | Path) -> Character:
+    """The character that a name such as `female-p05`, or the path of a character file, stands for.
+
+    The percentile is that of stature; the other measurements are the mean of people of that sex and stature.
+    """
+    if match := re.fullmatch(r"(female|male)-p(\d+(?:\.\d+)?)", str(name), re.IGNORECASE):
+        sex, percent = cast(Sex, match[1].lower()), float(match[2])
+        if not 0 < percent < 100:
+            raise InputError(f"character '{name}': a percentile lies between 0 and 100, such as p05 or p99.5")
+        stature = survey(sex).percentile("stature", percent)
+        return Character(str(name).lower(), sex, survey(sex).complete({"stature": stature}))
+    if not Path(name).is_file():
+        raise InputError(f"unknown character '{name}'; give a name such as female-p05 or male-p95, or a character file")
+    return character_from_xml(read_xml(Path(name), "Character"))
+
+
+def character_from_xml(root: Node) -> Character:
+    sex = cast(Sex, root["sex"])
+    people = survey(sex)
+    known: dict[str, float] = {}
+    for node in root.children("Measurement"):
+        name = node["name"].lower()
+        if name not in people.names:
+            raise node.error(unknown("measurement", node["name"], people.names))
+        if name in known:
+            raise node.error(f"{name} is given twice")
+        unit, scale = ("kg", 1.0) if name == "weight" else ("m", root.metres_per_unit)
+        known[name] = float(node["value"]) * scale
+        usual = people.percentile(name, 50)
+        if not PLAUSIBLE_RANGE[0] <= known[name] / usual <= PLAUSIBLE_RANGE[1]:
+            advice = "" if name == "weight" else '; set units on <Character>, such as units="mm"'
+            raise node.error(f"{name} of {known[name]:g} {unit} is far from the usual {usual:.3g} {unit}{advice}")
+    if percent := root.number("percentile"):
+        if "stature" in known:
+            raise root.error("percentile sets the stature, so give only one of the two")
+        known["stature"] = people.percentile("stature", percent)
+    measurements = people.complete(known)
+    _check_consistent(measurements, people.complete({}), root)
+    return Character(root.get("name") or root.file.name.partition(".")[0] or "character", sex, measurements)
+
+
+def _check_consistent(measurements: Mapping[str, float], usual: Mapping[str, float], root: Node) -> None:
+    for lower, higher in pairwise(_RISING_HEIGHTS):
+        if measurements[lower] >= measurements[higher]:
+            raise root.error(f"these measurements don't fit one body: {lower} comes out above {higher}")
+    for name in ("acromionradialelength", "radialestylionlength", "handlength", "handbreadth", "hipbreadth"):
+        if measurements[name] < PLAUSIBLE_RANGE[0] * usual[name]:
+            raise root.error(f"these measurements don't fit one body: {name} comes out at {measurements[name]:.3f} m")

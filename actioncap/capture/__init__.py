@@ -1,0 +1,1 @@
+"""From frames to events, and from events to actions."""

@@ -1,0 +1,65 @@
+"""What a hand's collision sensors feel. Lengths in metres."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from actioncap.body.hand import Hand
+from actioncap.body.sensors import Sensors
+from actioncap.events.model import Contact
+from actioncap.recording.frames import HandState
+from actioncap.scene.model import Scene
+
+# Tracked fingers are often a centimetre off. They touch within the first gap, and are clear beyond the second.
+TOUCHING, CLEAR = 0.012, 0.02
+# The sensors feel nothing beyond this.
+NEAR = 0.045
+# Two contacts oppose each other when the cosine between their normals is below this.
+OPPOSED = -0.3
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Proximity:
+    """One hand's sensors against one object."""
+
+    centres: np.ndarray  # (n, 3)
+    gaps: np.ndarray  # (n,) from each sensor's surface to the object's, negative inside
+    normals: np.ndarray  # (n, 3)
+    gap: float  # the smallest
+    # The room left between the tightest pair of opposed sensors. Being a sum, it is blind to an offset of the hand.
+    slack: float
+
+
+class SensedHand:
+    def __init__(self, hand: Hand, sensors: Sensors) -> None:
+        self.hand, self.sensors = hand, sensors.on(hand)
+        digits = self.sensors.digits
+        # The thumb and the palm can oppose any other part; one finger against another is not a grasp.
+        self._may_oppose = (digits[:, None] <= 0) & (digits[:, None] != digits)
+        self._within = NEAR + float(self.sensors.radii.max())
+
+    def sense(self, state: HandState, scene: Scene, poses: Mapping[str, np.ndarray]) -> dict[str, Proximity]:
+        """For each object that some sensor is near."""
+        felt, centres = {}, self.sensors.centres(self.hand.skeleton.frames(*state))
+        wrist, span = state.wrist[:3, 3], self.hand.length + self._within
+        for name, item in scene.objects.items():
+            if math.dist(item.shape.middle(poses[name]), wrist) > item.shape.radius + span:
+                continue
+            distances, normals = item.shape.distance(poses[name], centres, self._within)
+            gaps = distances - self.sensors.radii
+            if (gap := float(gaps.min())) < NEAR:
+                opposed = self._may_oppose & (normals @ normals.T < OPPOSED)
+                slack = float(np.min(gaps[:, None] + gaps, where=opposed, initial=np.inf))
+                felt[name] = Proximity(centres, gaps, normals, gap, slack)
+        return felt
+
+    def touching(self, proximity: Proximity) -> np.ndarray:
+        """Which sensors (n,) touch. A hand that is tracked off the surface still has its nearest ones."""
+        return proximity.gaps < max(TOUCHING, proximity.gap + 1e-3)
+
+    def contacts(self, proximity: Proximity) -> tuple[Contact, ...]:
+        points = proximity.centres - proximity.normals * (proximity.gaps + self.sensors.radii)[:, None]
+        touching = np.flatnonzero(self.touching(proximity))
+        return tuple(Contact(self.sensors.names[i], points[i], proximity.normals[i]) for i in touching)

@@ -1,0 +1,74 @@
+"""A free hand's contact with one object, which may become a touch or a hold. Metres and seconds."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from actioncap.capture.contact import CLEAR
+from actioncap.capture.onsets import separation
+from actioncap.capture.sample import Sample
+
+# With this little slack the fingers are round the object, each within about a centimetre.
+FIRM = 0.026
+# After a release they must close by this much to grasp again.
+CLOSING = 0.01
+# Fingers that get no tighter than this for this long have settled.
+TIGHTER, SETTLING = 0.0015, 0.12
+# An object this far from where it was has been moved.
+MOVED = 0.015
+# A contact survives a break this long.
+BREAK = 0.1
+# A touch stays within this of its deepest for this long, slower than this; anything less is brushing past.
+PRESSING, SHORTEST_TOUCH, SLIDING_SPEED = 0.004, 0.06, 0.15
+
+
+class Encounter:
+    def __init__(self, name: str, first: Sample, centre: np.ndarray, *, intended: bool) -> None:
+        """`intended` is false for contact left over from a hold, or there from the start: that is never a touch."""
+        self.name, self.first, self.intended = name, first, intended
+        self.deepest = self.arrival = self.departure = first
+        self.approach: Sequence[Sample] = ()  # what led up to `arrival`
+        self._centre, self._last_contact = centre, first.time
+        self._tightest: Sample | None = None
+        self._widest = math.inf
+        self._rest, self._moved_since = first, math.inf
+
+    def after_release(self) -> None:
+        self._widest = self.first.near[self.name].slack
+
+    def update(self, sample: Sample, history: Sequence[Sample]) -> None:
+        proximity = sample.near.get(self.name)
+        slack = proximity.slack if proximity else math.inf
+        self._widest = max(self._widest, slack)
+        if slack > min(FIRM, self._widest - CLOSING):
+            self._tightest = None
+        elif self._tightest is None or slack < self._tightest.near[self.name].slack - TIGHTER:
+            self._tightest = sample
+        if proximity is None or proximity.gap > CLEAR:
+            return
+        self._last_contact = sample.time
+        if not self.approach or proximity.gap < self.arrival.near[self.name].gap - PRESSING / 2:
+            self.arrival, self.approach = sample, list(history) if self.intended else [sample]
+        if proximity.gap < self.deepest.near[self.name].gap:
+            self.deepest = sample
+        if proximity.gap < self.deepest.near[self.name].gap + PRESSING:
+            self.departure = sample
+        moved = separation(sample.poses[self.name], self._rest.poses[self.name], self._centre) > MOVED
+        self._moved_since = min(self._moved_since, sample.time) if moved else math.inf
+
+    def is_over(self, time: float) -> bool:
+        return time - self._last_contact > BREAK
+
+    def settled_grasp(self, time: float) -> Sample | None:
+        """The sample at which the fingers came to rest round the object, once they have."""
+        return self._tightest if self._tightest and time - self._tightest.time >= SETTLING else None
+
+    def has_moved_it(self, time: float) -> bool:
+        return time - self._moved_since >= BREAK / 2
+
+    def is_touch(self) -> bool:
+        lasted = self.departure.time - self.arrival.time
+        sensor = self.deepest.near[self.name].gaps.argmin()
+        slid = math.dist(*(sample.near[self.name].centres[sensor] for sample in (self.arrival, self.departure)))
+        return self.intended and lasted >= SHORTEST_TOUCH and slid < PRESSING + SLIDING_SPEED * lasted

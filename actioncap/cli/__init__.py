@@ -1,0 +1,27 @@
+"""The `actioncap` command. Each subcommand imports what it needs when it runs, so that help comes at once."""
+
+import logging
+import sys
+
+from actioncap.cli.commands import app
+from actioncap.errors import ActioncapError
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def main() -> None:
+    handler, log = logging.StreamHandler(), logging.getLogger("actioncap")
+    handler.setFormatter(_Formatter())
+    log.handlers = [handler]
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="actioncap")
+    except ActioncapError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error.filename or 'actioncap'}: {error.strerror or error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,118 @@
+"""The top-level commands."""
+
+import logging
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+import actioncap
+from actioncap.cli import sessions
+from actioncap.cli.options import Database, Json, Notes, Output, Person, SessionName, Video
+from actioncap.cli.printing import print_json, print_results
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(sessions.app, name="sessions")
+log = logging.getLogger(__name__)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"actioncap {version('actioncap')}")
+        raise Exit
+
+
+@app.callback()
+def _root(_: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False) -> None:
+    """Capture a manual task once, replay it on virtual humans of any size."""
+
+
+@app.command()
+def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fill.")] = Path("out")) -> None:
+    """Capture a simulated demonstration and replay it on three bodies."""
+    from actioncap.workflows.demo import NOTE, run_demo
+
+    print_results(run_demo(output).results)
+    print(f"\n{NOTE}\nOpen {output / 'demo.html'} in a browser. The task is in {output / 'demo.actions.xml'}.")
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, Argument(help="A keypoint table or a Qualisys TSV.")],
+    scene: Annotated[Path, Option(help="The scene that it was recorded in.")],
+    name: Annotated[str, Option(help="A name for the new session.")],
+    markers: Annotated[Path | None, Option(help="A marker map.")] = None,
+    units: Annotated[str | None, Option(help="m, cm, mm or in; else m for tables and mm for Qualisys.")] = None,
+    up: Annotated[str, Option(help="The file's up axis: x, y, z, -x, -y or -z.")] = "z",
+    sensors: Annotated[Path | None, Option(help="Collision sensors other than the standard ones.")] = None,
+    person: Person = None,
+    video: Video = None,
+    notes: Notes = None,
+    db: Database = None,
+) -> None:
+    """Turn a recorded file into a session with events and actions."""
+    session = actioncap.import_recording(
+        file,
+        scene=scene,
+        name=name,
+        markers=markers,
+        units=units,
+        up=up,
+        sensors=sensors,
+        person=person or "",
+        video=video or "",
+        notes=notes or "",
+        db=db,
+    )
+    print(
+        f"{name}: {session.frames} frames in {session.duration:.1f} s; events: {session.events}, actions: {session.actions}"
+    )
+
+
+@app.command()
+def events(name: SessionName, output: Output, db: Database = None) -> None:
+    """Write a session's interaction events as XML."""
+    actioncap.write_events(name, output, db=db)
+
+
+@app.command()
+def actions(name: SessionName, output: Output, db: Database = None) -> None:
+    """Write a session's action file."""
+    actioncap.write_actions(name, output, db=db)
+
+
+@app.command()
+def check(files: Annotated[list[Path], Argument(help="Any of actioncap's XML files, or recordings.")]) -> None:
+    """Validate files, meaning included."""
+    failed = False
+    for file in files:
+        try:
+            print(f"{file}: a valid {actioncap.check_file(file)}")
+        except actioncap.InputError as error:
+            print(error, file=sys.stderr)
+            failed = True
+    raise Exit(2 if failed else 0)
+
+
+@app.command()
+def replay(
+    file: Annotated[Path, Argument(help="An action file.")],
+    character: Annotated[
+        list[str], Option("--character", "-c", help="Such as female-p05, or a character file. Repeat it for several.")
+    ] = ["male-p50"],  # noqa: B006
+    scene: Annotated[Path | None, Option(help="A scene to play it in, in place of its own.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb or .csv files.")] = None,
+    json: Json = False,
+    strict: Annotated[bool, Option("--strict", help="Exit with 1 if an action fails.")] = False,
+) -> None:
+    """Play an action file on virtual humans, and say who can't do what."""
+    from actioncap.workflows.replaying import check_output
+
+    path = output and check_output(output)
+    played = actioncap.replay_actions(file, character, scene=scene)
+    for written in played.save(path) if path else []:
+        log.info("Wrote %s", written)
+    (print_json if json else print_results)(played.results)
+    raise Exit(1 if strict and not played.ok else 0)

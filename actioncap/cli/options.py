@@ -1,0 +1,19 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Database = Annotated[
+    str | None,
+    Option(
+        "--db", metavar="PATH|URL", help="The database; else ACTIONCAP_DB, else ./actioncap.db.", show_default=False
+    ),
+]
+SessionName = Annotated[str, Argument(metavar="NAME", help="The session.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Person = Annotated[str | None, Option(help="Who was recorded.")]
+Video = Annotated[str | None, Option(help="A link or path to a video of it.")]
+Notes = Annotated[str | None, Option(help="Anything worth keeping with it.")]

@@ -1,0 +1,47 @@
+"""Results on standard output."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from actioncap.replay.attempt import ActionResult
+
+
+def print_json(value: Any) -> None:
+    print(
+        json.dumps(
+            value, indent=2, default=lambda item: item.isoformat() if hasattr(item, "isoformat") else asdict(item)
+        )
+    )
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    cells = [[_printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_results(results: Sequence["ActionResult"]) -> None:
+    rows: list[Sequence[object]] = [("character", "#", "action", "hand", "target", "time", "result")]
+    for done in results:
+        verdict = "ok" if done.ok else f"FAILED: {done.reason} (misses by {done.miss_mm:.0f} mm)"
+        rows.append(
+            (
+                done.character,
+                done.index,
+                done.action,
+                done.hand,
+                done.target,
+                f"{done.start:.1f}-{done.end:.1f} s",
+                verdict,
+            )
+        )
+    print_table(rows)
+
+
+def _printable(text: str) -> str:
+    """A user's text, with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

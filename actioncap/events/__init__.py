@@ -1,0 +1,1 @@
+"""The second level: basic interactions, their file, and the dispatcher that hands them round."""

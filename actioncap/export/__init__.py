@@ -1,0 +1,1 @@
+"""A motion as a GLB, a table of angles or a page."""

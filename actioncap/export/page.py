@@ -1,0 +1,65 @@
+"""Motions as one HTML page that needs nothing else. web/src/data.ts describes the data in it."""
+
+import base64
+import html
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from actioncap.actions.timeline import Timeline
+from actioncap.export.glb import to_glb
+from actioncap.replay.motion import Motion
+from actioncap.resources import BUILT_ASSETS, DATA
+from actioncap.scene.support import height_below
+
+# A seated actor with nothing this near below the hips, in metres, is drawn on a stool.
+SEAT_WITHIN = 0.2
+
+
+def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str) -> bytes:
+    steps = [
+        {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.side}
+        | {"start": step.start, "contact": step.contact, "end": step.end}
+        for step in timeline.steps
+    ]
+    data = {
+        "duration": motions[0].times[-1],
+        "steps": steps,
+        "set": _set(motions[0]),
+        "characters": [*map(_character, motions)],
+    }
+    page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(
+        title=html.escape(title),
+        note=html.escape(note),
+        data=json.dumps(data).replace("<", "\\u003c"),
+        style=(BUILT_ASSETS / "page.css").read_text(encoding="utf-8"),
+        script=(BUILT_ASSETS / "page.js").read_text(encoding="utf-8"),
+    )
+    return page.encode(errors="replace")
+
+
+def _character(motion: Motion) -> dict[str, Any]:
+    return {
+        "name": motion.character.name,
+        "stature": motion.character.measurements["stature"],
+        "results": [asdict(result) for result in motion.results],
+        "glb": base64.b64encode(to_glb(motion)).decode(),
+    }
+
+
+def _set(motion: Motion) -> dict[str, Any]:
+    scene, actor = motion.scene, motion.scene.actor
+    assert actor, "replay places one"
+    seat = height_below(scene, scene.poses, actor.position, set())
+    stool = actor.seated and (seat is None or actor.position[2] - seat > SEAT_WITHIN)
+    return {
+        "floor": scene.floor,
+        "actor": np.asarray(actor.position).tolist(),
+        "heading": actor.heading,
+        "seated": actor.seated,
+        "stool": bool(stool),
+    }

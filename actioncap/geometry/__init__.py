@@ -1,0 +1,1 @@
+"""Rigid transforms, triangle meshes and signed distance."""

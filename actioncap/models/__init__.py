@@ -1,0 +1,1 @@
+"""What is learned from people: hand postures, reach paths and grasp types."""

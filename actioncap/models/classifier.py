@@ -1,0 +1,64 @@
+"""Gives a grasp its Schlesinger type, from the hand's angles and the bones in contact.
+
+No public set has labelled grasps, so it is trained on simulated ones: the prototypes at every size, blurred with the
+variation of the real postures and with contacts that a tracker would miss or invent.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from actioncap.arrayfile import load_arrays, save_arrays
+from actioncap.body.hand import JOINT_NAMES, STANDARD_HAND
+from actioncap.events.model import GRASP_TYPES, GraspType
+from actioncap.models.postures import PostureModel
+from actioncap.models.prototypes import PROTOTYPES
+from actioncap.resources import DATA
+
+SHIPPED = DATA / "grasp-types.npz"
+SAMPLES_PER_TYPE = 2000
+# Of the real postures' spread, and of the contacts, these shares go astray in a simulated grasp.
+BLUR, MISSED, INVENTED = 0.4, 0.3, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class GraspClassifier:
+    """Multinomial logistic regression."""
+
+    weights: np.ndarray  # (types, 22 + 21)
+    biases: np.ndarray  # (types,)
+
+    @classmethod
+    def fit(cls, angles: np.ndarray, touching: np.ndarray, types: np.ndarray) -> "GraspClassifier":
+        from sklearn.linear_model import LogisticRegression  # slow to import, and only fitting needs it
+
+        fitted = LogisticRegression(max_iter=2000).fit(np.hstack([angles, touching]), types)
+        return cls(fitted.coef_, fitted.intercept_)
+
+    def classify(self, angles: np.ndarray, touching: np.ndarray) -> GraspType:
+        """From a posture (22,) and whether the bone of each joint touches (21,)."""
+        return GRASP_TYPES[int(np.argmax(self.weights @ np.append(angles, touching) + self.biases))]
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, "grasp type", {"weights": self.weights, "biases": self.biases})
+
+
+def simulated_grasps(postures: PostureModel, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Postures (n, 22), touching bones (n, 21) and indices (n,) into GRASP_TYPES."""
+    random, count = np.random.default_rng(seed), SAMPLES_PER_TYPE
+    within = np.tensordot(postures.mixture.weights, postures.mixture.covariances, 1)
+    spread = BLUR**2 * postures.axes.T @ within @ postures.axes + np.diag(postures.residuals) / 2
+    angles, touching = [], []
+    for prototype in map(PROTOTYPES.__getitem__, GRASP_TYPES):
+        blur = random.multivariate_normal(np.zeros(len(spread)), spread, count, method="cholesky")
+        angles.append(STANDARD_HAND.skeleton.clip(prototype.at(random.uniform(-0.1, 1.1, count)) + blur))
+        chances = np.where(np.isin(JOINT_NAMES, prototype.bones), 1 - MISSED, INVENTED)
+        touching.append(random.random((count, len(JOINT_NAMES))) < chances)
+    return np.vstack(angles), np.vstack(touching), np.repeat(np.arange(len(GRASP_TYPES)), count)
+
+
+@cache
+def grasp_classifier() -> GraspClassifier:
+    return GraspClassifier(**load_arrays(SHIPPED, "grasp type"))

@@ -1,0 +1,1 @@
+"""The first level: tracked hands and objects, frame by frame."""

@@ -1,0 +1,33 @@
+"""What every source yields, a file or a device alike. Metres, seconds and radians, in the scene's frame."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.body.hand import Hand, Side
+
+
+class HandState(NamedTuple):
+    wrist: np.ndarray  # (4, 4)
+    angles: np.ndarray  # (22,)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One instant. Whatever was not tracked then is left out."""
+
+    time: float
+    hands: Mapping[Side, HandState]
+    objects: Mapping[str, np.ndarray] = field(default_factory=dict)  # poses (4, 4)
+    points: Mapping[str, np.ndarray] = field(default_factory=dict)  # places (3,) on the body
+    raw: np.ndarray | None = None  # the readings as they came
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    hands: Mapping[Side, Hand]  # fitted to the person
+    tracked_objects: frozenset[str]
+    frames: Iterable[Frame]  # in order of time, and to be read once
+    raw_columns: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""From actions to the motion of one body."""

@@ -1,0 +1,72 @@
+"""How a character sits or stands, before it does anything."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from actioncap.body.character import Character
+from actioncap.body.humanoid import hip_height
+from actioncap.geometry.transforms import Z, make_pose
+from actioncap.scene.model import Actor
+
+# The posture that each angle prefers, and how readily it leaves it (a standard deviation), in degrees. A stiff trunk
+# joins in only when the arm runs out, and stiff abduction keeps the elbow hanging.
+COMFORT = {
+    "pelvis_tilt": (0, 2.5),
+    "trunk_flexion": (3, 3.5),
+    "trunk_bend": (0, 2.5),
+    "trunk_rotation": (0, 5),
+    "girdle_protraction": (0, 5),
+    "girdle_elevation": (0, 3),
+    "shoulder_flexion": (15, 35),
+    "shoulder_abduction": (14, 14),
+    "shoulder_rotation": (10, 28),
+    "elbow_flexion": (70, 40),
+    "forearm_pronation": (25, 45),
+    "wrist_flexion": (-10, 20),
+    "wrist_deviation": (-5, 11),
+}
+# How far people lean to reach with the feet or the seat where they are, in degrees: less than the joints allow.
+SEATED_LEAN = {"pelvis_tilt": 25, "trunk_flexion": 35}
+STANDING_LEAN = {"pelvis_tilt": 40, "trunk_flexion": 45}
+# A seated thigh slopes between these angles below the level, and a shank forward by these from the vertical.
+THIGH_SLOPES, SHANK_SLOPES = np.radians([-8, 16]), np.radians([8, 70])
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    character: Character
+    seated: bool
+    root: np.ndarray  # (4, 4) in the scene
+    posture: np.ndarray  # (angles,) the most comfortable one, radians
+    deviations: np.ndarray  # (angles,) how readily each leaves it
+    limits: np.ndarray  # (angles, 2)
+
+
+def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
+    skeleton = character.skeleton
+    preferred = _seated_legs(character, actor.position[2] - floor) if actor.seated else {"hip_abduction": 2.0}
+    preferred |= {name: angle for name, (angle, _) in COMFORT.items()}
+    unsided = [name.removeprefix("r_").removeprefix("l_") for name in skeleton.angle_names]
+    posture = skeleton.clip(np.radians([preferred.get(name, 0.0) for name in unsided]))
+    deviations = np.radians([COMFORT[name][1] if name in COMFORT else 1.0 for name in unsided])
+    limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
+    limits[skeleton.indices(lean), 1] = np.radians(list(lean.values()))
+    root = actor.pose if actor.seated else make_pose(Z * hip_height(character.measurements)) @ actor.pose
+    return Stance(character, actor.seated, root, posture, deviations, limits)
+
+
+def _seated_legs(character: Character, hip_above_floor: float) -> dict[str, float]:
+    """Degrees that put the feet flat on the floor, or as near as short legs get."""
+    knee, ankle = (character.measurements[f"lateral{part}height"] for part in ("femoralepicondyle", "malleolus"))
+    thigh, shank, drop = hip_height(character.measurements) - knee, knee - ankle, hip_above_floor - ankle
+    down = np.clip(math.asin(np.clip((drop - shank * math.cos(SHANK_SLOPES[0])) / thigh, -1, 1)), *THIGH_SLOPES)
+    forward = np.clip(math.acos(np.clip((drop - thigh * math.sin(down)) / shank, -1, 1)), *SHANK_SLOPES)
+    down, forward = math.degrees(down), math.degrees(forward)
+    return {
+        "hip_flexion": 90 - down,
+        "hip_abduction": 6,
+        "knee_flexion": 90 - down - forward,
+        "ankle_flexion": -forward,
+    }

@@ -1,0 +1,1 @@
+"""Annotated objects, and the scenes that place them and their operator."""

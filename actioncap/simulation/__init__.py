@@ -1,0 +1,1 @@
+"""Simulated input, for the demo and the tests."""

@@ -1,0 +1,124 @@
+"""A simulated hand, moved from key pose to key pose. It shares no motion code with replay, so it can test capture."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand, Side
+from actioncap.body.sensors import default_sensors
+from actioncap.events.model import GraspType
+from actioncap.geometry.transforms import Z, blend_poses, invert, make_pose, minimum_jerk, rotation_from_rpy
+from actioncap.models.prototypes import POINTING, PROTOTYPES, RELAXED
+from actioncap.recording.table import Row
+from actioncap.scene.model import SceneObject
+
+# Seconds to close or open the fingers, and how far out the hand lines up, in metres.
+CLOSING, STAND_OFF = 0.3, 0.07
+WIDE_OPEN = -0.7
+
+
+class _Key(NamedTuple):
+    time: float
+    wrist: np.ndarray
+    angles: np.ndarray
+    arc: np.ndarray  # how far the way here bulges out at its middle
+    carried: tuple[str, np.ndarray] | None  # on the way here: an object, and its pose in the hand
+
+
+class Puppet:
+    """Each method adds a movement that lasts so many seconds. Poses are in the scene's frame."""
+
+    def __init__(self, hand: Hand, wrist: np.ndarray) -> None:
+        self.hand, self._home, self._sensors = hand, wrist, default_sensors().on(hand)
+        self._keys = [_Key(0.0, wrist, RELAXED, np.zeros(3), None)]
+        self._carried: tuple[str, np.ndarray] | None = None
+        self._open, self._backing = RELAXED, np.zeros(3)
+
+    @property
+    def time(self) -> float:
+        return self._keys[-1].time
+
+    def wait(self, seconds: float) -> None:
+        self._add(seconds)
+
+    def grasp(self, item: SceneObject, wrist: np.ndarray, grasp_type: GraspType, seconds: float) -> None:
+        """Reach for an object where the scene has it, and close each digit until it touches."""
+        prototype = PROTOTYPES[grasp_type]
+        closures = self.hand.skeleton.clip(prototype.at(np.linspace(WIDE_OPEN, 1.2, 96)))
+        centres = self._sensors.centres(self.hand.skeleton.frames(wrist, closures))
+        gaps = (
+            item.shape.distance(item.pose, centres.reshape(-1, 3))[0].reshape(len(closures), -1) - self._sensors.radii
+        )
+        closed, self._open = closures[0].copy(), closures[0]
+        for index, digit in enumerate(DIGITS):
+            nearest = np.maximum(gaps[:, self._sensors.digits == index].min(axis=1), 0)
+            own = [name.startswith(digit) for name in ANGLE_NAMES]
+            closed[own] = closures[nearest.argmin(), own]
+        self._add(seconds, wrist, self._open, STAND_OFF * wrist[:3, 2])
+        self._add(CLOSING, angles=closed)
+        self._carried = item.id, invert(wrist) @ item.pose
+
+    def carry(self, pose: np.ndarray, seconds: float, lift: float = 0.0) -> None:
+        """Take the held object to a pose."""
+        assert self._carried, "grasp comes first"
+        self._add(seconds, pose @ invert(self._carried[1]), arc=lift * Z)
+
+    def release(self) -> None:
+        self._carried = None
+        self._add(CLOSING, angles=self._open)
+        self._backing = STAND_OFF * self._keys[-1].wrist[:3, 2]
+
+    def press(self, point: np.ndarray, seconds: float, heading: float = 0.0) -> None:
+        """Put the index fingertip down on a point, and keep it there for a moment."""
+        tip = self._sensors.names.index("index-tip")
+        turned = make_pose(rotation=rotation_from_rpy([0, np.radians(12), heading]))
+        offset = self._sensors.centres(self.hand.skeleton.frames(turned, POINTING))[tip] - Z * self._sensors.radii[tip]
+        self._add(seconds, make_pose(point - offset) @ turned, POINTING, STAND_OFF * Z)
+        self._add(0.4)
+        self._backing = STAND_OFF * Z
+
+    def go_home(self, seconds: float) -> None:
+        self._add(seconds, self._home, RELAXED)
+
+    def at(self, time: float) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The keypoints (21, 3), and the pose of the object in the hand, if any."""
+        index = int(np.clip(np.searchsorted([key.time for key in self._keys], time), 1, len(self._keys) - 1))
+        before, after = self._keys[index - 1], self._keys[index]
+        share = minimum_jerk(np.array([(time - before.time) / (after.time - before.time)]))
+        wrist = make_pose(4 * share[0] * (1 - share[0]) * after.arc) @ blend_poses(before.wrist, after.wrist, share)[0]
+        keypoints = self.hand.keypoints(wrist, before.angles + share * (after.angles - before.angles))
+        return keypoints, {after.carried[0]: wrist @ after.carried[1]} if after.carried else {}
+
+    def _add(
+        self,
+        seconds: float,
+        wrist: np.ndarray | None = None,
+        angles: np.ndarray | None = None,
+        arc: np.ndarray | None = None,
+    ) -> None:
+        last, bulge = self._keys[-1], np.zeros(3) if arc is None else arc
+        if wrist is not None:
+            bulge, self._backing = bulge + self._backing, np.zeros(3)
+        pose, shape = last.wrist if wrist is None else wrist, last.angles if angles is None else angles
+        self._keys.append(_Key(last.time + seconds, pose, shape, bulge, self._carried))
+
+
+def tracked_rows(
+    puppets: Sequence[Puppet], objects: Mapping[str, np.ndarray], rate: float, noise: float, seed: int = 0
+) -> Iterator[Row]:
+    """What a tracker with this much noise, in metres, would see of the hands and of the objects that start as given."""
+    random, poses = np.random.default_rng(seed), dict(objects)
+    for time in np.arange(0, max(puppet.time for puppet in puppets), 1 / rate).tolist():
+        hands: dict[Side, np.ndarray] = {}
+        for puppet in puppets:
+            keypoints, carried = puppet.at(time)
+            hands[puppet.hand.side] = keypoints + random.normal(0, noise, keypoints.shape)
+            poses |= {name: pose for name, pose in carried.items() if name in poses}
+        # A rigid body's pose averages over its markers, which are some 5 cm out.
+        errors = random.normal(0, noise / 2, (len(poses), 2, 3))
+        seen = {
+            name: pose @ make_pose(shift, rotation_from_rpy(turn / 0.1))
+            for (name, pose), (shift, turn) in zip(poses.items(), errors, strict=True)
+        }
+        yield time, hands, seen

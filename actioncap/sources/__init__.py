@@ -1,0 +1,1 @@
+"""Importers. Each turns a file into the same stream of frames."""

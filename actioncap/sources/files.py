@@ -1,0 +1,129 @@
+"""A recorded file as a stream of frames."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from actioncap.body.hand import JOINT_NAMES, SIDES, Side
+from actioncap.errors import InputError, Location, raise_together, unknown
+from actioncap.geometry.transforms import Z_UP_FROM
+from actioncap.recording.frames import Frame, Recording
+from actioncap.scene.model import Scene
+from actioncap.sources.delimited import plain_name
+from actioncap.sources.hand_calibration import calibrate_keypoints, calibrate_markers
+from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
+from actioncap.sources.layouts import open_readings
+from actioncap.sources.markermap import Marker, MarkerMap
+from actioncap.sources.object_tracker import ObjectTracker
+from actioncap.sources.readings import Readings
+from actioncap.xmlio import LENGTH_UNITS
+
+log = logging.getLogger(__name__)
+# The distance between a hand's two furthest points, in metres: the plausible range and the usual value.
+HAND_SPANS, USUAL_SPAN = (0.025, 0.35), 0.14
+# The index of a row of NaN that is appended to each frame's points, for those that the file lacks.
+ABSENT = -1
+
+
+def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: str | None, up: str) -> Recording:
+    """Check the whole file and fit the hands to the person. The frames are then read as they are asked for."""
+    if units is not None and units not in LENGTH_UNITS:
+        raise InputError(unknown("unit", units, LENGTH_UNITS))
+    if up not in Z_UP_FROM:
+        raise InputError(unknown("up axis", up, Z_UP_FROM))
+    readings = open_readings(path, scene.objects, units, up)
+    rig = _Rig(readings, scene, markers or MarkerMap({}, {}, {}))
+    hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}
+    return Recording(hands, rig.tracked_objects, rig.frames(), tuple(readings.grid.names[i] for i in readings.columns))
+
+
+class _Rig:
+    """The trackers of a recording, each with the indices of its points."""
+
+    def __init__(self, readings: Readings, scene: Scene, markers: MarkerMap) -> None:
+        self._readings, self._index = readings, {name: i for i, name in enumerate(readings.points)}
+        self._check_names(scene, markers)
+        survey = readings.survey()
+        self._sample = np.pad(survey.sample, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+        self._points = {name: self._indices([marker])[0] for name, marker in markers.body_points.items()}
+        for marker in markers.markers():
+            if not survey.seen[self._indices([marker])[0]]:
+                log.warning("%s: the marker '%s' is never tracked", marker.where, marker.name)
+        self.hands = {side: found for side in SIDES if (found := self._hand(side, markers))}
+        if not self.hands:
+            if markers.hands or any(name.startswith(SIDES) for name in readings.points):
+                raise readings.grid.error(f"no hand ever has {FEWEST_POINTS} tracked points")
+            raise readings.grid.error("no hand: there are no columns such as right_0_x, and no marker map (--markers)")
+        self._objects: dict[str, tuple[ObjectTracker, list[int]]] = {}
+        for name, on_it in markers.objects.items():
+            places = None if on_it[0].position is None else np.array([marker.position for marker in on_it])
+            self._objects[name] = ObjectTracker(scene.objects[name].pose, places), self._indices(on_it)
+        self.tracked_objects = survey.objects | {
+            name for name, (_, indices) in self._objects.items() if survey.seen[indices].sum() >= min(2, len(indices))
+        }
+
+    def frames(self) -> Iterator[Frame]:
+        absent = np.full((1, 3), np.nan)
+        for _, time, points, poses, raw in self._readings:
+            points = np.concatenate([points, absent])
+            hands = {side: tracker.track(time, points[own]) for side, (tracker, own) in self.hands.items()}
+            marked = {name: tracker.track(points[own]) for name, (tracker, own) in self._objects.items()}
+            yield Frame(
+                time,
+                {side: state for side, state in hands.items() if state},
+                poses | {name: pose for name, pose in marked.items() if pose is not None},
+                {name: points[i] for name, i in self._points.items() if not np.isnan(points[i, 0])},
+                raw,
+            )
+
+    def _indices(self, markers: list[Marker]) -> list[int]:
+        return [self._index[plain_name(marker.name)] for marker in markers]
+
+    def _check_names(self, scene: Scene, markers: MarkerMap) -> None:
+        grid = self._readings.grid
+        written = [grid.names[columns[0]][:-2] for columns in self._readings.points.values()]
+        problems = [
+            InputError(f"{grid.path.name}: {unknown('marker', marker.name, written)}", marker.where)
+            for marker in markers.markers()
+            if plain_name(marker.name) not in self._index
+        ]
+        problems += [
+            InputError(f"the scene: {unknown('object', name, scene.objects)}", on_it[0].where)
+            for name, on_it in markers.objects.items()
+            if name not in scene.objects
+        ]
+        raise_together(problems)
+
+    def _hand(self, side: Side, markers: MarkerMap) -> tuple[HandTracker, np.ndarray] | None:
+        if mapped := markers.hands.get(side):
+            own = np.array(self._indices([*mapped.back, *(marker for marker, _ in mapped.on_joints)]))
+        else:
+            own = np.array([self._index.get(f"{side}_{joint}", ABSENT) for joint in range(len(JOINT_NAMES))])
+        sample = self._sample[:, own]
+        sample = sample[(~np.isnan(sample[..., 0])).sum(axis=1) >= FEWEST_POINTS]
+        if not len(sample):
+            return None
+        self._check_units(side, sample)
+        if not mapped and len(absent := np.flatnonzero(own == ABSENT)):
+            names = ", ".join(f"{side}_{joint}" for joint in absent)
+            log.warning("%s: no columns for %s; the posture model fills them in", self._readings.grid.path, names)
+        calibration = calibrate_markers(side, mapped, sample) if mapped else calibrate_keypoints(side, sample)
+        if calibration is None:
+            raise self._readings.grid.error(f"the {side} hand's <Back> markers are never all seen with two fingers")
+        return HandTracker(*calibration), own
+
+    def _check_units(self, side: Side, sample: np.ndarray) -> None:
+        distances = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=-1)
+        span = float(np.median(np.nanmax(distances, axis=(1, 2))))
+        if HAND_SPANS[0] <= span <= HAND_SPANS[1]:
+            return
+        as_written = max(span, 1e-12) / LENGTH_UNITS[self._readings.units]
+        likely = min(LENGTH_UNITS, key=lambda name: abs(np.log(as_written * LENGTH_UNITS[name] / USUAL_SPAN)))
+        names = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches"}
+        advice = f"if the file is in {names[likely]}, add --units {likely}"
+        if likely == self._readings.units:
+            advice = "some of its columns or markers may belong to something else"
+        message = f"read in {names[self._readings.units]}, the {side} hand is {span:.3g} m across; {advice}"
+        raise InputError(message, Location(str(self._readings.grid.path), self._readings.grid.header_line + 1))

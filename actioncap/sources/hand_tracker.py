@@ -1,0 +1,71 @@
+"""Fits the hand model to tracked points, frame by frame. The posture model fills in what they leave open."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.body.hand import Hand
+from actioncap.body.solver import Goals, Prior, Root, isotropic, solve
+from actioncap.geometry.transforms import align_points, apply
+from actioncap.models.postures import posture_model
+from actioncap.models.prototypes import RELAXED
+from actioncap.recording.frames import HandState
+
+FEWEST_POINTS = 3
+# How fast a finger joint, the wrist's position and its orientation may change unseen: rad/s, m/s and rad/s.
+FINGER_RATE, WRIST_SPEED, WRIST_RATE = 8.0, 3.0, 15.0
+# After a gap this long, in seconds, the last fit says nothing.
+FORGOTTEN_AFTER = 0.3
+# A fit this bad, in squared standard deviations a point, may have lost the hand; one from scratch is tried too.
+LOST_COST = 25.0
+
+
+class Attachments(NamedTuple):
+    """Where tracked points sit on a hand."""
+
+    joints: np.ndarray  # (n,) indices
+    points: np.ndarray  # (n, 3) in their joints' frames
+    deviations: np.ndarray  # (n,) how far off the model they usually are, metres
+
+
+class HandTracker:
+    def __init__(self, hand: Hand, attachments: Attachments, prior: Prior | None = None) -> None:
+        """`prior` stands in for the posture model, while that is being fitted."""
+        self.hand, self._prior = hand, prior
+        self._joints, self._points = attachments.joints, np.ascontiguousarray(attachments.points)
+        self._metrics = isotropic(attachments.deviations)
+        self._last: tuple[float, HandState] | None = None
+
+    def track(self, time: float, seen: np.ndarray) -> HandState | None:
+        """The hand's state from points (n, 3), NaN where missing, or None if they are too few."""
+        count = np.count_nonzero(~np.isnan(seen[:, 0]))
+        if count < FEWEST_POINTS:
+            return None
+        state, cost = None, math.inf
+        if self._last and (step := time - self._last[0]) < FORGOTTEN_AFTER:
+            wrist, angles = self._last[1]
+            root = Root(wrist, (WRIST_SPEED * step) ** -2, (WRIST_RATE * step) ** -2)
+            state, cost = self._solve(seen, root, angles, (FINGER_RATE * step) ** -2, iterations=5)
+        if state is None or cost > LOST_COST * count:
+            fresh, fresh_cost = self.fit(seen)
+            state = fresh if state is None or fresh_cost < cost / 2 else state
+        self._last = time, state
+        return state
+
+    def fit(self, seen: np.ndarray) -> tuple[HandState, float]:
+        """Fit one frame with no past. Also gives the cost, in squared standard deviations."""
+        known = ~np.isnan(seen[:, 0])
+        relaxed = apply(self.hand.skeleton.frames(np.eye(4), RELAXED)[self._joints], self._points)
+        state = HandState(align_points(relaxed[known], seen[known]), RELAXED)
+        for _ in range(2):  # the second round has the posture model's component for the first one's answer
+            state, cost = self._solve(seen, Root(state.wrist, 1.0, 0.1), state.angles, 0.0, iterations=20)
+        return state, cost
+
+    def _solve(
+        self, seen: np.ndarray, root: Root, angles: np.ndarray, pull: float, iterations: int
+    ) -> tuple[HandState, float]:
+        goals = Goals(self._joints, self._points, seen, self._metrics)
+        prior = self._prior or posture_model().prior_near(angles, pull)
+        wrist, angles, cost = solve(self.hand.skeleton.linkage, goals, prior, root, root.anchor, angles, iterations)
+        return HandState(wrist, angles), cost

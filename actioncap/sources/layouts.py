@@ -1,0 +1,96 @@
+"""Finds the header of a keypoint table or a Qualisys export, and what its columns mean."""
+
+import logging
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from actioncap.body.hand import SIDES
+from actioncap.errors import InputError, Location
+from actioncap.recording.table import POINT_AXES, POSE_AXES, WEBXR_NAMES
+from actioncap.sources.delimited import DELIMITERS, HEADER_WITHIN_LINES, Grid, header_cells, opening_lines, plain_name
+from actioncap.sources.readings import Readings
+
+log = logging.getLogger(__name__)
+_KEYPOINT_OF_WEBXR = {
+    f"{side}_{plain_name(name)}": f"{side}_{i}" for side in SIDES for i, name in enumerate(WEBXR_NAMES)
+}
+_KEYPOINT = re.compile(r"(right|left)_(\d+|\w+_finger_metacarpal)")
+_TIME = re.compile(r"time(_?[(\[]s[)\]])?")
+
+
+def open_readings(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str) -> Readings:
+    """Points go by their plain names, keypoints as `right_0`, and poses by the ids of the scene's objects, if given."""
+    lines = opening_lines(path)
+    for number, line in enumerate(lines, 1):
+        for delimiter in DELIMITERS:
+            names = header_cells(line, delimiter)
+            if len(names) > 1 and plain_name(names[0]) == "marker_names":
+                return _qualisys(path, [header_cells(line, delimiter) for line in lines], delimiter, units or "mm", up)
+            if any(plain_name(name).endswith("_x") for name in names[1:]) and len(names) > 3:
+                return _table(Grid(path, number, delimiter, names), object_ids, units or "m", up)
+    raise InputError(
+        f"no header such as time,right_0_x,... or MARKER_NAMES in the first {HEADER_WITHIN_LINES} lines;"
+        " it must be a keypoint table or a Qualisys TSV, saved as UTF-8 text"
+        if any(lines)
+        else "the file is empty",
+        Location(str(path), 1),
+    )
+
+
+def _table(grid: Grid, object_ids: Iterable[str] | None, units: str, up: str) -> Readings:
+    times = [column for column, name in enumerate(grid.names) if _TIME.fullmatch(plain_name(name))]
+    if len(times) != 1:
+        raise grid.error("the column time is there twice" if times else "the column time (in seconds) is missing")
+    groups = _groups(grid)
+    rigid = [name for name, found in groups.items() if set(found) - set(POINT_AXES) and not _KEYPOINT.fullmatch(name)]
+    ids = {plain_name(name): name for name in (rigid if object_ids is None else object_ids)}
+    points, poses = {}, {}
+    for name, found in groups.items():
+        axes = POSE_AXES if name in ids else POINT_AXES
+        if name in rigid and name not in ids:
+            log.warning("%s: '%s' is tracked, but the scene has no object of that id", grid.path, name)
+        elif missing := [f"{name}_{axis}" for axis in axes if axis not in found]:
+            raise grid.error(f"the column {', '.join(missing)} is missing")
+        elif name in ids:
+            poses[ids[name]] = [found[axis] for axis in axes]
+        else:
+            points[name] = [found[axis] for axis in axes]
+    return Readings(grid, times[0], points, poses, units, up)
+
+
+def _groups(grid: Grid) -> dict[str, dict[str, int]]:
+    """For each point or object, the column of each of its axes."""
+    groups: dict[str, dict[str, int]] = {}
+    for column, written in enumerate(grid.names):
+        name, _, axis = plain_name(written).rpartition("_")
+        if name and axis in POSE_AXES:
+            group = groups.setdefault(_KEYPOINT_OF_WEBXR.get(name, name), {})
+            if group.setdefault(axis, column) != column:
+                raise grid.error(f"the column {written} is there twice")
+    return groups
+
+
+def _qualisys(path: Path, lines: list[list[str]], delimiter: str, units: str, up: str) -> Readings:
+    fields = {}
+    for number, cells in enumerate(lines, 1):
+        key = plain_name(cells[0]) if cells else ""
+        if "marker_names" in fields and key and not re.match(r"(?!null|nan)[a-z]", key):
+            break
+        if key:
+            fields[key] = (number, cells)
+    last_line, last = max(fields.values())
+    if plain_name(last[0]) in ("frame", "time") or plain_name(last[0]).endswith("_x"):
+        names = last
+    else:  # older versions write no line of column names, and may leave out the frame and the time
+        markers = [f"{marker} {axis}" for marker in fields["marker_names"][1][1:] for axis in "XYZ"]
+        first_row = next((cells for cells in lines[last_line:] if cells), [])
+        names = (["Frame", "Time"] if len(first_row) > len(markers) else []) + markers
+    grid = Grid(path, last_line, delimiter, names)
+    if "time" in map(plain_name, names):
+        return _table(grid, (), units, up)
+    frequency = "".join(fields.get("frequency", (0, []))[1][1:2]).replace(",", ".")
+    if not re.fullmatch(r"[1-9]\d*(\.\d*)?", frequency):
+        raise grid.error("there is neither a Time column nor a FREQUENCY")
+    points = {name: list(found.values()) for name, found in _groups(grid).items() if tuple(found) == POINT_AXES}
+    return Readings(grid, None, points, {}, units, up, float(frequency))

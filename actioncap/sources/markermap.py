@@ -1,0 +1,78 @@
+"""Reads a marker map (schemas/markers.xsd): what each marker of a recording is stuck on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from actioncap.body.hand import DIGITS, JOINT_NAMES, TIPS, Side
+from actioncap.errors import Location, unknown
+from actioncap.xmlio import Node, read_xml
+
+USUAL_HEIGHT = 0.007
+
+
+class Marker(NamedTuple):
+    name: str
+    where: Location
+    position: np.ndarray | None = None  # on its rigid body, if known
+
+
+@dataclass(frozen=True)
+class HandMarkers:
+    back: list[Marker]
+    on_joints: list[tuple[Marker, int]]  # with the index of the joint, or of the tip for one on a nail
+    height: float  # from the skin to a marker's centre, metres
+
+
+@dataclass(frozen=True)
+class MarkerMap:
+    hands: dict[Side, HandMarkers]
+    objects: dict[str, list[Marker]]
+    body_points: dict[str, Marker]
+
+    def markers(self) -> Iterator[Marker]:
+        for hand in self.hands.values():
+            yield from hand.back
+            yield from (marker for marker, _ in hand.on_joints)
+        for markers in self.objects.values():
+            yield from markers
+        yield from self.body_points.values()
+
+
+def load_marker_map(path: Path) -> MarkerMap:
+    return marker_map_from_xml(read_xml(path, "MarkerMap"))
+
+
+def marker_map_from_xml(root: Node) -> MarkerMap:
+    return MarkerMap(
+        {cast(Side, node["side"]): _hand(node) for node in root.children("Hand")},
+        {node["id"]: _rigid(node, "Marker") for node in root.children("Object")},
+        {node["name"]: _marker(node) for node in root.children("BodyPoint")},
+    )
+
+
+def _marker(node: Node) -> Marker:
+    return Marker(node["marker"], node.where, node.lengths("position"))
+
+
+def _rigid(parent: Node, tag: str) -> list[Marker]:
+    markers = [_marker(node) for node in parent.children(tag)]
+    if len({marker.position is None for marker in markers}) > 1:
+        raise parent.error(f"give a position to every <{tag}> here, or to none")
+    return markers
+
+
+def _hand(node: Node) -> HandMarkers:
+    on_joints = [(_marker(tip), int(TIPS[DIGITS.index(tip["finger"])])) for tip in node.children("Fingertip")]
+    for joint in node.children("Joint"):
+        if joint["name"] not in JOINT_NAMES:
+            raise joint.error(unknown("joint", joint["name"], JOINT_NAMES))
+        on_joints.append((_marker(joint), JOINT_NAMES.index(joint["name"])))
+    back = _rigid(node, "Back")
+    if back and back[0].position is None and (len(back) < 3 or len(on_joints) < 2):
+        raise node.error("<Back> markers need positions, unless there are three of them and two more on the fingers")
+    height = node.length("markerHeight")
+    return HandMarkers(back, on_joints, USUAL_HEIGHT if height is None else height)

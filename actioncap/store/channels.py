@@ -1,0 +1,105 @@
+"""A recording's frames as channels of sample blocks.
+
+A block is zlib-compressed little-endian float64, a row for each frame in which the channel was tracked: the time, then
+the columns that the channel's layout names.
+"""
+
+import heapq
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from actioncap.body.hand import ANGLE_NAMES, Hand
+from actioncap.geometry.transforms import poses_from_rows, rows_from_poses
+from actioncap.recording.frames import Frame, HandState, Recording
+from actioncap.recording.table import POINT_AXES, POSE_AXES
+from actioncap.store.tables import blocks, channels
+
+BLOCK_FRAMES = 128
+_Key = tuple[str, str]  # a channel's kind and name
+
+
+class ChannelWriter:
+    def __init__(self, connection: sa.Connection, session_id: int, recording: Recording) -> None:
+        self._connection, self._session_id, self._recording = connection, session_id, recording
+        self._ids: dict[_Key, int] = {}
+        self._frames: list[Frame] = []
+
+    def add(self, frame: Frame) -> None:
+        self._frames.append(frame)
+        if len(self._frames) == BLOCK_FRAMES:
+            self.flush()
+
+    def flush(self) -> None:
+        tracks: dict[_Key, list[tuple[float, Any]]] = defaultdict(list)
+        for frame in self._frames:
+            # The raw channel has a row for every frame, so it is also the session's clock.
+            tracks["raw", "raw"].append((frame.time, np.empty(0) if frame.raw is None else frame.raw))
+            for kind, tracked in (("hand", frame.hands), ("object", frame.objects), ("point", frame.points)):
+                for name, value in tracked.items():
+                    tracks[kind, name].append((frame.time, value))
+        for key, track in tracks.items():
+            times, values = zip(*track, strict=True)
+            samples = zlib.compress(np.column_stack([times, _rows(key[0], values)]).astype("<f8").tobytes(), 1)
+            block = {"channel_id": self._channel(key), "start": times[0], "count": len(times), "samples": samples}
+            self._connection.execute(blocks.insert(), {"session_id": self._session_id, **block})
+        self._frames.clear()
+
+    def _channel(self, key: _Key) -> int:
+        if key not in self._ids:
+            self._ids[key] = len(self._ids) + 1
+            channel = {"id": self._ids[key], "kind": key[0], "name": key[1], "layout": self._layout(*key)}
+            self._connection.execute(channels.insert(), {"session_id": self._session_id, **channel})
+        return self._ids[key]
+
+    def _layout(self, kind: str, name: Any) -> dict[str, Any]:
+        if kind == "hand":
+            hand = self._recording.hands[name]
+            return {"columns": [*POSE_AXES, *ANGLE_NAMES], "bases": hand.bases.tolist(), "bones": hand.bones.tolist()}
+        return {"columns": {"object": POSE_AXES, "point": POINT_AXES, "raw": self._recording.raw_columns}[kind]}
+
+
+def _rows(kind: str, values: tuple[Any, ...]) -> np.ndarray:
+    if kind == "hand":
+        wrists, angles = map(np.array, zip(*values, strict=True))
+        return np.hstack([rows_from_poses(wrists), angles])
+    return rows_from_poses(np.array(values)) if kind == "object" else np.array(values)
+
+
+def read_recording(connection: sa.Connection, session_id: int) -> Recording:
+    """The stored frames, which must be read while the connection is open."""
+    stored = connection.execute(channels.select().where(channels.c.session_id == session_id).order_by("id")).all()
+    hands = {
+        c.name: Hand(c.name, np.array(c.layout["bases"]), np.array(c.layout["bones"]))
+        for c in stored
+        if c.kind == "hand"
+    }
+    raw_columns = tuple(column for c in stored if c.kind == "raw" for column in c.layout["columns"])
+    samples = heapq.merge(*(_samples(connection, channel) for channel in stored), key=lambda sample: sample[0])
+    frames = (_frame(time, list(found)) for time, found in groupby(samples, lambda sample: sample[0]))
+    return Recording(hands, frozenset(c.name for c in stored if c.kind == "object"), frames, raw_columns)
+
+
+def _samples(connection: sa.Connection, channel: sa.Row) -> Iterator[tuple[float, _Key, Any]]:
+    own = (blocks.c.session_id == channel.session_id) & (blocks.c.channel_id == channel.id)
+    for count, data in connection.execute(
+        sa.select(blocks.c.count, blocks.c.samples).where(own).order_by(blocks.c.start)
+    ):
+        rows = np.frombuffer(zlib.decompress(data), "<f8").reshape(count, -1).copy()
+        values: Any = poses_from_rows(rows[:, 1:8]) if channel.kind in ("hand", "object") else rows[:, 1:]
+        if channel.kind == "hand":
+            values = map(HandState, values, rows[:, 8:])
+        for time, value in zip(rows[:, 0].tolist(), values, strict=True):
+            yield time, (channel.kind, channel.name), value
+
+
+def _frame(time: float, samples: list[tuple[float, _Key, Any]]) -> Frame:
+    found: dict[str, dict[Any, Any]] = defaultdict(dict)
+    for _, (kind, name), value in samples:
+        found[kind][name] = value
+    return Frame(time, found["hand"], found["object"], found["point"], found["raw"].get("raw"))

@@ -1,0 +1,55 @@
+"""The tables as they are today; the migrations in db/ lead here. docs/database.md describes them."""
+
+import sqlalchemy as sa
+
+VERSION_TABLE, REVISION = "actioncap_version", "0001"
+metadata = sa.MetaData()
+
+
+def _texts(*names: str) -> list[sa.Column]:
+    return [sa.Column(name, sa.Text, nullable=False) for name in names]
+
+
+def _of_session(name: str, *items: sa.schema.SchemaItem) -> sa.Table:
+    key = sa.Column("session_id", sa.Integer, sa.ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True)
+    return sa.Table(name, metadata, key, *items)
+
+
+def _link(column: str, table: str) -> tuple[sa.Column, sa.ForeignKeyConstraint]:
+    link = sa.ForeignKeyConstraint(["session_id", column], [f"{table}.session_id", f"{table}.id"], ondelete="CASCADE")
+    return sa.Column(column, sa.Integer, primary_key=True), link
+
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("created", sa.DateTime, nullable=False),  # UTC
+    *_texts("source", "person", "video", "notes", "scene", "script"),
+    sa.Column("frames", sa.Integer, nullable=False),
+    sa.Column("start", sa.Double, nullable=False),
+    sa.Column("duration", sa.Double, nullable=False),
+)
+channels = _of_session(
+    "channels",
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_texts("kind", "name"),
+    sa.Column("layout", sa.JSON, nullable=False),
+)
+blocks = _of_session(
+    "blocks",
+    *_link("channel_id", "channels"),
+    sa.Column("start", sa.Double, primary_key=True),
+    sa.Column("count", sa.Integer, nullable=False),
+    sa.Column("samples", sa.LargeBinary, nullable=False),
+)
+events = _of_session(
+    "events",
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_texts("type", "hand", "object", "xml"),
+    sa.Column("start", sa.Double, nullable=False),
+    sa.Column("duration", sa.Double, nullable=False),
+)
+actions = _of_session("actions", sa.Column("id", sa.Integer, primary_key=True), *_texts("kind", "hand", "object"))
+action_events = _of_session("action_events", *_link("action_id", "actions"), *_link("event_id", "events"))

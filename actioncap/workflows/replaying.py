@@ -1,0 +1,90 @@
+"""An action file on characters."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+from actioncap.actions.reader import load_task
+from actioncap.actions.timeline import Timeline, schedule
+from actioncap.body.character import load_character
+from actioncap.errors import InputError, Location
+from actioncap.export.angles import to_csv
+from actioncap.export.glb import to_glb
+from actioncap.export.page import to_page
+from actioncap.files import replacing
+from actioncap.replay.attempt import ActionResult
+from actioncap.replay.motion import Motion, perform
+from actioncap.scene.file import load_scene
+
+MAX_CHARACTERS = 100
+_PER_CHARACTER = {".glb": to_glb, ".csv": to_csv}
+
+
+class Replay:
+    """What `replay_actions` returns."""
+
+    def __init__(self, title: str, timeline: Timeline, motions: list[Motion]) -> None:
+        self._title, self._timeline, self._motions = title, timeline, motions
+
+    @property
+    def results(self) -> list[ActionResult]:
+        """One for each character and action."""
+        return [result for motion in self._motions for result in motion.results]
+
+    @property
+    def ok(self) -> bool:
+        """Whether every character did every action."""
+        return all(result.ok for result in self.results)
+
+    def save(self, output: str | PathLike[str], *, note: str = "") -> list[Path]:
+        """Write a page (.html) that shows `note`, or a .glb or .csv for each character. Returns the files."""
+        path = check_output(Path(output))
+        if path.suffix.lower() == ".html":
+            return [_write(path, to_page(self._motions, self._timeline, self._title, note))]
+        convert, several = _PER_CHARACTER[path.suffix.lower()], len(self._motions) > 1
+        return [
+            _write(
+                path.with_stem(f"{path.stem}.{_file_name(motion.character.name)}") if several else path, convert(motion)
+            )
+            for motion in self._motions
+        ]
+
+
+def replay_actions(
+    file: str | PathLike[str],
+    characters: str | PathLike[str] | Iterable[str | PathLike[str]],
+    *,
+    scene: str | PathLike[str] | None = None,
+) -> Replay:
+    """Play an action file on characters, each a name such as `female-p05` or a character file.
+
+    `scene` takes the place of the file's own. An action that a body can't do is a result, not an error.
+    """
+    names = [characters] if isinstance(characters, str | PathLike) else list(characters)
+    if not 0 < len(names) <= MAX_CHARACTERS:
+        raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters")
+    cast = [load_character(name if isinstance(name, str) else Path(name)) for name in names]
+    name, count = Counter(_file_name(character.name).casefold() for character in cast).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")
+    task = load_task(Path(file), load_scene(Path(scene)) if scene else None)
+    timeline = schedule(task)
+    return Replay(Path(file).name, timeline, [perform(task, timeline, character) for character in cast])
+
+
+def check_output(path: Path) -> Path:
+    if path.suffix.lower() not in (".html", *_PER_CHARACTER):
+        raise InputError(f"a replay is saved as .html, {' or '.join(_PER_CHARACTER)}", Location(str(path)))
+    return path
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.\-]", "_", name)
+
+
+def _write(path: Path, content: bytes) -> Path:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+    return path

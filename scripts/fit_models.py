@@ -1,0 +1,127 @@
+"""Refits every model that ships in actioncap/data from the public data in ACTIONCAP_DATA (see docs/data.md).
+
+uv run python scripts/fit_models.py
+"""
+
+import csv
+import gzip
+import json
+import os
+import sys
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from actioncap.arrayfile import save_arrays
+from actioncap.body.anthropometry import SEXES
+from actioncap.body.hand import ANGLE_NAMES, SIDES, STANDARD_HAND, Side
+from actioncap.body.solver import Prior
+from actioncap.models import classifier, postures, reaches
+from actioncap.models.prototypes import RELAXED
+from actioncap.resources import DATA
+from actioncap.sources.hand_calibration import calibrate_keypoints
+from actioncap.sources.hand_tracker import HandTracker
+from actioncap.sources.layouts import open_readings
+
+# Only enough to settle angles that keypoints don't show, such as the roll of a straight thumb.
+VAGUE_PRIOR = Prior(RELAXED, np.eye(len(RELAXED)) / np.radians(35) ** 2)
+# The tables, and which of their frames to take: neighbours are nearly the same posture.
+KEYPOINT_TABLES = {"postures/intel-bank/keypoints.csv": 3, "recordings/hocap/*.csv": 3}
+WEBXR_KEYPOINTS = [joint for joint in range(25) if joint not in (5, 10, 15, 20)]
+SHADOW_FINGERS = {"index": "FF", "middle": "MF", "ring": "RF", "pinky": "LF"}
+DISTAL_PER_MIDDLE = 0.876
+
+
+def read_rows(path: Path) -> Iterator[dict[str, str]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="latin-1") as file:
+        yield from csv.DictReader(file)
+
+
+def fit_anthropometry(data: Path) -> None:
+    arrays = {}
+    for sex in SEXES:
+        rows = list(read_rows(data / f"anthropometry/ansur2/ANSUR_II_{sex.upper()}_Public.csv"))
+        names = list(rows[0])[1:94]
+        # Millimetres, but for these two: tenths of a kilogram, and tenths of a millimetre.
+        scales = [{"weightkg": 0.1, "interpupillarybreadth": 1e-4}.get(name, 1e-3) for name in names]
+        values = np.array([[row[name] for name in names] for row in rows], dtype=float) * scales
+        arrays["names"] = np.array([name.removesuffix("kg") for name in names])
+        arrays |= {f"{sex}_mean": values.mean(axis=0), f"{sex}_covariance": np.cov(values.T)}
+    save_arrays(DATA / "anthropometry.npz", "anthropometry", arrays)
+
+
+def keypoint_sets(data: Path) -> Iterator[tuple[Side, np.ndarray]]:
+    """Frames (n, 21, 3), one hand's at a time."""
+    for pattern, stride in KEYPOINT_TABLES.items():
+        for path in sorted(data.glob(pattern)):
+            readings = open_readings(path, None, "m", "z")
+            frames = np.array([reading.points for reading in readings])[::stride]
+            for side in SIDES:
+                own = frames[:, [name.startswith(side) for name in readings.points]]
+                if own.size and len(whole := own[~np.isnan(own).any(axis=(1, 2))]):
+                    yield side, whole
+    for side in SIDES:
+        lines = (data / f"postures/webxr-still/handy-{side}.jsonl").read_text(encoding="utf-8").splitlines()
+        yield side, np.array([json.loads(line)["jointPositions"] for line in lines])[:, WEBXR_KEYPOINTS] / 1000
+
+
+def tracked_postures(data: Path) -> np.ndarray:
+    fitted = []
+    for side, frames in keypoint_sets(data):
+        tracker = HandTracker(*calibrate_keypoints(side, frames), VAGUE_PRIOR)
+        fitted += [tracker.fit(points)[0].angles for points in frames]
+    return np.array(fitted)
+
+
+def contactpose_postures(data: Path, tracked: np.ndarray) -> np.ndarray:
+    """These were refitted to a robot hand, which keeps only the fingers' flexion. The rest is drawn to suit that."""
+    rows = [row for row in read_rows(data / "postures/contactpose/postures.csv") if row["verified"] == "1"][::2]
+    flexions = {}
+    for finger, shadow in SHADOW_FINGERS.items():
+        base, middle = (np.array([float(row[f"{shadow}{joint}"]) for row in rows]) for joint in (3, 2))
+        flexions |= {f"{finger}1": base, f"{finger}2": middle, f"{finger}3": DISTAL_PER_MIDDLE * middle}
+    given = [ANGLE_NAMES.index(f"{joint}_flexion") for joint in flexions]
+    donors = tracked[np.random.default_rng(0).integers(len(tracked), size=len(rows))]
+    covariance = np.cov(tracked.T)
+    slopes = np.linalg.solve(covariance[np.ix_(given, given)], covariance[given])
+    return STANDARD_HAND.skeleton.clip(donors + (np.column_stack(list(flexions.values())) - donors[:, given]) @ slopes)
+
+
+def recorded_reaches(data: Path) -> Iterator[tuple[Side, np.ndarray]]:
+    """Wrist paths in metres, from onset to offset."""
+    for folder, file, key, scale in (("ue-adl", "joints", "trial", 1e-3), ("wpi", "reaches", "traj", 1.0)):
+        trials = {row[key]: row for row in read_rows(data / "reaches" / folder / "trials.csv")}
+        for name, rows in groupby(read_rows(data / "reaches" / folder / f"{file}.csv.gz"), lambda row: row[key]):  # noqa: B023
+            trial = trials[name]
+            if int(trial["onset"]) >= 0 and trial.get("clean") != "0":
+                path = np.array([[row[f"wrist_{axis}"] for axis in "xyz"] for row in rows], dtype=float) * scale
+                yield (
+                    "left" if trial.get("side") == "L" else "right",
+                    path[int(trial["onset"]) : int(trial["offset"]) + 1],
+                )
+
+
+def main() -> None:
+    if not os.environ.get("ACTIONCAP_DATA"):
+        sys.exit("set ACTIONCAP_DATA to the folder of public data; see docs/data.md")
+    data = Path(os.environ["ACTIONCAP_DATA"])
+    fit_anthropometry(data)
+
+    tracked = tracked_postures(data)
+    samples = np.vstack([tracked, contactpose_postures(data, tracked)])
+    posture_model = postures.PostureModel.fit(samples)
+    posture_model.save(postures.SHIPPED)
+    kept = posture_model.encode(samples).var(axis=0).sum() / samples.var(axis=0).sum()
+    print(f"postures: {len(samples)}, of which {len(tracked)} from keypoints; {kept:.0%} of their variance kept")
+
+    paths = list(recorded_reaches(data))
+    reaches.ReachModel.fit(paths).save(reaches.SHIPPED)
+    print(f"reaches: {len(paths)}")
+
+    classifier.GraspClassifier.fit(*classifier.simulated_grasps(posture_model, seed=0)).save(classifier.SHIPPED)
+
+
+if __name__ == "__main__":
+    main()

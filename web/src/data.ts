@@ -1,0 +1,44 @@
+/** What actioncap/export/page.py puts in a page. Metres, seconds and radians, with Z up. */
+
+export interface Step {
+  index: number;
+  action: string;
+  target: string;
+  hand: "right" | "left";
+  start: number;
+  contact: number;
+  end: number;
+}
+
+export interface Result {
+  index: number;
+  action: string;
+  target: string;
+  ok: boolean;
+  reason: string | null;
+  miss_mm: number;
+}
+
+export interface Character {
+  name: string;
+  stature: number;
+  results: Result[];
+  /** In base 64. */
+  glb: string;
+}
+
+export interface StageSet {
+  floor: number;
+  actor: [number, number, number];
+  heading: number;
+  seated: boolean;
+  /** Whether the scene lacks a seat. */
+  stool: boolean;
+}
+
+export interface PageData {
+  duration: number;
+  steps: Step[];
+  set: StageSet;
+  characters: Character[];
+}

@@ -1,0 +1,70 @@
+/** Draws stages side by side on one canvas, each behind its own panel, all from one orbiting camera. */
+
+import * as THREE from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { StageSet } from "./data";
+import { type Stage, yUp } from "./stage";
+
+/** The angle that the narrower side of a panel takes in, in degrees. */
+const FIELD_OF_VIEW = 32;
+
+export class Viewer {
+  private readonly renderer: THREE.WebGLRenderer;
+  private readonly camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, 1, 0.03, 40);
+  private readonly controls: OrbitControls;
+  private followed: string | null = null;
+  private time = 0;
+  private stale = true;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly views: { stage: Stage; panel: HTMLElement }[],
+    private readonly set: StageSet,
+  ) {
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
+    this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.renderer.shadowMap.enabled = true;
+    this.renderer.setScissorTest(true);
+    this.controls = new OrbitControls(this.camera, canvas);
+    this.controls.addEventListener("change", () => (this.stale = true));
+    new ResizeObserver(() => {
+      this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
+      this.stale = true;
+    }).observe(canvas);
+    this.follow(null);
+  }
+
+  /** Look closely at a joint, wherever each character has it, or with null at the whole body. */
+  follow(joint: string | null): void {
+    const turned = (ahead: number, up: number, right: number) =>
+      new THREE.Vector3(ahead, up, right).applyAxisAngle(THREE.Object3D.DEFAULT_UP, this.set.heading);
+    const { seated, actor } = this.set;
+    const middle = turned(0.25, seated ? 0.25 : 1.0, 0).add(yUp(actor));
+    const overview = turned(0.62, 0.42, 0.66).multiplyScalar(seated ? 2.5 : 3.6);
+    this.followed = joint;
+    this.controls.target.copy(joint ? new THREE.Vector3() : middle);
+    this.camera.position.copy(this.controls.target).add(joint ? turned(0.4, 0.3, joint[0] === "r" ? -0.3 : 0.3) : overview);
+    this.controls.update();
+    this.stale = true;
+  }
+
+  /** Draws only if something has changed. */
+  draw(time: number): void {
+    if (!this.stale && time === this.time) return;
+    [this.time, this.stale] = [time, false];
+    const whole = this.canvas.getBoundingClientRect();
+    for (const { stage, panel } of this.views) {
+      const { left, bottom, width, height } = panel.getBoundingClientRect();
+      const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
+      stage.seek(time);
+      const camera = this.camera.clone();
+      if (this.followed) camera.position.add(stage.positionOf(this.followed));
+      camera.aspect = width / height;
+      camera.zoom = Math.min(camera.aspect, 1);
+      camera.updateProjectionMatrix();
+      this.renderer.setViewport(area);
+      this.renderer.setScissor(area);
+      this.renderer.render(stage.scene, camera);
+    }
+  }
+}
