@@ -71,8 +71,15 @@ def bake(data: zipfile.Path, target: Path) -> None:
     """Write the template. Its points are the drawn vertices, then the joint centres; metres, X forward, Z up."""
     base, groups = _read_obj(data / "3dobjs/base.obj")
     joints, weights = _read_weights(data / "rigs/standard/weights.default.json", len(base))
+    hem = _hem(groups["helper-tights"])
+    skin = _uncovered(base, groups["body"], base[hem], joints, weights)
+    # A hem moves exactly as the skin under it does, or a bent wrist would come through its cuff.
+    suit, bare = np.unique(groups["helper-tights"]), np.unique(skin)
+    distances = np.linalg.norm(base[suit, None] - base[bare], axis=-1)
+    over_skin = distances.min(axis=1) < SUIT_OVERLAP
+    weights[suit[over_skin]] = weights[bare[distances[over_skin].argmin(axis=1)]]
     parts = {
-        "skin": _uncovered(base, groups["body"], groups["helper-tights"], joints, weights),
+        "skin": skin,
         "suit": groups["helper-tights"],
         "eyes": np.vstack([groups["helper-l-eye"], groups["helper-r-eye"]]),
     }
@@ -128,13 +135,17 @@ def _read_weights(path: zipfile.Path, count: int) -> tuple[list[str], np.ndarray
     return list(columns), np.column_stack(list(columns.values()))
 
 
-def _uncovered(
-    base: np.ndarray, body: np.ndarray, suit: np.ndarray, joints: list[str], weights: np.ndarray
-) -> np.ndarray:
-    """The quads of the head and hands: those beyond the suit's openings, and a margin inside them."""
+def _hem(suit: np.ndarray) -> np.ndarray:
+    """The vertices along the suit's openings."""
     edges = np.sort(np.stack([suit, np.roll(suit, 1, axis=1)], axis=-1).reshape(-1, 2), axis=1)
     unique, uses = np.unique(edges, axis=0, return_counts=True)
-    hem = base[np.unique(unique[uses == 1])]
+    return np.unique(unique[uses == 1])
+
+
+def _uncovered(
+    base: np.ndarray, body: np.ndarray, hem: np.ndarray, joints: list[str], weights: np.ndarray
+) -> np.ndarray:
+    """The quads of the head and hands: those beyond the suit's openings, and a margin inside them."""
     bare = [bool(re.search(r"skullbase|wrist|[a-z]{4}\d", joint)) for joint in joints]
     near_hem = np.linalg.norm(base[:, None] - hem, axis=-1).min(axis=1) < SUIT_OVERLAP
     neck = (weights[:, joints.index("vc7")] > 0.5) & (base[:, 1] > np.median(hem[hem[:, 1] > hem[:, 1].mean(), 1]))

@@ -78,7 +78,7 @@ def tracked_postures(data: Path) -> np.ndarray:
 def contactpose_postures(data: Path, tracked: np.ndarray) -> np.ndarray:
     """These were refitted to a robot hand, which keeps only the fingers' flexion. The rest is drawn to suit that."""
     rows = [row for row in read_rows(data / "postures/contactpose/postures.csv") if row["verified"] == "1"][::2]
-    flexions = {}
+    flexions: dict[str, np.ndarray] = {}
     for finger, shadow in SHADOW_FINGERS.items():
         base, middle = (np.array([float(row[f"{shadow}{joint}"]) for row in rows]) for joint in (3, 2))
         flexions |= {f"{finger}1": base, f"{finger}2": middle, f"{finger}3": DISTAL_PER_MIDDLE * middle}

@@ -69,24 +69,27 @@ class Recogniser:
             # After a hand-over, this hand's work starts when the other's is done. Rounding must not undo that.
             began = max(began, self._moved_until.get(contact.object, -np.inf) + 0.05)
             ended = self._moved_until[contact.object] = max(ended, began + 0.05)
-            action = self._move(action, moves, began, ended, last.object_pose)
+            action = self._move(action, moves, began, ended, contact.object_pose, last.object_pose)
         start = events[0].start if events[0].type == "reach" else began - UNSEEN_REACH
-        timing = {"reach_duration": began - start, "interaction_duration": ended - began}
-        action = replace(action, events=tuple(event.id for event in events), **timing)
+        ids = tuple(event.id for event in events)
+        action = replace(action, reach_duration=began - start, interaction_duration=ended - began, events=ids)
         self._performed.append(Performed(action, contact.side, start, ended))
 
     def _is_rest(self, touch: Event) -> bool:
         level = sum(contact.normal[2] > LEVEL for contact in touch.contacts)
         return not self._scene.objects[touch.object].movable and level >= RESTING_CONTACTS
 
-    def _move(self, hold: Action, moves: list[Event], began: float, ended: float, goal: np.ndarray) -> Action:
+    def _move(
+        self, hold: Action, moves: list[Event], began: float, ended: float, origin: np.ndarray, goal: np.ndarray
+    ) -> Action:
         paths = [
             (move.start, move.hand_path, move.object_path) for move in moves if move.hand_path and move.object_path
         ]
         times = np.concatenate([start - began + path.times for start, path, _ in paths])
-        wrists, poses = (np.concatenate([entry[track].poses for entry in paths]) for track in (1, 2))
+        wrists = np.concatenate([path.poses for _, path, _ in paths])
+        poses = np.concatenate([path.poses for _, _, path in paths])
         grasps = _grasp(poses, wrists, moves[0])
-        turned = angle_between(poses[0], goal) > UNTURNED
+        turned = angle_between(origin, goal) > UNTURNED
         kind = _kind(self._scene.objects[hold.target].shape, np.concatenate([poses, goal[None]]))
         rotation = goal[:3, :3] if turned or kind == "Turn" else None
         action = replace(hold, kind=kind, grasp=grasps[0], position=goal[:3, 3], rotation=rotation)

@@ -67,7 +67,8 @@ def import_(
         db=db,
     )
     print(
-        f"{name}: {session.frames} frames in {session.duration:.1f} s; events: {session.events}, actions: {session.actions}"
+        f"{name}: {session.frames} frames in {session.duration:.1f} s;",
+        f"{session.events} events, {session.actions} actions",
     )
 
 

@@ -3,9 +3,9 @@
   <Actor posture="seated" position="0 0 0.54" heading="0"/>
   <FixedObject id="Seat" annotation="seat.xso"/>
   <FixedObject id="Table" annotation="table.xso" position="0.55 0 0"/>
-  <FixedObject id="Shelf" annotation="shelf.xso" parent="Table" position="0.04 0.36 0.75"/>
+  <FixedObject id="Shelf" annotation="shelf.xso" parent="Table" position="0.04 0.4 0.75"/>
   <FixedObject id="Button" annotation="button.xso" parent="Table" position="-0.04 -0.33 0.78"/>
   <MovableObject id="Bottle" annotation="bottle.xso" parent="Table" position="-0.08 -0.17 0.75"/>
   <MovableObject id="Mug" annotation="mug.xso" parent="Table" position="-0.11 0.03 0.75" rotation="0 0 120"/>
-  <MovableObject id="Box" annotation="box.xso" parent="Table" position="-0.15 0.36 0.75" rotation="0 0 100"/>
+  <MovableObject id="Box" annotation="box.xso" parent="Table" position="-0.16 0.34 0.75" rotation="0 0 100"/>
 </Scene>

@@ -59,7 +59,7 @@ class Attempt:
     in_hand: np.ndarray  # (n, 4, 4) the object in the wrist's frame
     centre: np.ndarray  # (3,) the working point of the hand
     has_hold: bool
-    opposed: bool
+    too_large: bool
 
     def enact(self, stage: Stage, wrists: np.ndarray) -> None:
         """Move the object with the hand that holds it. If that doesn't get it to its goal, it falls when let go."""
@@ -92,7 +92,7 @@ class Attempt:
         if not action.moves:
             kept = action.presses or throughout.within(ON_THE_WAY)
             return (None, at_start) if kept else (_reason("the moving object", throughout), throughout)
-        if action.kind == "PickAndPlace" and not self.opposed:
+        if self.too_large:
             return "the object is too large for this hand to grasp", at_start
         at_goal = pose_miss(wrists[-1] @ self.in_hand[-1], self.poses[-1], np.zeros(3))
         if not at_goal.within(AT_ENDS):

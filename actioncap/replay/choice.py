@@ -16,15 +16,17 @@ from actioncap.replay.stage import Obstacle, clearance
 from actioncap.scene.model import SceneObject
 
 # So many placings are tried for reach, and so many of those have the hand closed on them.
-REACH_TRIALS, CLOSING_TRIALS = 100, 8
+REACH_TRIALS, CLOSING_TRIALS = 100, 12
 # A recorded grasp that costs less than this is kept without a search.
-GOOD_ENOUGH = 90.0
+GOOD_ENOUGH = 40.0
 # Each less likely grasp type costs this much more.
 TYPE_COST = 6.0
 # While choosing, in metres: the tolerance at the ends of a carry and on the way, and the radius of a forearm.
 AT_ENDS, ON_THE_WAY, FOREARM = 0.001, 0.004, 0.035
 # A miss costs no more than this for being larger, or an impossible goal would outweigh a possible start.
 MOST_FOR_A_MISS = 2000.0
+# An object thicker than this share of the hand's length may be too large for it.
+BULKY = 0.5
 # Where a hand likes to work, from its shoulder in the body's frame; metres.
 HANDY = np.array([0.4, 0.0, -0.25])
 
@@ -80,6 +82,12 @@ class Chooser:
             grip = self._best(prototype, found, errand, faithful=False)
             grips.append(replace(grip, cost=grip.cost + TYPE_COST * rank))
         return min(grips, key=lambda grip: grip.cost)
+
+    def is_too_large(self, action: Action, grip: Grip, item: SceneObject) -> bool:
+        """Whether the object can't be lifted for its size. A recorded grasp is trusted, and a hook needs no thumb."""
+        unproven = action.kind == "PickAndPlace" and action.grasp is None and action.grasp_type != "HOOK"
+        bulky = np.min(item.shape.upper - item.shape.lower) > BULKY * self.gripper.hand.length
+        return bool(unproven and bulky and not grip.opposed)
 
     def _best(self, prototype: Prototype, found: Placings, errand: Errand, *, faithful: bool) -> Grip:
         """With `faithful` the placings' own costs count to the end; otherwise they only guide the search."""

@@ -24,8 +24,8 @@ TIP_GAP, OTHER_GAP, DEPTH = 0.0015, 0.005, 0.0005
 WRIST_SHIFT, WRIST_TURN = 0.008, np.radians(7)
 # The closure of a prototype at which the hand is open round the object.
 OPEN = -0.45
-# The cost of a grip without two opposed contacts, which could lift nothing.
-UNOPPOSED_COST = 60.0
+# The cost of a grip that slips fully, and the slipping below which one can lift.
+SLIPPING_COST, HOLDS_BELOW = 100.0, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,12 +97,19 @@ class Gripper:
         self, centres: np.ndarray, bearing: np.ndarray, shape: Shape, obstacles: list[Obstacle]
     ) -> tuple[float, bool]:
         gaps, normals = self._gaps(centres, shape, obstacles)
-        on_it, digits = gaps[0] < 4 * RESTING, self.sensors.digits
-        facing = normals[0][on_it & (digits <= 0)] @ normals[0][on_it & (digits > 0)].T
-        opposition = float(facing.min(initial=1.0))
         loose = np.mean(np.minimum(gaps[0][bearing], 0.02) ** 2) / OTHER_GAP**2
         sunk = np.sum(np.minimum(gaps, 0.0) ** 2) / RESTING**2
-        return float(2 * loose + sunk + UNOPPOSED_COST * min(1 + opposition, 1.0) ** 2), opposition < -0.3
+        slipping = self.slipping(normals[0], bearing & (gaps[0] < 4 * RESTING))
+        return float(2 * loose + sunk + SLIPPING_COST * slipping**2), bool(slipping < HOLDS_BELOW)
+
+    def slipping(self, normals: np.ndarray, bearing: np.ndarray) -> np.ndarray:
+        """0 if the thumb presses straight against the fingers; 1 if at a right angle, or if either bears nothing.
+
+        From the surface's normals (..., n, 3) at the sensors, and which of them bear on it (..., n).
+        """
+        parts = (self.sensors.digits == 0, self.sensors.digits > 0)
+        thumb, fingers = (unit(np.sum(normals * (bearing & part)[..., None], axis=-2)) for part in parts)
+        return np.minimum(1 + np.vecdot(thumb, fingers), 1.0)
 
 
 @cache

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from actioncap.actions.model import Task
-from actioncap.actions.path import goal_pose
 from actioncap.actions.timeline import Timeline
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
@@ -13,7 +12,7 @@ from actioncap.replay.arms import Arms
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.gaze import turn_head
 from actioncap.replay.planner import HandPlanner
-from actioncap.replay.stage import FRAME_RATE, Obstacle, Stage, frame_at
+from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import Stance, take_stance
 from actioncap.replay.track import Track
 from actioncap.scene.model import Scene
@@ -38,8 +37,8 @@ def perform(task: Task, timeline: Timeline, character: Character) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
     scene, actor, floor = staffed(task.scene, [step.action.target for step in timeline.steps])
     stance, frames = take_stance(character, actor, floor), max(frame_at(timeline.duration), 1) + 1
-    rehearsal, in_the_way = Stage(scene, frames), _standing_places(scene, timeline)
-    planners = {side: HandPlanner(stance, side, rehearsal, frames, in_the_way) for side in SIDES}
+    rehearsal = Stage(scene, frames)
+    planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps) for side in SIDES}
     attempts = [planners[step.side].plan(step) for step in timeline.steps]
 
     arms = Arms(stance, *SIDES)
@@ -52,15 +51,6 @@ def perform(task: Task, timeline: Timeline, character: Character) -> Motion:
     return Motion(
         character, scene, stance.root, postures, stage.tracks, sorted(results, key=lambda result: result.index)
     )
-
-
-def _standing_places(scene: Scene, timeline: Timeline) -> list[Obstacle]:
-    poses = scene.poses
-    places = [Obstacle(item.shape, item.pose) for item in scene.objects.values() if item.movable]
-    for action in (step.action for step in timeline.steps if step.action.moves):
-        poses[action.target] = goal_pose(action, scene, poses)
-        places.append(Obstacle(scene.objects[action.target].shape, poses[action.target]))
-    return places
 
 
 def _both_arms(arms: Arms, tracks: dict[Side, Track]) -> np.ndarray:

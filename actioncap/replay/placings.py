@@ -7,9 +7,18 @@ from scipy.spatial.transform import Rotation
 
 from actioncap.events.model import GraspType
 from actioncap.geometry.shape import Shape, spread_directions
-from actioncap.geometry.transforms import apply, frame_from_xy, invert, make_pose, perpendicular, rotation_about, unit
+from actioncap.geometry.transforms import (
+    X,
+    apply,
+    frame_from_xy,
+    invert,
+    make_pose,
+    perpendicular,
+    rotation_about,
+    unit,
+)
 from actioncap.models.prototypes import Prototype
-from actioncap.replay.grip import Gripper
+from actioncap.replay.grip import SLIPPING_COST, Gripper
 from actioncap.replay.stage import Obstacle, clearance
 
 _SIDES = np.vstack([np.eye(3), -np.eye(3)])
@@ -54,15 +63,17 @@ def all_round(
     steps = np.linspace(0, DEEPEST, 33)
     rays = middle + steps[:, None] * _DIRECTIONS[:, None]
     solid = shape.distance(np.eye(4), rays.reshape(-1, 3), 0.01)[0].reshape(len(_DIRECTIONS), -1) < steps[1] / 2
-    room = 0.6 * np.linalg.norm(pocket - 0.4 * gripper.hand.length * np.eye(3)[0]) - 0.01
+    room = 0.6 * np.linalg.norm(pocket - 0.4 * gripper.hand.length * X) - 0.01
     places = middle + np.maximum((solid * steps).max(axis=1) - room, 0)[:, None] * _DIRECTIONS
     wrists = _facing(pocket, approach, places, -_DIRECTIONS)
 
     centres = apply(wrists[:, None, None], gripper.centres(prototype.at(np.array([-0.1, 0.4, 0.9]))))
-    gaps = clearance([Obstacle(shape, np.eye(4))], centres, 0.05)[0] - gripper.sensors.radii
-    loose = np.mean(gaps[..., prototype.touching(gripper.sensors)] ** 2, axis=-1) / 0.006**2
+    distances, normals = clearance([Obstacle(shape, np.eye(4))], centres, 0.05)
+    gaps, bearing = distances - gripper.sensors.radii, prototype.touching(gripper.sensors)
+    loose = np.mean(gaps[..., bearing] ** 2, axis=-1) / 0.006**2
     sunk = np.sum(np.minimum(gaps, 0) ** 2, axis=-1) / 0.012**2
-    return Placings(wrists, (loose + sunk).min(axis=1) + _crowding(gripper, centres[:, 1], obstacles) / 0.01**2)
+    fit = loose + sunk + SLIPPING_COST * gripper.slipping(normals, bearing) ** 2
+    return Placings(wrists, fit.min(axis=1) + _crowding(gripper, centres[:, 1], obstacles) / 0.01**2)
 
 
 def pointing_at(
@@ -97,7 +108,7 @@ def handy_point(shape: Shape, hand_at: np.ndarray, seen_from: np.ndarray | None 
 def _facing(point: np.ndarray, axis: np.ndarray, places: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Wrist poses that put a point of the hand at each place, with its axis along that direction, at every roll."""
     in_hand = invert(make_pose(point, frame_from_xy(axis, perpendicular(axis))))
-    rolls = make_pose(rotation=np.array([rotation_about(np.eye(3)[0], 2 * np.pi * i / ROLLS) for i in range(ROLLS)]))
+    rolls = make_pose(rotation=np.array([rotation_about(X, 2 * np.pi * i / ROLLS) for i in range(ROLLS)]))
     frames = make_pose(places, frame_from_xy(directions, np.array([perpendicular(d) for d in directions])))
     return (frames[:, None] @ rolls @ in_hand).reshape(-1, 4, 4)
 

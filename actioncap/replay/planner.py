@@ -1,6 +1,6 @@
 """Plans one hand's steps, as if the other had nothing to do."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from actioncap.replay.attempt import Attempt, pose_miss
 from actioncap.replay.choice import Chooser, Errand
 from actioncap.replay.grip import Grip
 from actioncap.replay.rest import resting_key
-from actioncap.replay.stage import Obstacle, Stage, frame_at
+from actioncap.replay.stage import Stage, frame_at
 from actioncap.replay.stance import Stance
 from actioncap.replay.track import Key, Track
 from actioncap.replay.transit import transit
@@ -39,10 +39,10 @@ class _Change:
 
 
 class HandPlanner:
-    def __init__(self, stance: Stance, side: Side, stage: Stage, frames: int, in_the_way: list[Obstacle]) -> None:
+    def __init__(self, stance: Stance, side: Side, stage: Stage, frames: int, steps: list[Step]) -> None:
         self._arms, self._stage, self._wrist = Arms(stance, side), stage, f"{side[0]}_wrist"
         self._chooser = Chooser(self._arms, side)
-        self._key = self._rest = resting_key(self._arms, self._chooser.gripper, stage.scene, in_the_way)
+        self._key = self._rest = resting_key(self._arms, self._chooser.gripper, stage.scene, steps)
         self._kept: tuple[Grip, bool] | None = None  # the last grip, and whether it got hold
         self.track = Track.staying(self._rest, frames)
 
@@ -75,7 +75,8 @@ class HandPlanner:
             self._key = self._key_for(grips[-1], postures[-1], has_hold=True)
         self._kept = grips[-1], has_hold
 
-        attempt = Attempt(step, first, poses, invert(holds), grips[0].centre, has_hold, grips[0].opposed)
+        too_large = self._chooser.is_too_large(action, grips[0], self._stage.scene.objects[action.target])
+        attempt = Attempt(step, first, poses, invert(holds), grips[0].centre, has_hold, too_large)
         attempt.enact(self._stage, self.track.wrists)
         if action.release and step.relax:
             self._go_to(self._rest, last, frame_at(step.end + step.relax))
@@ -85,7 +86,7 @@ class HandPlanner:
         self, step: Step, changes: list[_Change], path: Waypoints, fractions: np.ndarray, poses: np.ndarray
     ) -> list[Grip]:
         """One for each change, chosen for the stretch in which it is held."""
-        action, stage, grips = step.action, self._stage, []
+        action, stage, grips = step.action, self._stage, list[Grip]()
         item, frame = stage.scene.objects[action.target], frame_at(step.contact)
         for change, until in zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True):
             marks = np.unique(np.clip(path.fractions, change.ends, until))
@@ -100,9 +101,7 @@ class HandPlanner:
             elif action.presses:
                 grips.append(self._chooser.press(action, errand))
             else:
-                grip = self._chooser.grasp(action, change.grasp, errand)
-                # Somebody was seen to hold it so, which says more than the sensors do.
-                grips.append(replace(grip, opposed=True) if change.grasp is not None else grip)
+                grips.append(self._chooser.grasp(action, change.grasp, errand))
         return grips
 
     def _follow(self, aims: list[Aim], posture: np.ndarray) -> np.ndarray:

@@ -27,9 +27,9 @@ COMFORT = {
     "wrist_flexion": (-10, 20),
     "wrist_deviation": (-5, 11),
 }
-# How far people lean to reach with the feet or the seat where they are, in degrees: less than the joints allow.
-SEATED_LEAN = {"pelvis_tilt": 25, "trunk_flexion": 35}
-STANDING_LEAN = {"pelvis_tilt": 40, "trunk_flexion": 45}
+# How far people lean back and forward with the feet or the seat where they are, in degrees: less than the joints allow.
+SEATED_LEAN = {"pelvis_tilt": (-3, 25), "trunk_flexion": (-5, 35)}
+STANDING_LEAN = {"pelvis_tilt": (-2, 40), "trunk_flexion": (-4, 45)}
 # A seated thigh slopes between these angles below the level, and a shank forward by these from the vertical.
 THIGH_SLOPES, SHANK_SLOPES = np.radians([-8, 16]), np.radians([8, 70])
 
@@ -52,7 +52,7 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     posture = skeleton.clip(np.radians([preferred.get(name, 0.0) for name in unsided]))
     deviations = np.radians([COMFORT[name][1] if name in COMFORT else 1.0 for name in unsided])
     limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
-    limits[skeleton.indices(lean), 1] = np.radians(list(lean.values()))
+    limits[skeleton.indices(lean)] = np.radians(list(lean.values()))
     root = actor.pose if actor.seated else make_pose(Z * hip_height(character.measurements)) @ actor.pose
     return Stance(character, actor.seated, root, posture, deviations, limits)
 

@@ -10,7 +10,7 @@ from actioncap.replay.grip import Gripper
 from actioncap.replay.stage import Obstacle, clearance
 from actioncap.replay.track import Key, Track
 
-# As phases: the fingers have let go by the first and are at their widest by the second; the wrist is there by the third.
+# Phases: the fingers have let go by the first and are widest at the second; the wrist is there by the third.
 LET_GO, WIDEST, ARRIVAL = 0.2, 0.7, 0.93
 # The detours that are tried, mildest first: multiples of the keys' stand-off, and lifts in metres.
 STAND_OFFS, LIFTS = (1.0, 2.0, 3.5), (0.0, 0.04, 0.09, 0.16)
@@ -25,13 +25,18 @@ def transit(start: Key, end: Key, frames: int, arms: Arms, gripper: Gripper, obs
     shares = minimum_jerk(travel)
     postures = start.posture + np.outer(shares, end.posture - start.posture)
     # The hand turns as its joints do, which is the short way round for the arm though not always for the hand.
-    rotations = arms.frames(postures, f"{side[0]}_wrist")[:, :3, :3]
+    swing = arms.frames(postures, f"{side[0]}_wrist")
+    rotations, length = swing[:, :3, :3], np.linalg.norm(end.wrist[:3, 3] - start.wrist[:3, 3])
     shapes = [start.angles, start.opened, end.opened, end.angles]
     angles = PchipInterpolator([-1, 0, LET_GO, WIDEST, 1, 2], [shapes[0], *shapes, shapes[-1]])(phases)
     direct = reach_model().path(start.wrist[:3, 3], end.wrist[:3, 3], side, travel)
+    # The model knows reaches from a bent arm to things in front. A longer one, or one from a hanging arm, is a swing.
+    hanging = (1 - shares) * (start.tolerance > FREE_TOLERANCE) + shares * (end.tolerance > FREE_TOLERANCE)
+    swinging = np.maximum(hanging, np.interp(length, reach_model().lengths[1] * np.array([1.0, 1.5]), [0.0, 1.0]))
+    direct += swinging[:, None] * (swing[:, :3, 3] - direct)
 
     # A hand that has next to nowhere to go doesn't back off first.
-    scale = min(np.linalg.norm(end.wrist[:3, 3] - start.wrist[:3, 3]) / 0.15, 1.0)
+    scale = min(length / 0.15, 1.0)
     stand_off = -scale * (np.outer(_bump(travel, 0.33), start.approach) + np.outer(_bump(travel, 0.67), end.approach))
     detours = [more * stand_off + np.outer(_bump(travel, 0.5), lift * Z) for lift in LIFTS for more in STAND_OFFS]
     centres = apply(make_pose(direct, rotations)[:, None], gripper.centres(angles))

@@ -36,10 +36,10 @@ def record_demonstration(scene: Scene, path: Path) -> None:
 
     left.wait(2.0)
     left.grasp(
-        box, _pose(box.pose[:3, 3] + [0, 0, 0.052], [-12, 22, 20]) @ make_pose([-0.105, 0.012, 0.072]), "PALMAR", 0.8
+        box, _pose(box.pose[:3, 3] + [0, 0, 0.052], [-8, 12, 8]) @ make_pose([-0.118, 0.012, 0.062]), "PALMAR", 0.8
     )
-    left.carry(make_pose([0.01, -0.01, 0.23]) @ box.pose, 0.7)
-    left.carry(make_pose(apply(shelf.pose, np.array([-0.05, -0.06, 0.2])), box.pose[:3, :3]), 0.7, lift=0.02)
+    left.carry(make_pose([0.01, -0.01, 0.17]) @ box.pose, 0.7)
+    left.carry(make_pose(apply(shelf.pose, np.array([-0.05, -0.04, 0.15])), box.pose[:3, :3]), 0.7, lift=0.02)
     left.wait(0.1)
     left.release()
     left.go_home(1.0)

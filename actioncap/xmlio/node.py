@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from lxml import etree
@@ -27,7 +28,7 @@ class Node:
 
     @property
     def where(self) -> Location:
-        return Location(str(self.file), self.element.sourceline)
+        return Location(str(self.file), cast(int, self.element.sourceline))
 
     @property
     def metres_per_unit(self) -> float:

@@ -1,8 +1,10 @@
 """Parses a user's XML without entities or network, and validates it against the schema of its root element."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 from lxml import etree
 
@@ -38,12 +40,13 @@ _EXPECTED = {
 def read_xml(path: Path, root: str | None = None) -> Node:
     """Read and validate a file whose root element is `root`, or any of ours."""
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MB", Location(str(path)))
+        if not path.is_file():
+            raise InputError("can't be read: it is not a regular file", Location(str(path)))
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"can't be read: {error.strerror}", Location(str(path))) from error
-    if len(content) > MAX_BYTES:
-        raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MB", Location(str(path)))
     node = parse_xml(content, path)
     if root and node.tag != root:
         raise node.error(f"expected a <{root}> file, found <{node.tag}>")
@@ -78,7 +81,8 @@ def _validate(node: Node) -> None:
         _schema(node.tag).assertValid(node.element)
     except etree.DocumentInvalid as invalid:
         # One bad value breaks several rules; the last message about it names the outermost type.
-        latest = {(entry.line, entry.message.partition(": ")[0]): entry for entry in invalid.error_log}
+        log = cast("Iterable[etree._LogEntry]", invalid.error_log)
+        latest = {(entry.line, entry.message.partition(": ")[0]): entry for entry in log}
         entries = list(latest.values())[:MOST_PROBLEMS_LISTED]
         raise_together([InputError(_plain(entry, node), Location(str(node.file), entry.line)) for entry in entries])
 
@@ -89,9 +93,9 @@ def _plain(entry: "etree._LogEntry", root: Node) -> str:
     if not (match := re.fullmatch(r"Element '(\w[\w-]*)', attribute '(\w[\w-]*)'", subject)):
         return entry.message
     tag, attribute = match.groups()
-    value = root.element.getroottree().xpath(f"string({entry.path}/@{attribute})")
+    value = str(root.element.getroottree().xpath(f"string({entry.path}/@{attribute})"))
     if choices := re.search(r"not an element of the set \{'(.*)'\}", reason):
-        return f"<{tag}>: " + unknown(attribute, str(value), choices[1].split("', '"))
+        return f"<{tag}>: " + unknown(attribute, value, choices[1].split("', '"))
     if "is not allowed" in reason:
         return f"<{tag}> has no attribute '{attribute}'"
     declared = etree.parse(str(SCHEMAS / SCHEMA_OF_ROOT[root.tag]))

@@ -39,8 +39,8 @@ export class Viewer {
     const turned = (ahead: number, up: number, right: number) =>
       new THREE.Vector3(ahead, up, right).applyAxisAngle(THREE.Object3D.DEFAULT_UP, this.set.heading);
     const { seated, actor } = this.set;
-    const middle = turned(0.25, seated ? 0.25 : 1.0, 0).add(yUp(actor));
-    const overview = turned(0.62, 0.42, 0.66).multiplyScalar(seated ? 2.5 : 3.6);
+    const middle = turned(0.25, seated ? 0.36 : 1.1, 0).add(yUp(actor));
+    const overview = turned(0.62, 0.42, 0.66).multiplyScalar(seated ? 2.7 : 3.9);
     this.followed = joint;
     this.controls.target.copy(joint ? new THREE.Vector3() : middle);
     this.camera.position.copy(this.controls.target).add(joint ? turned(0.4, 0.3, joint[0] === "r" ? -0.3 : 0.3) : overview);

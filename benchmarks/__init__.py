@@ -1,0 +1,1 @@
+"""Measures actioncap against its targets: `python -m benchmarks NAME`. docs/benchmarks.md has the methods."""

@@ -1,0 +1,67 @@
+"""Reads an exported GLB back with no help from actioncap, so that results are measured from the output."""
+
+import json
+import struct
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+_TYPES = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_TO_SCENE = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+
+
+class Glb:
+    """Poses and points come out in the scene's axes, with Z up."""
+
+    def __init__(self, path: Path) -> None:
+        content = path.read_bytes()
+        (length,) = struct.unpack_from("<I", content, 12)
+        self.json, self._buffer = json.loads(content[20 : 20 + length]), content[28 + length :]
+        nodes, (animation,) = self.json["nodes"], self.json["animations"]
+        self.names = [node["name"] for node in nodes]
+        self._parents = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
+        samplers = animation["samplers"]
+        self.times = self.array(samplers[0]["input"])[:, 0]
+        self._keys = {
+            (channel["target"]["node"], channel["target"]["path"]): self.array(samplers[channel["sampler"]]["output"])
+            for channel in animation["channels"]
+        }
+        self._poses: dict[int, np.ndarray] = {}
+
+    def array(self, index: int) -> np.ndarray:
+        accessor = self.json["accessors"][index]
+        view = self.json["bufferViews"][accessor["bufferView"]]
+        data = self._buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]]
+        return np.frombuffer(data, _TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
+
+    def poses(self, name: str) -> np.ndarray:
+        """A node's pose (frames, 4, 4) at each key."""
+        return _TO_SCENE @ self._world(self.names.index(name)) @ _TO_SCENE.T
+
+    def positions(self, name: str) -> np.ndarray:
+        return self.poses(name)[:, :3, 3]
+
+    def frame(self, time: float) -> int:
+        return int(np.abs(self.times - time).argmin())
+
+    def skin(self, frame: int) -> np.ndarray:
+        """The character's vertices (v, 3) at a key."""
+        (skin,), mesh = self.json["skins"], next(node["mesh"] for node in self.json["nodes"] if "skin" in node)
+        attributes = self.json["meshes"][mesh]["primitives"][0]["attributes"]
+        points, joints, weights = (self.array(attributes[name]) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
+        unbind = self.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+        moves = _TO_SCENE @ np.array([self._world(joint)[frame] for joint in skin["joints"]]) @ unbind
+        return np.einsum(
+            "vk,vkij,vj->vi", weights, moves[joints, :3], np.pad(points, ((0, 0), (0, 1)), constant_values=1)
+        )
+
+    def _world(self, node: int) -> np.ndarray:
+        if node not in self._poses:
+            rest, local = self.json["nodes"][node], np.tile(np.eye(4), (len(self.times), 1, 1))
+            local[:, :3, 3] = self._keys.get((node, "translation"), rest["translation"])
+            local[:, :3, :3] = Rotation.from_quat(
+                np.array(self._keys.get((node, "rotation"), rest["rotation"]))
+            ).as_matrix()
+            self._poses[node] = self._world(self._parents[node]) @ local if node in self._parents else local
+        return self._poses[node]
