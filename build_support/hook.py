@@ -24,7 +24,8 @@ class AssetHook(BuildHookInterface):
         assets = root / "actioncap" / "assets"
         assets.mkdir(exist_ok=True)
         _bake_human(root / "build_support" / "human.py", assets / "human.npz")
-        npm(["ci", "--omit=dev"], cwd=root / "web", return_completed_process=True, check=True)
+        tools = "--include=dev" if version == "editable" else "--omit=dev"  # the tests use the glTF validator
+        npm(["ci", tools], cwd=root / "web", return_completed_process=True, check=True)
         npm(["run", "build"], cwd=root / "web", return_completed_process=True, check=True)
         if version != "editable":
             for folder in TOP_LEVEL_FOLDERS:

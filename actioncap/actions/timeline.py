@@ -12,10 +12,10 @@ from actioncap.errors import InputError, raise_together
 from actioncap.geometry.transforms import angle_between, apply
 
 MAX_SECONDS = 3600.0
-# Seconds, and seconds per metre or radian: straight lines through the MTM-1 tables, for unhurried work.
+# Seconds, and seconds per metre or radian: straight lines through the MTM-1 tables.
 REACH, RETURN, MOVE, TURN = (0.21, 0.99), (0.16, 0.88), (0.17, 1.23), (0.05, 0.092)
 GRASP_OR_RELEASE, PRESS = 0.07, 0.38
-# MTM-1 times are those of practised workers; people in the recorded reaches take about this much longer.
+# Those are practised workers' times. The recorded reaches take about twice as long; this pace lies between.
 PACE = 1.6
 # From a resting hand to the work, in metres.
 USUAL_REACH = 0.35

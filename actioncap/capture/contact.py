@@ -28,7 +28,8 @@ class Proximity:
     gaps: np.ndarray  # (n,) from each sensor's surface to the object's, negative inside
     normals: np.ndarray  # (n, 3)
     gap: float  # the smallest
-    # The room left between the tightest pair of opposed sensors. Being a sum, it is blind to an offset of the hand.
+    # The room left between the tightest pair of opposed sensors, a sum that is blind to an offset of the hand; or the
+    # nearest fingertip's gap if that is more, since an opened hand may still have the object against its palm.
     slack: float
 
 
@@ -38,6 +39,8 @@ class SensedHand:
         digits = self.sensors.digits
         # The thumb and the palm can oppose any other part; one finger against another is not a grasp.
         self._may_oppose = (digits[:, None] <= 0) & (digits[:, None] != digits)
+        tips = (digits > 0) & (self.sensors.joints % 4 == 3)
+        self._tips = tips if tips.any() else np.ones_like(tips)
         self._within = NEAR + float(self.sensors.radii.max())
 
     def sense(self, state: HandState, scene: Scene, poses: Mapping[str, np.ndarray]) -> dict[str, Proximity]:
@@ -52,7 +55,7 @@ class SensedHand:
             if (gap := float(gaps.min())) < NEAR:
                 opposed = self._may_oppose & (normals @ normals.T < OPPOSED)
                 slack = float(np.min(gaps[:, None] + gaps, where=opposed, initial=np.inf))
-                felt[name] = Proximity(centres, gaps, normals, gap, slack)
+                felt[name] = Proximity(centres, gaps, normals, gap, max(slack, float(gaps[self._tips].min())))
         return felt
 
     def touching(self, proximity: Proximity) -> np.ndarray:

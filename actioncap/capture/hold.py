@@ -9,7 +9,7 @@ import numpy as np
 from actioncap.body.hand import Side
 from actioncap.capture.contact import CLEAR
 from actioncap.capture.describe import Reporter
-from actioncap.capture.encounter import MOVED
+from actioncap.capture.encounter import FIRM, MOVED
 from actioncap.capture.onsets import moving_span, separation
 from actioncap.capture.sample import Sample
 from actioncap.capture.world import World
@@ -17,6 +17,8 @@ from actioncap.geometry.transforms import apply, invert
 
 # The fingers have opened when the slack has grown by this much.
 OPENING = 0.014
+# A grip that loosens more slowly than this, in metres a second, is only easing.
+EASING = 0.01
 # A moving object is still once it stays within this distance; for the first time it has stopped, for the second paused.
 CREEP, STOPPED, PAUSED = 0.008, 0.25, 0.8
 # A hand that keeps within this distance of its place on an object that it has moved still has it.
@@ -34,7 +36,8 @@ class Hold:
         grasp = since[0]
         self._centre, self._tracked = world.scene.objects[name].shape.centre, name in world.tracked
         self._samples = deque([grasp])  # of the movement under way, or else the recent ones
-        self._in_hand = invert(grasp.state.wrist) @ grasp.poses[name]
+        # The object's pose in the hand: lately, and when it last moved.
+        self._in_hand = self._moved_in_hand = invert(grasp.state.wrist) @ grasp.poses[name]
         self._anchor, self._anchored_at, self._away_since = grasp.poses[name], -math.inf, math.inf
         self._moving = False
         self._displaced_to: np.ndarray | None = None
@@ -43,17 +46,16 @@ class Hold:
         self._opening: Sample | None = None
         world.take(name, side)
         for sample in since[1:]:
-            self._gripped = sample._replace(poses={name: self.carried(sample.state.wrist, sample.poses.get(name))})
+            pose = sample.poses.get(name, world.poses[name]) if self._tracked else self.carried(sample.state.wrist)
+            self._gripped = sample._replace(poses={name: pose})
             self._follow(self._gripped)
 
-    def carried(self, wrist: np.ndarray, seen: np.ndarray | None = None) -> np.ndarray:
-        """Where the object is when the wrist is here. An untracked one is taken along."""
-        if self._tracked:
-            return self._world.poses[self.name] if seen is None else seen
-        if self._world.leads(self.name, self._side):
-            self._world.move(self.name, wrist @ self._in_hand)
-        else:
+    def carried(self, wrist: np.ndarray) -> np.ndarray:
+        """Where the object is now, with the wrist here. While no tracker sees it, it is taken along."""
+        if self.name in self._world.in_sight or not self._world.leads(self.name, self._side):
             self._in_hand = invert(wrist) @ self._world.poses[self.name]
+        else:
+            self._world.move(self.name, wrist @ self._in_hand)
         return self._world.poses[self.name]
 
     def update(self, sample: Sample) -> bool:
@@ -95,8 +97,7 @@ class Hold:
             self._away_since = min(self._away_since, sample.time)
             if self._moving or sample.time - self._away_since >= DOUBT / 3:  # not just a tracker's spike
                 self._anchor, self._anchored_at, self._moving = sample.poses[self.name], sample.time, True
-                if self._tracked:
-                    self._in_hand = invert(sample.state.wrist) @ self._anchor
+                self._moved_in_hand = invert(sample.state.wrist) @ self._anchor
             return
         self._away_since = math.inf
         if self._moving and sample.time - self._anchored_at > PAUSED and self._opening is None:
@@ -106,15 +107,18 @@ class Hold:
 
     def _grips(self, sample: Sample) -> bool:
         slack = self._slack(sample)
-        self._tightest = min(self._tightest, slack)
-        if slack < max(self._tightest, 0.0) + OPENING / 3:
+        self._tightest = max(min(self._tightest, slack), 0.0)
+        if self._tracked and slack < FIRM:
+            # A tracked object can't be dragged off by mistake, so fingers that only ease or shift still have it.
+            self._tightest = min(self._tightest + EASING * (sample.time - self._gripped.time), max(slack, 0.0))
+        if slack < self._tightest + OPENING / 3:
             self._snug = sample
-        if slack < max(self._tightest, 0.0) + OPENING:
+        if slack < self._tightest + OPENING or (self._tracked and slack < FIRM):
             return True
         # A tracked object that goes where the hand goes is held, whatever the fingers seem to do.
         if not (self._tracked and (self._moving or self._moved) and self.name in sample.near):
             return False
-        expected = apply(sample.state.wrist @ self._in_hand, self._centre)
+        expected = apply(sample.state.wrist @ self._moved_in_hand, self._centre)
         return math.dist(expected, apply(sample.poses[self.name], self._centre)) < SLIP
 
     def _end_movement(self, until: float, *, to_the_last: bool = False) -> None:

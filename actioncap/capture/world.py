@@ -1,7 +1,7 @@
 """Where the objects are during capture. A tracked object follows its track, and any other the hand that holds it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class World:
     def __init__(self, scene: Scene, tracked: frozenset[str]) -> None:
         self.scene, self.tracked = scene, tracked
         self.poses = scene.poses
+        self.in_sight: Container[str] = ()  # the tracked objects of the current frame
         self.first_seen: dict[str, np.ndarray] = {}
         self._holders: dict[str, list[Side]] = defaultdict(list)
         self._riders: dict[str, list[str]] = defaultdict(list)
@@ -23,6 +24,7 @@ class World:
                 self._riders[item.parent].append(name)
 
     def observe(self, poses: Mapping[str, np.ndarray]) -> None:
+        self.in_sight = poses
         for name, pose in poses.items():
             self.move(name, pose)
             if name not in self.first_seen:

@@ -102,11 +102,12 @@ def align_points(local: np.ndarray, seen: np.ndarray, bias: np.ndarray | None = 
 
     `bias`, a rotation matrix times a small weight in square metres, settles what too few points leave open.
     """
-    local_centre, seen_centre = local.mean(axis=0), seen.mean(axis=0)
+    local_centre, seen_centre = local.sum(axis=0) / len(local), seen.sum(axis=0) / len(seen)
     covariance = (seen - seen_centre).T @ (local - local_centre)
     left, _, right = np.linalg.svd(covariance if bias is None else covariance + bias)
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
     rotation = left @ right
+    if np.linalg.det(rotation) < 0:
+        rotation = left * [1, 1, -1] @ right
     return make_pose(seen_centre - rotation @ local_centre, rotation)
 
 

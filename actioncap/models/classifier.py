@@ -20,7 +20,9 @@ from actioncap.resources import DATA
 SHIPPED = DATA / "grasp-types.npz"
 SAMPLES_PER_TYPE = 2000
 # Of the real postures' spread, and of the contacts, these shares go astray in a simulated grasp.
-BLUR, MISSED, INVENTED = 0.4, 0.3, 0.15
+BLUR, MISSED, INVENTED = 0.5, 0.25, 0.12
+# The digits of one hand differ in closure by this much, since objects are uneven.
+UNEVEN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,8 @@ def simulated_grasps(postures: PostureModel, seed: int) -> tuple[np.ndarray, np.
     angles, touching = [], []
     for prototype in map(PROTOTYPES.__getitem__, GRASP_TYPES):
         blur = random.multivariate_normal(np.zeros(len(spread)), spread, count, method="cholesky")
-        angles.append(STANDARD_HAND.skeleton.clip(prototype.at(random.uniform(-0.1, 1.1, count)) + blur))
+        blur += random.normal(0, UNEVEN, (count, len(prototype.closings))) @ prototype.closings
+        angles.append(STANDARD_HAND.skeleton.clip(prototype.at(random.uniform(-0.3, 1.1, count)) + blur))
         chances = np.where(np.isin(JOINT_NAMES, prototype.bones), 1 - MISSED, INVENTED)
         touching.append(random.random((count, len(JOINT_NAMES))) < chances)
     return np.vstack(angles), np.vstack(touching), np.repeat(np.arange(len(GRASP_TYPES)), count)

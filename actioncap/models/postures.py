@@ -42,13 +42,12 @@ class PostureModel:
         """A posture moved through the low-dimensional space, a share of the way to another, keeping its detail."""
         return angles + share * (self.encode(other) - self.encode(angles)) @ self.axes
 
-    def prior_near(self, angles: np.ndarray, pull: float = 0.0) -> Prior:
-        """The Gaussian that stands in for the model around a posture; `pull` (1/rad²) also draws to that posture."""
+    def prior_near(self, angles: np.ndarray) -> Prior:
+        """The Gaussian that stands in for the model around a posture."""
         shares = self.mixture.responsibilities(self.encode(angles))
         precisions, weighted_means = self._natural_parameters
         precision = (shares @ precisions).reshape(len(angles), -1)
-        precision.flat[:: len(angles) + 1] += pull
-        return Prior(np.linalg.solve(precision, shares @ weighted_means + pull * angles), precision)
+        return Prior(np.linalg.solve(precision, shares @ weighted_means), precision)
 
     @cached_property
     def _natural_parameters(self) -> tuple[np.ndarray, np.ndarray]:

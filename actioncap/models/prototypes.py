@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actioncap.body.hand import JOINT_NAMES
+from actioncap.body.hand import ANGLE_NAMES, DIGITS, JOINT_NAMES
 from actioncap.body.sensors import Sensors
 from actioncap.events.model import GraspType
 
@@ -34,6 +34,11 @@ class Prototype:
     def touching(self, sensors: Sensors) -> np.ndarray:
         """Which sensors (n,) should lie on the object."""
         return np.isin(sensors.joints, [JOINT_NAMES.index(bone) for bone in self.bones])
+
+    @property
+    def closings(self) -> np.ndarray:
+        """From wide to narrow, for each digit alone (5, 22)."""
+        return (self.narrow - self.wide) * [[name.startswith(digit) for name in ANGLE_NAMES] for digit in DIGITS]
 
     def at(self, closure: float | np.ndarray) -> np.ndarray:
         return self.wide + np.multiply.outer(closure, self.narrow - self.wide)

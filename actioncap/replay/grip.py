@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand
+from actioncap.body.hand import Hand
 from actioncap.body.sensors import PALM, default_sensors
 from actioncap.body.solver import Goals, Prior, Root, solve
 from actioncap.geometry.shape import Shape
@@ -115,8 +115,7 @@ class Gripper:
 @cache
 def _prior(prototype: Prototype) -> Prior:
     """Hands of this type: free to close, together or digit by digit, and otherwise as the posture model has them."""
-    closing = prototype.narrow - prototype.wide
-    by_digit = closing * np.array([[name.startswith(digit) for name in ANGLE_NAMES] for digit in DIGITS])
+    closing, by_digit = prototype.narrow - prototype.wide, prototype.closings
     covariance = (
         0.5**2 * np.outer(closing, closing) + 0.3**2 * by_digit.T @ by_digit + np.radians(8) ** 2 * np.eye(len(closing))
     )

@@ -17,7 +17,7 @@ NAIL_ALONG_BONE = 0.7
 # Where a cluster of markers usually has its middle on the standard hand, and how sure that is.
 CLUSTER_PLACE, CLUSTER_ERROR = np.array([0.055, 0.0, 0.03]), 0.012
 HAND_LENGTHS, HAND_LENGTH_SPREAD = np.linspace(0.14, 0.23, 7), 0.013
-FRAMES_TRIED = 20
+FRAMES_TRIED = 12
 
 
 def calibrate_keypoints(side: Side, sample: np.ndarray) -> tuple[Hand, Attachments]:

@@ -17,6 +17,8 @@ FEWEST_POINTS = 3
 FINGER_RATE, WRIST_SPEED, WRIST_RATE = 8.0, 3.0, 15.0
 # After a gap this long, in seconds, the last fit says nothing.
 FORGOTTEN_AFTER = 0.3
+# A hand's shape changes little in this many seconds, so the prior is not worked out more often.
+PRIOR_LIFETIME = 0.045
 # A fit this bad, in squared standard deviations a point, may have lost the hand; one from scratch is tried too.
 LOST_COST = 25.0
 
@@ -35,6 +37,8 @@ class HandTracker:
         self.hand, self._prior = hand, prior
         self._joints, self._points = attachments.joints, np.ascontiguousarray(attachments.points)
         self._metrics = isotropic(attachments.deviations)
+        self._relaxed = apply(hand.skeleton.frames(np.eye(4), RELAXED)[self._joints], self._points)
+        self._blend: tuple[float, Prior, np.ndarray] | None = None
         self._last: tuple[float, HandState] | None = None
 
     def track(self, time: float, seen: np.ndarray) -> HandState | None:
@@ -46,7 +50,7 @@ class HandTracker:
         if self._last and (step := time - self._last[0]) < FORGOTTEN_AFTER:
             wrist, angles = self._last[1]
             root = Root(wrist, (WRIST_SPEED * step) ** -2, (WRIST_RATE * step) ** -2)
-            state, cost = self._solve(seen, root, angles, (FINGER_RATE * step) ** -2, iterations=5)
+            state, cost = self._solve(seen, root, self._steadied_prior(time, step, angles), angles, iterations=5)
         if state is None or cost > LOST_COST * count:
             fresh, fresh_cost = self.fit(seen)
             state = fresh if state is None or fresh_cost < cost / 2 else state
@@ -56,16 +60,24 @@ class HandTracker:
     def fit(self, seen: np.ndarray) -> tuple[HandState, float]:
         """Fit one frame with no past. Also gives the cost, in squared standard deviations."""
         known = ~np.isnan(seen[:, 0])
-        relaxed = apply(self.hand.skeleton.frames(np.eye(4), RELAXED)[self._joints], self._points)
-        state = HandState(align_points(relaxed[known], seen[known]), RELAXED)
+        state = HandState(align_points(self._relaxed[known], seen[known]), RELAXED)
         for _ in range(2):  # the second round has the posture model's component for the first one's answer
-            state, cost = self._solve(seen, Root(state.wrist, 1.0, 0.1), state.angles, 0.0, iterations=20)
+            prior = self._prior or posture_model().prior_near(state.angles)
+            state, cost = self._solve(seen, Root(state.wrist, 1.0, 0.1), prior, state.angles, iterations=20)
         return state, cost
 
+    def _steadied_prior(self, time: float, step: float, angles: np.ndarray) -> Prior:
+        """The posture model near the last posture, and a pull to that posture: a Kalman filter's blend of the two."""
+        if self._blend is None or time - self._blend[0] >= PRIOR_LIFETIME:
+            learned = self._prior or posture_model().prior_near(angles)
+            precision = learned.precision + np.eye(len(angles)) / (FINGER_RATE * step) ** 2
+            self._blend = time, Prior(learned.mean, precision), np.linalg.solve(precision, learned.precision)
+        _, (mean, precision), gain = self._blend
+        return Prior(angles + gain @ (mean - angles), precision)
+
     def _solve(
-        self, seen: np.ndarray, root: Root, angles: np.ndarray, pull: float, iterations: int
+        self, seen: np.ndarray, root: Root, prior: Prior, angles: np.ndarray, iterations: int
     ) -> tuple[HandState, float]:
         goals = Goals(self._joints, self._points, seen, self._metrics)
-        prior = self._prior or posture_model().prior_near(angles, pull)
         wrist, angles, cost = solve(self.hand.skeleton.linkage, goals, prior, root, root.anchor, angles, iterations)
         return HandState(wrist, angles), cost

@@ -94,4 +94,4 @@ def outline(connection: sa.Connection, session_id: int) -> tuple[list[str], list
     )
     done = sa.select(actions.c.kind, actions.c.hand, actions.c.object).where(actions.c.session_id == session_id)
     names = [f"{name} ({kind})" for kind, name in connection.execute(tracked.order_by(channels.c.id))]
-    return names, list(connection.execute(done.order_by(actions.c.id)).tuples())
+    return names, [tuple(row) for row in connection.execute(done.order_by(actions.c.id))]

@@ -1,0 +1,69 @@
+import logging
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from actioncap.cli import main
+from actioncap.workflows.demo import run_demo
+
+settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("quick")
+if os.environ.get("ACTIONCAP_DATA"):  # each test runs in a folder of its own
+    os.environ["ACTIONCAP_DATA"] = str(Path(os.environ["ACTIONCAP_DATA"]).resolve())
+
+
+def require(found, reason):
+    """Skip a test that lacks something, but never in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    return found
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("ACTIONCAP_DATA", "missing"))
+    require((folder / "recordings").is_dir(), "needs the public data: set ACTIONCAP_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's folder. Don't write in it."""
+    folder = tmp_path_factory.mktemp("demo")
+    assert run_demo(folder).ok
+    return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    executable = require(next(found, None), "needs Chromium or Chrome on the PATH")
+    with sync_playwright() as playwright:
+        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=executable, args=flags)
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ACTIONCAP_DB", raising=False)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs the command, and gives its exit code, standard output and standard error."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["actioncap", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    monkeypatch.setattr(logging.getLogger("actioncap"), "handlers", [])
+    return run

@@ -1,0 +1,112 @@
+"""Scenes, annotations and action files, as `check` sees them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from actioncap import InputError, check_file
+from actioncap.resources import DATA, OBJECT_LIBRARY
+from actioncap.scene.file import load_scene
+from benchmarks.captured import EXAMPLES
+from tests.bench import SCENE, scene_file, task_file, write
+
+TETRAHEDRON = "v 0 0 0\nv 100 0 0\nv 0 200 0\nv 0 0 300\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
+
+
+@pytest.mark.parametrize("file", [*OBJECT_LIBRARY.glob("*.xso"), *DATA.glob("*.xml")], ids=lambda file: file.name)
+def test_shipped_files_are_valid(file):
+    assert check_file(file) in ("annotated object", "scene", "sensor file")
+
+
+def test_the_examples_are_valid(data, cli):
+    files = [file for file in EXAMPLES.parent.rglob("*") if file.suffix in (".xml", ".xso")]
+    code, out, err = cli("check", *files)
+    assert (code, err, out.count("a valid")) == (0, "", len(files))
+
+
+def test_the_demos_files_are_valid(demo):
+    kinds = [check_file(demo / f"demo.{name}") for name in ("scene.xml", "csv", "events.xml", "actions.xml")]
+    assert kinds == ["scene", "recording", "event file", "action file"]
+
+
+def test_a_child_is_placed_in_its_parents_frame_whatever_their_order():
+    scene = """<Scene units="mm"><MovableObject id="b" annotation="box.xso" parent="t" position="100 0 750"/>
+               <FixedObject id="t" annotation="table.xso" position="1000 0 0" rotation="0 0 90"/></Scene>"""
+    assert load_scene(write("s.xml", scene)).objects["b"].pose[:3, 3] == pytest.approx([1, 0.1, 0.75])
+
+
+def test_a_mesh_takes_its_units_and_up_axis():
+    write("t.obj", TETRAHEDRON)
+    scene = load_scene(scene_file('<MovableObject id="t" mesh="t.obj" meshUnits="mm" meshUp="y"/>'))
+    assert scene.objects["t"].shape.upper - scene.objects["t"].shape.lower == pytest.approx([0.1, 0.3, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('<MovableObject id="x" mesh="gone.obj"/>', "mesh 'gone.obj' was not found"),
+        ('<MovableObject id="x" mesh="t.obj"/>', 'meshUnits="mm"'),
+        ('<MovableObject id="x"/>', "either an annotation or a mesh"),
+        ('<MovableObject id="Table" annotation="box.xso"/>', "already used on line 3"),
+        ('<MovableObject id="x" annotation="box.xso" parent="table"/>', "did you mean 'Table'"),
+        ('<MovableObject id="x" annotation="box.xso" parent="x"/>', "circle"),
+        ('<MovableObject id="x" annotation="box.xso" position="0,5 0 0"/>', "three numbers"),
+        ('<MovableObject id="x" annotation="box.xso" position="NaN 0 0"/>', "three numbers"),
+        ('<MovableObject id="x" annotation="box.xso" position="450 0 750"/>', 'units="mm"'),
+        ('<Actor position="0 0 0"/>', "only one"),
+    ],
+)
+def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
+    write("t.obj", TETRAHEDRON)
+    with pytest.raises(InputError, match=rf"^bench\.scene\.xml:6: .*{message}"):
+        check_file(scene_file(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('<Touch targetObject="Botle"/>', "did you mean 'Bottle'"),
+        ('<Touch targetObject="Table" site="egde"/>', "did you mean 'edge'"),
+        ('<Touch targetObject="Table" graspType="tip"/>', "did you mean 'TIP'"),
+        ('<Touch targetObject="Table" reachDuration="-1"/>', "seconds"),
+        ("<Touch/>", "targetObject"),
+        ('<PickAndPlace targetObject="Table" targetPosition="0 0 0"/>', "is fixed"),
+        ('<PickAndPlace targetObject="Bottle"/>', "needs a targetPosition"),
+        ('<Turn targetObject="Bottle"/>', "needs a targetRotation"),
+        ('<Turn targetObject="Bottle" targetRotation="0 0 9"><Via fraction=".6"/><Via fraction=".5"/></Turn>', "rise"),
+        ('<Parallel><Touch targetObject="Table"/><Touch targetObject="Button"/></Parallel>', "still busy"),
+        (
+            '<Touch targetObject="Bottle" graspType="HOOK" release="false"/><Touch targetObject="Button"/>',
+            "still holds",
+        ),
+        ('<Touch targetObject="Table" reachDuration="3000" interactionDuration="3000"/>', "limit of 3600 s"),
+        ("<Sequential>" * 40 + "</Sequential>" * 40, "nest deeper"),
+    ],
+)
+def test_a_fault_in_a_task_is_named_on_its_line(line, message):
+    with pytest.raises(InputError, match=rf"^task\.xml:2: .*{message}"):
+        check_file(task_file(line))
+
+
+def test_entities_are_refused():
+    with pytest.raises(InputError, match="DOCTYPE"):
+        check_file(write("s.xml", '<!DOCTYPE Scene [<!ENTITY a "b">]><Scene/>'))
+
+
+def test_a_later_version_is_refused():
+    with pytest.raises(InputError, match="newer actioncap"):
+        check_file(write("s.xml", '<Scene version="2"/>'))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_notepad_is_read(encoding):
+    Path("s.xml").write_text(SCENE.format(more="<!-- Größe -->"), encoding=encoding, newline="\r\n")
+    assert list(load_scene(Path("s.xml")).objects) == ["Table", "Button", "Bottle"]
+
+
+def test_checking_loads_no_compiler():
+    task = task_file('<PickAndPlace targetObject="Bottle" relativeTo="Table"/>')
+    program = f"import sys, actioncap, actioncap.cli; actioncap.check_file('{task}'); print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
