@@ -1,10 +1,11 @@
 """The one family of exceptions, and the wording that they share."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-MOST_CHOICES_LISTED = 12
+MOST_CHOICES_LISTED, MOST_PROBLEMS_LISTED = 12, 100
 
 
 class Location(NamedTuple):
@@ -26,16 +27,43 @@ class InputError(ActioncapError):
 
     def __init__(self, message: str, where: Location | None = None) -> None:
         super().__init__(f"{where}: {message}" if where else message)
+        self.where = where
 
 
 class StoreError(ActioncapError):
     """The database can't be opened, read or written."""
 
 
-def raise_together(problems: Sequence[InputError]) -> None:
-    """Raise one error that lists all the problems, if there are any."""
-    if problems:
-        raise InputError("\n".join(map(str, problems)))
+class Problems:
+    """Gathers what is wrong with an input, so that the user hears of it all at once."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Location] = {}
+        # What has been reported as broken, by its place or its name. Faults that follow from these are not told.
+        self.excused: set[Location | str] = set()
+
+    def add(self, message: str, where: Location | None) -> None:
+        self._found[str(InputError(message, where))] = where or Location("")
+        if len(self._found) > MOST_PROBLEMS_LISTED:
+            self.raise_any()
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """Go on after the block, whether or not it raises an InputError."""
+        try:
+            yield
+        except InputError as error:
+            if len(self._found) > MOST_PROBLEMS_LISTED:
+                raise
+            self._found[str(error)] = error.where or Location("")
+
+    def raise_any(self) -> None:
+        texts = sorted(self._found, key=lambda text: (self._found[text].file, self._found[text].line or 0))
+        lines = list(dict.fromkeys(line for text in texts for line in text.split("\n")))
+        if len(lines) > MOST_PROBLEMS_LISTED:
+            lines[MOST_PROBLEMS_LISTED:] = [f"checking stopped after {MOST_PROBLEMS_LISTED} problems"]
+        if lines:
+            raise InputError("\n".join(lines))
 
 
 def unknown(kind: str, name: str, choices: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ _TOP = _PACKAGE if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent
 
 SCHEMAS = _TOP / "schemas"
 OBJECT_LIBRARY = _TOP / "annotated_objects"
+DEMO_FILES = _TOP / "examples" / "cockpit"
 MIGRATIONS = _TOP / "db"
 BUILT_ASSETS = _PACKAGE / "assets"
 DATA = _PACKAGE / "data"

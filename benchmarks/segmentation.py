@@ -1,10 +1,10 @@
-"""Capture on the real recordings: what it finds, whether that replays, and what it costs."""
+"""Capture on the real recordings: what it finds, whether that replays, and what it costs; and on simulated tasks."""
 
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import bremen, hocap, import_cost
+from benchmarks import bremen, hocap, import_cost, round_trip
 from benchmarks.captured import capture
 from benchmarks.figure import Figure, between
 
@@ -18,3 +18,4 @@ def run(data: Path) -> Iterator[Figure]:
         yield between("Pillow: displacements", len(pillow.spans("displace")), 0, 0)
         yield from hocap.run(data, folder)
         yield from import_cost.run(data, folder)
+        yield from round_trip.run(folder)

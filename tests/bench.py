@@ -9,9 +9,9 @@ import actioncap
 from actioncap.body.hand import Hand
 from actioncap.geometry.transforms import MIRROR_Y, make_pose, pose_from_rpy
 from actioncap.recording.table import write_rows
-from actioncap.scene.file import load_scene
-from actioncap.simulation.puppet import Puppet, tracked_rows
+from actioncap.scene.reader import load_scene
 from benchmarks.glb import Glb
+from tests.puppet import Puppet, tracked_rows
 
 BOTTLE = np.array([0.45, 0.0, 0.75])
 SCENE = """<Scene floor="0">

@@ -7,9 +7,9 @@ import pytest
 
 import actioncap
 from actioncap.body.hand import Hand
-from actioncap.simulation.puppet import Puppet
 from benchmarks.glb import Glb
 from tests.bench import BOTTLE, SCENE, actions_in, at_the_bottle, captured, pose, put_down, table, vector, write
+from tests.puppet import Puppet
 
 PICK_AND_PLACE = ["reach", "grasp", "displace", "release"]
 GOAL = [0.5, -0.2, 0.75]

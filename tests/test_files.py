@@ -8,7 +8,7 @@ import pytest
 
 from actioncap import InputError, check_file
 from actioncap.resources import DATA, OBJECT_LIBRARY
-from actioncap.scene.file import load_scene
+from actioncap.scene.reader import load_scene
 from benchmarks.captured import EXAMPLES
 from tests.bench import SCENE, scene_file, task_file, write
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from actioncap.events.model import GRASP_TYPES
 from actioncap.models.classifier import grasp_classifier, simulated_grasps
 from actioncap.models.mixture import Mixture
 from actioncap.models.postures import PostureModel, posture_model
 from actioncap.models.reaches import ReachModel, reach_model
+from actioncap.scene.annotation import GRASP_TYPES
 from scripts import fit_models
 
 PHASES = np.linspace(0, 1, 101)

@@ -1,18 +1,20 @@
 """The way that an action takes its object. Replay follows it, and capture picks via points to suit it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 from scipy.spatial.transform import Rotation
 
-from actioncap.actions.model import Action
+from actioncap.actions.model import Action, Fall
 from actioncap.geometry.transforms import Z, apply, blend_poses, make_pose, rows_from_poses
 from actioncap.scene.model import Poses, Scene
-from actioncap.scene.support import set_down_on
+from actioncap.scene.support import set_down_on, settled
 
 # How far a PickAndPlace with no via points rises above the higher of its ends, in metres.
 LIFT = 0.06
+GRAVITY = 9.81
 
 
 class Waypoints(NamedTuple):
@@ -54,6 +56,22 @@ def waypoints(action: Action, scene: Scene, poses: Poses) -> Waypoints:
     fractions = np.array(sorted({0.0, *placed, *turned, 1.0}))
     positions, rotations = (_through({0.0: start, **given, 1.0: goal}).at(fractions) for given in (placed, turned))
     return Waypoints(fractions, make_pose(positions[:, :3, 3], rotations[:, :3, :3]))
+
+
+def fall_path(action: Action, scene: Scene, poses: Poses, frames_a_second: int) -> np.ndarray:
+    """The poses (n, 4, 4) of an object that is let go where `poses` has it: as the action says, else straight down."""
+    start, fall = poses[action.target], action.fall or Fall()
+    moving = replace(action, kind="Translate", position=fall.position, rotation=fall.rotation, vias=fall.vias)
+    if fall.position is None:
+        turned = goal_pose(replace(moving, kind="Turn"), scene, poses)
+        rest = settled(scene, poses, action.target, turned)
+    else:
+        rest = goal_pose(moving, scene, poses)
+    seconds = np.sqrt(2 * abs(start[2, 3] - rest[2, 3]) / GRAVITY) if fall.duration is None else fall.duration
+    phases = np.linspace(0, 1, max(round(seconds * frames_a_second), 1) + 1)
+    if fall.vias and fall.position is not None:
+        return waypoints(moving, scene, poses).at(phases)
+    return blend_poses(start, rest, phases**2)
 
 
 def _through(poses: dict[float, np.ndarray]) -> Waypoints:

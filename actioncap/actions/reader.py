@@ -1,86 +1,156 @@
-"""Reads an action file (schemas/actions.xsd) and checks that it makes sense in its scene."""
+"""Reads an action file (schemas/actions.xsd), and checks that it makes sense in its scene."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
-from typing import cast, get_args
+from typing import cast
 
 import numpy as np
 
-from actioncap.actions.model import Action, ActionKind, Composite, Task, Unit, Via
-from actioncap.errors import InputError, raise_together, unknown
-from actioncap.events.model import GraspType
+from actioncap.actions.handling import handled_piece
+from actioncap.actions.meaning import goal_problems, target_problems
+from actioncap.actions.model import UNIT_TAGS, Action, ActionKind, Composite, Fall, Setting, Task, Unit, Via, Wait
+from actioncap.actions.timeline import Timeline, schedule
+from actioncap.errors import Problems, unknown
 from actioncap.geometry.transforms import pose_from_rpy, rotation_from_rpy
-from actioncap.scene.file import load_scene, scene_from_xml
+from actioncap.scene.actuator import Actuator
+from actioncap.scene.annotation import GraspType
 from actioncap.scene.model import Scene
+from actioncap.scene.reader import scene_from_xml
+from actioncap.scene.xso import joint_values
 from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio.node import FURTHEST
 
-_ACTIONS = get_args(ActionKind)
-
-
-def load_task(path: Path, scene: Scene | None = None) -> Task:
-    """The task in its own scene, or in the one given."""
-    return task_from_xml(read_xml(path, "Actions"), scene)
+MOST_TURNS = 20
+_HANDS_OF_TAG = {tag: hands for hands, tag in UNIT_TAGS.items()}
+_COMPOSITES = ("Sequential", "Parallel", "Repeat")
 
 
-def task_from_xml(root: Node, scene: Scene | None = None) -> Task:
-    task = Task(scene or _own_scene(root), _composite(root))
-    problems = [
-        (problem, action.where) for action in task.script.actions() for problem in _problems(action, task.scene)
-    ]
-    raise_together([InputError(*problem) for problem in problems])
-    return task
+def load_task(path: Path, scene: Path | None = None) -> tuple[Task, Timeline]:
+    """The task in its own scene or in the one given. An error lists all that is wrong with either."""
+    problems = Problems()
+    return task_from_xml(read_xml(path, "Actions", problems=problems), problems, scene)
 
 
-def _own_scene(root: Node) -> Scene:
+def task_from_xml(root: Node, problems: Problems, scene: Path | None = None) -> tuple[Task, Timeline]:
+    with problems.noting():
+        stage = scene_from_xml(_scene_node(root, scene, problems), problems)
+        task = Task(stage, _Reader(stage, problems).composite(root))
+        timeline = schedule(task, problems)
+    problems.raise_any()
+    return task, timeline
+
+
+def _scene_node(root: Node, other: Path | None, problems: Problems) -> Node:
     inside = root.child("Scene")
-    if (inside is None) == (root.get("scene") is None):
+    if other is None and (inside is None) == (root.get("scene") is None):
         raise root.error('<Actions> needs either scene="..." or a <Scene> child')
-    return scene_from_xml(inside) if inside else load_scene(root.path("scene"))
+    return inside if inside and not other else read_xml(other or root.path("scene"), "Scene", problems=problems)
 
 
-def _composite(node: Node) -> Composite:
-    parallel = node.tag == "Parallel"
-    parts: list[Composite | Unit] = []
-    children = (child for child in node.children() if child.tag != "Scene")
-    for bare, run in groupby(children, lambda child: child.tag in _ACTIONS):
-        if not bare:
-            parts += [_unit(child) if child.tag.endswith("Hand") else _composite(child) for child in run]
-        elif parallel:
-            parts += [Unit("right", (_action(child),)) for child in run]
-        else:
-            parts.append(Unit("right", tuple(map(_action, run))))
-    return Composite(parallel, tuple(parts))
+class _Reader:
+    """An action with a problem is noted and left out."""
 
+    def __init__(self, scene: Scene, problems: Problems) -> None:
+        self._scene, self._problems = scene, problems
 
-def _unit(node: Node) -> Unit:
-    actions = tuple(map(_action, node.children()))
-    start, relax = node.number("startTime") or 0.0, node.number("relaxDuration")
-    return Unit("right" if node.tag == "RightHand" else "left", actions, start, relax)
+    def composite(self, node: Node) -> Composite:
+        parallel = node.tag == "Parallel"
+        parts: list[Composite | Unit] = []
+        children = (child for child in node.children() if child.tag != "Scene")
+        for grouped, run in groupby(children, lambda child: child.tag in (*_COMPOSITES, *_HANDS_OF_TAG)):
+            if grouped:
+                parts += [self.composite(child) if child.tag in _COMPOSITES else self._unit(child) for child in run]
+            else:
+                for bare in [[child] for child in run] if parallel else [list(run)]:
+                    parts.append(Unit("right", tuple(self._items(bare)), where=bare[-1].where))
+        return Composite(parallel, tuple(parts), int(node.get("count") or 1), node.where)
+
+    def _unit(self, node: Node) -> Unit:
+        items, start = tuple(self._items(list(node.children()))), node.number("startTime") or 0.0
+        return Unit(_HANDS_OF_TAG[node.tag], items, start, node.number("relaxDuration"), node.where)
+
+    def _items(self, nodes: list[Node]) -> Iterator[Action | Wait]:
+        for node in nodes:
+            item: Action | Wait | None = None
+            with self._problems.noting():
+                item = Wait(float(node["duration"]), node.where) if node.tag == "Wait" else self._checked(node)
+            if item:
+                yield item
+
+    def _checked(self, node: Node) -> Action | None:
+        action, problems = _action(node), self._problems
+        if {action.target, action.target.rpartition(".")[0], action.relative_to or ""} & (problems.excused - {""}):
+            return None
+        found, incomplete = list(target_problems(action, self._scene)), list(goal_problems(action))
+        for message in found + ([] if node.where in problems.excused else incomplete):
+            problems.add(message, node.where)
+        if found or incomplete:
+            return None
+        if not (action.operates and (actuator := handled_piece(action, self._scene).actuator)):
+            return action
+        settings, places = [], [(state, "name", "value") for state in node.children("State")]
+        for place in [*places, (node, "targetState", "targetValue")]:
+            with problems.noting():
+                settings.append(_setting(*place, actuator))
+        return replace(action, settings=tuple(settings)) if len(settings) > len(places) else None
 
 
 def _action(node: Node) -> Action:
-    vias = list(node.children("Via"))
-    for earlier, later in pairwise(vias):
-        if float(later["fraction"]) <= float(earlier["fraction"]):
-            raise later.error(f"fractions must rise, but {later['fraction']} follows {earlier['fraction']}")
+    """Its settings have only their names, until its actuator is known."""
+    fall = node.child("Fall")
+    _check_rising(list(node.children("State")))
     return Action(
         kind=cast(ActionKind, node.tag),
         target=node["targetObject"],
         site=node.get("site"),
-        point=node.lengths("point"),
+        point=node.place("point"),
         grasp_type=cast(GraspType | None, node.get("graspType")),
         grasp=_grasp(node),
         relative_to=node.get("relativeTo"),
-        position=node.lengths("targetPosition"),
+        position=node.place("targetPosition"),
         rotation=_rotation(node, "targetRotation"),
-        vias=tuple(Via(float(v["fraction"]), v.lengths("position"), _rotation(v, "rotation"), _grasp(v)) for v in vias),
+        vias=_vias(node),
+        fall=_fall(fall) if fall else None,
+        settings=(Setting(node["targetState"]),) if node.tag == "Switch" else (),
         reach_duration=node.number("reachDuration"),
         interaction_duration=node.number("interactionDuration"),
         release=node.flag("release", default=True),
         events=tuple(map(int, (node.get("events") or "").split())),
         where=node.where,
     )
+
+
+def _setting(node: Node, state_attribute: str, value_attribute: str, actuator: Actuator) -> Setting:
+    state, fraction = node.get(state_attribute), float(node.get("fraction") or 1)
+    if (state is None) == (node.get(value_attribute) is None):
+        raise node.error("<State> needs either a name or a value")
+    if state is None:
+        value = float(joint_values(node, value_attribute, actuator.joints)[0, 0])
+        if abs(value) > (MOST_TURNS * 2 * np.pi if actuator.joints[0].angular else FURTHEST):
+            raise node.error(f"{value_attribute} is over the limit of {MOST_TURNS} turns or {FURTHEST:.0f} m")
+        return Setting(None, value, fraction)
+    if state not in actuator.states:
+        raise node.error(unknown("state", state, actuator.states))
+    return Setting(state, None, fraction)
+
+
+def _fall(node: Node) -> Fall:
+    return Fall(node.number("duration"), node.place("position"), _rotation(node, "rotation"), _vias(node))
+
+
+def _vias(parent: Node) -> tuple[Via, ...]:
+    _check_rising(nodes := list(parent.children("Via")))
+    return tuple(
+        Via(float(via["fraction"]), via.place("position"), _rotation(via, "rotation"), _grasp(via)) for via in nodes
+    )
+
+
+def _check_rising(nodes: list[Node]) -> None:
+    for earlier, later in pairwise(nodes):
+        if float(later["fraction"]) <= float(earlier["fraction"]):
+            raise later.error(f"fractions must rise, but {later['fraction']} follows {earlier['fraction']}")
 
 
 def _rotation(node: Node, attribute: str) -> np.ndarray | None:
@@ -90,27 +160,4 @@ def _rotation(node: Node, attribute: str) -> np.ndarray | None:
 
 def _grasp(node: Node) -> np.ndarray | None:
     grasp = node.child("Grasp")
-    return None if grasp is None else pose_from_rpy(grasp.lengths("position"), grasp.angles("rotation"))
-
-
-def _problems(action: Action, scene: Scene) -> Iterator[str]:
-    if action.relative_to is not None and action.relative_to not in scene.objects:
-        yield unknown("relativeTo", action.relative_to, scene.objects)
-    if (target := scene.objects.get(action.target)) is None:
-        yield unknown("targetObject", action.target, scene.objects)
-        return
-    if action.site is not None and action.site not in target.annotation.sites:
-        yield f"'{target.id}': " + unknown("site", action.site, target.annotation.sites)
-    if action.site is not None and action.point is not None:
-        yield "give either site or point"
-    if not action.moves:
-        return
-    if not target.movable:
-        yield f"<{action.kind}> needs a <MovableObject>, but '{target.id}' is fixed"
-    if action.kind == "Turn":
-        if action.rotation is None:
-            yield "<Turn> needs a targetRotation"
-    elif action.position is None and action.relative_to is None:
-        yield f"<{action.kind}> needs a targetPosition, or relativeTo to be set down on"
-    elif action.position is None and action.relative_to == action.target:
-        yield f"'{target.id}' can't be set down on itself"
+    return None if grasp is None else pose_from_rpy(grasp.place("position"), grasp.angles("rotation"))

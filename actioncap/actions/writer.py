@@ -2,38 +2,62 @@
 
 import numpy as np
 
-from actioncap.actions.model import Action, Composite, Unit, Via
+from actioncap.actions.model import UNIT_TAGS, Action, Composite, Fall, Setting, Unit, Via, Wait
 from actioncap.geometry.transforms import rpy_from_rotation
 from actioncap.xmlio import Element, element, numbers
 
 
 def part_to_xml(part: Composite | Unit) -> Element:
     if isinstance(part, Composite):
-        return element("Parallel" if part.parallel else "Sequential", map(part_to_xml, part.parts))
+        tag = "Parallel" if part.parallel else "Sequential" if part.count == 1 else "Repeat"
+        return element(tag, map(part_to_xml, part.parts), count=str(part.count) if tag == "Repeat" else None)
     return element(
-        f"{part.side.capitalize()}Hand",
-        map(_action, part.actions),
+        UNIT_TAGS[part.hands],
+        [
+            element("Wait", duration=_seconds(item.duration)) if isinstance(item, Wait) else _action(item)
+            for item in part.items
+        ],
         startTime=_seconds(round(part.start_time, 2) or None),
         relaxDuration=_seconds(part.relax_duration),
     )
 
 
 def _action(action: Action) -> Element:
+    *on_the_way, goal = action.settings or [Setting()]
+    states = (
+        element("State", name=setting.state, value=_value(setting, action), fraction=numbers(setting.fraction, 3))
+        for setting in on_the_way
+    )
     return element(
         action.kind,
-        [*_grasp(action.grasp), *map(_via, action.vias)],
+        [*_grasp(action.grasp), *map(_via, action.vias), *states, *_fall(action.fall)],
         targetObject=action.target,
         site=action.site,
         point=_metres(action.point),
         relativeTo=action.relative_to,
         targetPosition=_metres(action.position),
         targetRotation=_degrees(action.rotation),
+        targetState=goal.state,
+        targetValue=_value(goal, action),
         graspType=action.grasp_type,
         reachDuration=_seconds(action.reach_duration),
         interactionDuration=_seconds(action.interaction_duration),
         release=None if action.release else "false",
         events=" ".join(map(str, action.events)) or None,
     )
+
+
+def _value(setting: Setting, action: Action) -> str | None:
+    if setting.value is None:
+        return None
+    return numbers(np.degrees(setting.value), 0) if action.kind == "Rotate" else numbers(setting.value, 3)
+
+
+def _fall(fall: Fall | None) -> list[Element]:
+    if fall is None:
+        return []
+    rest = {"position": _metres(fall.position), "rotation": _degrees(fall.rotation)}
+    return [element("Fall", map(_via, fall.vias), None, duration=_seconds(fall.duration), **rest)]
 
 
 def _via(via: Via) -> Element:

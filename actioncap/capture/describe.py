@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,16 +11,29 @@ from actioncap.body.hand import DIGIT_JOINTS, JOINT_NAMES
 from actioncap.capture.contact import SensedHand
 from actioncap.capture.onsets import reach_start
 from actioncap.capture.sample import Sample
-from actioncap.events.model import Event, EventType, Trajectory
+from actioncap.capture.strokes import History, strokes, visits
+from actioncap.events.model import Event, EventType, JointTrack, StateDetail, Trajectory
 from actioncap.geometry.transforms import invert
 from actioncap.models.classifier import grasp_classifier
+from actioncap.scene.model import Scene
+
+# A held slider that goes this much along the fingers is pushed, not pulled: a cosine.
+PUSHING_AWAY = 0.5
+
+
+class Outlet(NamedTuple):
+    """Where the events of all hands go."""
+
+    publish: Callable[[Event], None]
+    ids: Iterator[int]
+    detail: StateDetail
 
 
 class Reporter:
     """Publishes one hand's events, in order and without overlap."""
 
-    def __init__(self, sensed: SensedHand, ids: Iterator[int], publish: Callable[[Event], None]) -> None:
-        self._sensed, self._ids, self._publish = sensed, ids, publish
+    def __init__(self, sensed: SensedHand, scene: Scene, outlet: Outlet) -> None:
+        self._sensed, self._scene, self._outlet = sensed, scene, outlet
         self.busy_until = -np.inf
 
     def reach(self, name: str, history: Sequence[Sample], arrival: Sample) -> None:
@@ -39,29 +53,80 @@ class Reporter:
         grasp_type = grasp_classifier().classify(at.state.angles, touching) if kind == "grasp" else None
         self._send(replace(event, duration=max(end - event.start, 0.0), grasp_type=grasp_type))
 
-    def displace(self, name: str, samples: Sequence[Sample]) -> None:
+    def movement(self, kind: EventType, name: str, samples: Sequence[Sample]) -> None:
         hand_path = _hand_path(samples)
         object_path = Trajectory(hand_path.times, np.array([sample.poses[name] for sample in samples]))
-        event = self._event("displace", name, samples[0].time, samples[-1])
+        event = self._event(kind, name, samples[0].time, samples[-1])
         self._send(replace(event, hand_path=hand_path, object_path=object_path))
 
-    def release(self, name: str, start: float, end: Sample, rest: np.ndarray) -> None:
-        self._send(replace(self._event("release", name, start, end), object_pose=rest))
+    def operation(self, name: str, history: History, at: Sample, *, grasped: bool, rest: np.ndarray) -> bool:
+        """The strokes of a control and its states, which end at `rest`. Says whether it moved at all."""
+        part, (times, values) = self._scene.objects[name], history
+        assert part.actuator
+        joint, angular = part.actuator.joints[0], tuple(joint.angular for joint in part.actuator.joints)
+        # A spring's way back under a finger is not the hand's doing.
+        found = [
+            (a, b)
+            for a, b in strokes(part, history)
+            if grasped or not joint.spring or abs(values[b, 0]) > abs(values[a, 0])
+        ]
+        for first, last in found:
+            away = (
+                np.sign(values[last, 0] - values[first, 0])
+                * at.state.wrist[:3, 0]
+                @ at.poses[name][:3, :3]
+                @ joint.axis
+            )
+            kind: EventType = "turn" if joint.angular else "pull" if grasped and away < PUSHING_AWAY else "push"
+            event = self._event(kind, name, times[first], at)
+            duration = max(times[last] - event.start, 0.0)
+            ends = values[first], values[-1] if last == found[-1][1] and not joint.spring else values[last]
+            self._send(
+                replace(
+                    event, duration=duration, joint_values=JointTrack(np.array([0, duration]), np.array(ends), angular)
+                )
+            )
+        if found:
+            self._states(name, history, at, rest, found[0][0])
+        return bool(found)
+
+    def release(self, name: str, start: float, end: Sample, rest: np.ndarray, fall: Trajectory | None) -> None:
+        self._send(replace(self._event("release", name, start, end), object_pose=rest, object_path=fall))
+
+    def _states(self, name: str, history: History, at: Sample, rest: np.ndarray, began: int) -> None:
+        """These are the control's events, not the hand's, so they may overlap the others."""
+        part, (times, values), detail = self._scene.objects[name], history, self._outlet.detail
+        assert part.actuator
+        final, passed = part.actuator.state_at(rest), visits(part, history)
+        arrived = passed.pop()[1] if passed and passed[-1][0] == final else len(times) - 1
+        angular = tuple(joint.angular for joint in part.actuator.joints)
+
+        def publish(state: str | None, first: int, last: int, track: np.ndarray) -> None:
+            joint_values = JointTrack(times[first : first + len(track)] - times[first], track, angular)
+            event = replace(self._event("state", name, times[first], at), joint_rotations={}, joint_values=joint_values)
+            self._outlet.publish(replace(event, start=times[first], duration=times[last] - times[first], state=state))
+
+        for state, first, last in passed if detail != "final" else ():
+            publish(state, first, last, part.actuator.states[state][None])
+        if detail == "frames":
+            publish(None, began, len(times) - 1, values[began:])
+        publish(final, arrived, arrived, rest[None])
 
     def _event(self, kind: EventType, name: str, start: float, end: Sample) -> Event:
-        hand = self._sensed.hand
+        hand, piece = self._sensed.hand, self._scene.objects[name]
         frames, linkage = hand.skeleton.frames(*end.state), hand.skeleton.linkage
         joints = DIGIT_JOINTS[:, :3].ravel()
         turns = invert(frames[linkage.parents[joints]] @ linkage.rest[joints]) @ frames[joints]
         rotations = Rotation.from_matrix(turns[:, :3, :3]).as_rotvec()
         start = max(start, self.busy_until)
         return Event(
-            id=next(self._ids),
+            id=next(self._outlet.ids),
             type=kind,
             start=start,
             duration=max(end.time - start, 0.0),
             side=hand.side,
-            object=name,
+            object=piece.owner,
+            actuator=piece.actuator.name if piece.actuator else None,
             hand_pose=end.state.wrist,
             grip_centre=hand.grip[:3, 3],
             object_pose=end.poses[name],
@@ -70,7 +135,7 @@ class Reporter:
 
     def _send(self, event: Event) -> None:
         self.busy_until = event.end
-        self._publish(event)
+        self._outlet.publish(event)
 
 
 def _hand_path(samples: Sequence[Sample]) -> Trajectory:

@@ -15,6 +15,11 @@ FIRM = 0.026
 CLOSING = 0.01
 # Fingers that get no tighter than this for this long have settled.
 TIGHTER, SETTLING = 0.0015, 0.12
+# Less slack than this is tracking error, not a tighter grip.
+TIGHT = 0.002
+# Fingers are closing while their tips come nearer by this much, and a hand is still within this. A hand that hasn't
+# closed within this many seconds is only passing.
+SHUTTING, DRIFT, CLOSED_WITHIN = 0.006, 0.005, 0.8
 # An object this far from where it was has been moved.
 MOVED = 0.015
 # A contact survives a break this long.
@@ -43,7 +48,9 @@ class Encounter:
         self._widest = max(self._widest, slack)
         if slack > min(FIRM, self._widest - CLOSING):
             self._tightest = None
-        elif self._tightest is None or slack < self._tightest.near[self.name].slack - TIGHTER:
+        elif self._tightest is None or max(slack, TIGHT) < self._tightest.near[self.name].slack - TIGHTER:
+            self._tightest = sample
+        elif self._is_still_arriving(self._tightest, sample, history):
             self._tightest = sample
         if proximity is None or proximity.gap > CLEAR:
             return
@@ -56,6 +63,16 @@ class Encounter:
             self.departure = sample
         moved = separation(sample.poses[self.name], self._rest.poses[self.name], self._centre) > MOVED
         self._moved_since = min(self._moved_since, sample.time) if moved else math.inf
+
+    def _is_still_arriving(self, since: Sample, now: Sample, history: Sequence[Sample]) -> bool:
+        """Whether the fingers are still closing, or the hand is coming in with fingers that have yet to."""
+        if now.aperture < since.aperture - SHUTTING:
+            return True
+        moving = math.dist(now.centres[0], since.centres[0]) > DRIFT and now.time - since.time < SETTLING
+        if not moving or self.first is history[0]:
+            return False
+        widest = max(sample.aperture for sample in history if sample.time > now.time - CLOSED_WITHIN)
+        return widest - now.aperture < 2 * SHUTTING and now.near[self.name].slack > FIRM / 4
 
     def is_over(self, time: float) -> bool:
         return time - self._last_contact > BREAK

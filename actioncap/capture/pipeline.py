@@ -1,34 +1,39 @@
 """The whole of capture: frames go in, events go out to the listeners, and a task is left at the end."""
 
-import logging
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from actioncap.actions.model import Task
 from actioncap.body.sensors import Sensors
 from actioncap.capture.actor import ActorFinder
+from actioncap.capture.describe import Outlet
+from actioncap.capture.plausibility import check_against_scene, check_hands_last
 from actioncap.capture.recogniser import Performed, Recogniser
 from actioncap.capture.script import arrange
 from actioncap.capture.segmenter import Segmenter
 from actioncap.events.dispatcher import Dispatcher
-from actioncap.geometry.transforms import make_pose
+from actioncap.events.model import Event, StateDetail
+from actioncap.geometry.transforms import apply
 from actioncap.recording.frames import Frame, Recording
 from actioncap.scene.model import Scene
 
-log = logging.getLogger(__name__)
-
 
 class Capture:
-    def __init__(self, scene: Scene, recording: Recording, sensors: Sensors, dispatcher: Dispatcher) -> None:
+    def __init__(
+        self, scene: Scene, recording: Recording, sensors: Sensors, dispatcher: Dispatcher, detail: StateDetail
+    ) -> None:
         self._scene, self._dispatcher = scene, dispatcher
-        self._segmenter = Segmenter(scene, recording, sensors, dispatcher.publish)
+        self._segmenter = Segmenter(scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail))
         self._recogniser, self._actor_finder = Recogniser(scene), ActorFinder()
-        self._first_frame = np.inf
+        self._first_frame, self._last_frame = np.inf, -np.inf
+        self._last_seen: dict[str, float] = {}
         dispatcher.subscribe("the action recogniser", self._recogniser, essential=True)
 
     def feed(self, frame: Frame) -> None:
-        self._first_frame = min(self._first_frame, frame.time)
+        self._first_frame, self._last_frame = min(self._first_frame, frame.time), frame.time
+        self._last_seen.update(dict.fromkeys(frame.hands, frame.time))
         self._segmenter.feed(frame)
         self._actor_finder.feed(frame)
 
@@ -36,22 +41,40 @@ class Capture:
         """The task, in a scene that has the objects where they began and an actor."""
         self._segmenter.finish()
         self._dispatcher.raise_if_incomplete()
-        if self._scene.objects and not self._segmenter.came_near:
-            log.warning("no hand ever comes near an object; check the objects' positions, --units and --up")
+        check_against_scene(self._scene, self._segmenter)
+        check_hands_last(self._last_seen, self._last_frame)
         scene, performed = self._scene.with_poses(self._segmenter.world.first_seen), self._recogniser.finish()
         if scene.actor is None and performed:
-            share_left = float(np.mean([done.side == "left" for done in performed]))
+            share_left = float(np.mean([{"right": 0, "both": 0.5, "left": 1}[done.hands] for done in performed]))
             scene = replace(scene, actor=self._actor_finder.actor(scene, _work(scene, performed), share_left))
         return Task(scene, arrange(performed, self._first_frame))
+
+    def close(self) -> None:
+        self._segmenter.world.close()
+
+
+def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) -> Task:
+    """Publish events that were found earlier, and recognise their actions. Objects start where the events have them."""
+    recogniser, starts = Recogniser(scene), dict[str, np.ndarray]()
+    dispatcher.subscribe("the action recogniser", recogniser, essential=True)
+    # A state belongs to the stroke that it came in, so it is told before the release at the same time.
+    for event in sorted(events, key=lambda event: (event.start, event.type == "release", event.id)):
+        dispatcher.publish(event)
+        if event.object_pose is not None and (item := scene.objects.get(event.piece)) and item.movable:
+            starts.setdefault(item.id, event.object_pose)
+    dispatcher.raise_if_incomplete()
+    return Task(
+        scene.with_poses(starts), arrange(recogniser.finish(), min((event.start for event in events), default=0.0))
+    )
 
 
 def _work(scene: Scene, performed: list[Performed]) -> np.ndarray:
     """The middle of where the hands worked, at the height of the lowest of it."""
     places = []
-    for action in (done.action for done in performed):
-        item = scene.objects[action.target]
+    for done in performed:
+        action, item = done.action, scene.objects[done.piece]
         local = action.point if action.grasp is None else action.grasp[:3, 3]
-        x, y, z = (item.pose @ make_pose(local))[:3, 3]
+        x, y, z = apply(item.pose, item.shape.centre if local is None else local)
         places.append([x, y, item.shape.lowest(item.pose) if item.movable else z])
         places += [] if action.position is None else [[*action.position[:2], places[-1][2]]]
     return np.append(np.mean(places, axis=0)[:2], np.min(places, axis=0)[2])

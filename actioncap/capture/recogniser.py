@@ -6,30 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.actions.model import Action, ActionKind
-from actioncap.body.hand import Side
-from actioncap.capture.vias import with_vias
+from actioncap.actions.handling import handled_piece
+from actioncap.actions.model import Action, Hands
+from actioncap.body.hand import Hand, Side
+from actioncap.capture.moves import moving_action
+from actioncap.capture.operations import operating_action
 from actioncap.events.model import Event
-from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import angle_between, apply, invert, make_pose
-from actioncap.scene.model import Scene
+from actioncap.geometry.transforms import apply, invert, make_pose
+from actioncap.scene.model import Scene, SceneObject
 
-# An object whose base rises this far has been lifted, and one whose middle stays this near has been turned in place.
-LIFTED, IN_PLACE = 0.015, 0.03
-# A smaller change of orientation is not worth writing.
-UNTURNED = np.radians(2)
-# A hand with this many sensors on a fixed, level surface is resting there.
+# A hand with this many sensors on a fixed, level surface is resting there; so is one that has not the index on it.
 RESTING_CONTACTS, LEVEL = 4, 0.8
 # The time for a reach that was not recorded.
 UNSEEN_REACH = 0.8
+# Two hands that take hold and let go within this time of each other work together.
+TOGETHER = 1.0
 
 
 class Performed(NamedTuple):
     """An action, and when it was done on the recording's clock."""
 
     action: Action
-    side: Side
+    hands: Hands
+    piece: str
     start: float
+    contact: float
     end: float
 
 
@@ -37,80 +38,109 @@ class Recogniser:
     """A listener to events."""
 
     def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+        self._scene, self._poses = scene, scene.poses
         self._pending: dict[Side, list[Event]] = defaultdict(list)
         self._moved_until: dict[str, float] = {}
         self._performed: list[Performed] = []
 
     def __call__(self, event: Event) -> None:
+        pending = self._pending[event.side]
+        begins = event.type in ("reach", "grasp", "touch") and any(earlier.type != "reach" for earlier in pending)
+        if pending and (begins or event.piece != pending[0].piece):
+            self._recognise(self._pending.pop(event.side))
         self._pending[event.side].append(event)
-        if event.type in ("touch", "release"):
+        if event.type == "release":
             self._recognise(self._pending.pop(event.side))
 
     def finish(self) -> list[Performed]:
-        """All the actions, with any that the end of the recording cut short."""
+        """All the actions in order of contact, with any that the end of the recording cut short."""
         while self._pending:
             self._recognise(self._pending.popitem()[1])
-        return sorted(self._performed, key=lambda performed: performed.start)
+        return _paired(sorted(self._performed, key=lambda performed: performed.contact))
 
     def _recognise(self, events: list[Event]) -> None:
-        contact, last = next(event for event in events if event.type != "reach"), events[-1]
-        moves = [event for event in events if event.type == "displace"]
-        if contact.type == "touch":
-            if self._is_rest(contact):
-                return
-            action, began, ended = _press(contact), contact.start, contact.end
-        else:
+        contact = next((event for event in events if event.type in ("grasp", "touch")), None)
+        if contact is None or (piece := self._scene.objects.get(contact.piece)) is None:
+            return
+        last = [event for event in events if event.type != "state"][-1]
+        strokes = [event for event in events if event.type in ("displace", "push", "pull", "turn")]
+        pose = self._poses[piece.id] if contact.object_pose is None else contact.object_pose
+        if contact.type == "grasp":
             began, ended = contact.end, last.start if last.type == "release" else last.end
-            grasp = _grasp(contact.object_pose, contact.hand_pose, contact)
-            action = Action("Touch", contact.object, grasp_type=contact.grasp_type, grasp=grasp)
-            action = replace(action, release=last.type == "release")
-        if moves:
+            grasp = invert(pose) @ contact.hand_pose @ make_pose(_grip_centre(contact))
+            action = Action(
+                "Touch", piece.id, grasp_type=contact.grasp_type, grasp=grasp, release=last.type == "release"
+            )
+        elif strokes or not _is_rest(contact, piece):
+            began, ended = contact.end if strokes else contact.start, last.end
+            action = Action("Touch", piece.id, point=_pressed_point(contact, pose))
+        else:
+            return
+        if strokes and (piece.movable or piece.actuator):
             # After a hand-over, this hand's work starts when the other's is done. Rounding must not undo that.
-            began = max(began, self._moved_until.get(contact.object, -np.inf) + 0.05)
-            ended = self._moved_until[contact.object] = max(ended, began + 0.05)
-            action = self._move(action, moves, began, ended, contact.object_pose, last.object_pose)
+            began = max(began, self._moved_until.get(piece.id, -np.inf) + 0.05)
+            ended = self._moved_until[piece.id] = max(ended, began + 0.05)
+            if piece.actuator:
+                action = operating_action(action, piece, events, began, ended)
+            else:
+                action, self._poses[piece.id] = moving_action(
+                    action, self._scene, pose, _grip_centre(contact), events, began, ended
+                )
         start = events[0].start if events[0].type == "reach" else began - UNSEEN_REACH
-        ids = tuple(event.id for event in events)
-        action = replace(action, reach_duration=began - start, interaction_duration=ended - began, events=ids)
-        self._performed.append(Performed(action, contact.side, start, ended))
+        action = replace(self._tidied(action, piece), events=tuple(event.id for event in events))
+        self._performed.append(Performed(action, contact.side, piece.id, start, began, ended))
 
-    def _is_rest(self, touch: Event) -> bool:
-        level = sum(contact.normal[2] > LEVEL for contact in touch.contacts)
-        return not self._scene.objects[touch.object].movable and level >= RESTING_CONTACTS
-
-    def _move(
-        self, hold: Action, moves: list[Event], began: float, ended: float, origin: np.ndarray, goal: np.ndarray
-    ) -> Action:
-        paths = [
-            (move.start, move.hand_path, move.object_path) for move in moves if move.hand_path and move.object_path
-        ]
-        times = np.concatenate([start - began + path.times for start, path, _ in paths])
-        wrists = np.concatenate([path.poses for _, path, _ in paths])
-        poses = np.concatenate([path.poses for _, _, path in paths])
-        grasps = _grasp(poses, wrists, moves[0])
-        turned = angle_between(origin, goal) > UNTURNED
-        kind = _kind(self._scene.objects[hold.target].shape, np.concatenate([poses, goal[None]]))
-        rotation = goal[:3, :3] if turned or kind == "Turn" else None
-        action = replace(hold, kind=kind, grasp=grasps[0], position=goal[:3, 3], rotation=rotation)
-        padded = np.clip(np.arange(-1, len(times) + 1), 0, len(times) - 1)
-        times = np.clip([0.0, *times, ended - began], 0.0, ended - began)
-        return with_vias(action, self._scene, times, poses[padded], grasps[padded])
+    def _tidied(self, action: Action, piece: SceneObject) -> Action:
+        """Without what a control's annotation says anyway, and naming its part only where that is needed."""
+        offers, sites = piece.annotation.affordances, piece.annotation.sites
+        if piece.actuator and action.point is not None and any(offer.grasp_type is None for offer in offers):
+            action = replace(action, point=None)
+        if (
+            piece.actuator
+            and action.grasp is not None
+            and (held := [offer.site for offer in offers if offer.grasp_type])
+        ):
+            middle = action.grasp[:3, 3]
+            nearest = min(held, key=lambda site: float(np.linalg.norm(sites[site] - middle)))
+            action = replace(action, grasp=None, grasp_type=None, site=nearest if len(held) > 1 else None)
+        plain = replace(action, target=piece.owner)
+        return plain if handled_piece(plain, self._scene) is piece else action
 
 
-def _grasp(object_poses: np.ndarray, wrists: np.ndarray, event: Event) -> np.ndarray:
-    return invert(object_poses) @ wrists @ make_pose(event.grip_centre)
+def _grip_centre(event: Event) -> np.ndarray:
+    return Hand.of_size(event.side).grip[:3, 3] if event.grip_centre is None else event.grip_centre
 
 
-def _press(touch: Event) -> Action:
+def _is_rest(touch: Event, piece: SceneObject) -> bool:
+    level = [contact.sensor for contact in touch.contacts if contact.normal[2] > LEVEL]
+    lying = len(level) >= RESTING_CONTACTS or (len(level) > 1 and "index-tip" not in level)
+    return lying and not (piece.movable or piece.actuator)
+
+
+def _pressed_point(touch: Event, pose: np.ndarray) -> np.ndarray | None:
     tips = [contact for contact in touch.contacts if contact.sensor == "index-tip"] or touch.contacts
-    point = apply(invert(touch.object_pose), np.mean([contact.position for contact in tips], axis=0))
-    return Action("Touch", touch.object, point=point, grasp_type="TIP")
+    return apply(invert(pose), np.mean([contact.position for contact in tips], axis=0)) if tips else None
 
 
-def _kind(shape: Shape, poses: np.ndarray) -> ActionKind:
-    if np.ptp(shape.lowest(poses)) > LIFTED:
-        return "PickAndPlace"
-    middles = shape.middle(poses)
-    in_place = np.linalg.norm(middles - middles[0], axis=1).max() < IN_PLACE
-    return "Turn" if in_place and angle_between(poses, poses[0]).max() > 5 * UNTURNED else "Translate"
+def _paired(performed: list[Performed]) -> list[Performed]:
+    """Where one hand moved a thing while the other held it too, both did."""
+    paired: list[Performed] = []
+    for done in performed:
+        other = paired[-1] if paired else None
+        if (
+            other is None
+            or {other.hands, done.hands} != {"right", "left"}
+            or (other.piece, other.action.release) != (done.piece, done.action.release)
+            or max(done.contact - other.contact, abs(done.end - other.end))
+            > min(TOGETHER, (done.end - done.contact) / 2)
+            or [other.action.kind, done.action.kind].count("Touch") != 1
+            or any(part.action.point is not None for part in (other, done))
+        ):
+            paired.append(done)
+            continue
+        mover = done if other.action.kind == "Touch" else other
+        vias = tuple(replace(via, grasp=None) for via in mover.action.vias if via.position is not None)
+        events = tuple(sorted(other.action.events + done.action.events))
+        action = replace(mover.action, site=None, grasp=None, vias=vias, events=events)
+        paired[-1] = mover._replace(action=action, hands="both", start=min(other.start, done.start))
+    return paired

@@ -16,6 +16,8 @@ SMOOTHING = 0.1
 class Sample(NamedTuple):
     time: float
     state: HandState
+    centres: np.ndarray  # (n, 3) of the sensors
+    aperture: float  # from the thumb's tip to those of the first two fingers
     near: Mapping[str, Proximity]
     poses: Mapping[str, np.ndarray]  # of the objects that are near or held
 

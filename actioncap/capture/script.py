@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from actioncap.actions.model import Composite, Unit
-from actioncap.body.hand import SIDES
+from actioncap.actions.model import UNIT_TAGS, Composite, Unit, Wait, sides_of
+from actioncap.body.hand import Side
 from actioncap.capture.recogniser import Performed
 
-# Seconds: a hand that is idle for less goes straight on to its next target, and one idle for more takes this to rest.
-IDLE = 0.8
+# Seconds: a hand that is idle for less than the first goes straight on, and for less than the second it waits.
+STRAIGHT_ON, IDLE = 0.7, 1.2
+# Seconds to come to rest, and the least for a reach.
+RELAX, SHORTEST_REACH = 0.8, 0.1
 
 
 class _Span(NamedTuple):
@@ -18,9 +20,8 @@ class _Span(NamedTuple):
 
 
 def arrange(performed: list[Performed], first_frame: float) -> Composite:
-    """From actions in order of their start."""
-    spans = [span for side in SIDES for span in _units([done for done in performed if done.side == side])]
-    groups: list[list[_Span]] = []
+    """From actions in order of their contact."""
+    spans, groups = _units(performed), list[list[_Span]]()
     for span in sorted(spans, key=lambda span: span.start):
         if groups and span.start < max(other.end for other in groups[-1]):
             groups[-1].append(span)
@@ -31,7 +32,8 @@ def arrange(performed: list[Performed], first_frame: float) -> Composite:
     clock = min([first_frame, *(span.start for span in spans)])
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         deadline = following[0].start if following else float("inf")
-        lanes = [_lane(own, clock, deadline) for side in SIDES if (own := [s for s in group if s.unit.side == side])]
+        own = ([span for span in group if span.unit.hands == hands] for hands in UNIT_TAGS)
+        lanes = [_lane(lane, clock, deadline) for lane in own if lane]
         parts.append(lanes[0][0] if len(lanes) == 1 else Composite(True, tuple(part for part, _ in lanes)))
         clock = max(end for _, end in lanes)
     return Composite(False, tuple(parts))
@@ -39,14 +41,21 @@ def arrange(performed: list[Performed], first_frame: float) -> Composite:
 
 def _units(performed: list[Performed]) -> list[_Span]:
     spans: list[_Span] = []
-    for action, side, start, end in performed:
-        if spans and start - spans[-1].end < IDLE:
-            before = spans.pop()
-            reach = (action.reach_duration or 0.0) + start - before.end
-            actions = (*before.unit.actions, replace(action, reach_duration=max(reach, 0.0)))
-            spans.append(_Span(before.start, end, Unit(side, actions)))
+    latest: dict[Side, int] = {}  # the index of each hand's last span
+    for action, hands, _, start, contact, end in performed:
+        before = {latest[side] for side in sides_of(hands) if side in latest}
+        free = max((spans[index].end for index in before), default=-float("inf"))
+        index, start = max(before, default=-1), max(start, free)
+        goes_on = len(before) == 1 and spans[index].unit.hands == hands and start - free < IDLE
+        waits = (Wait(start - free),) if goes_on and start - free >= STRAIGHT_ON else ()
+        start = free if goes_on and not waits else start
+        timed = replace(action, reach_duration=max(contact - start, SHORTEST_REACH), interaction_duration=end - contact)
+        end += max(SHORTEST_REACH - (contact - start), 0.0)
+        if goes_on:
+            spans[index] = _Span(spans[index].start, end, Unit(hands, (*spans[index].unit.items, *waits, timed)))
         else:
-            spans.append(_Span(start, end, Unit(side, (action,))))
+            spans.append(_Span(start, end, Unit(hands, (timed,))))
+            latest |= dict.fromkeys(sides_of(hands), len(spans) - 1)
     return spans
 
 
@@ -54,7 +63,7 @@ def _lane(spans: list[_Span], clock: float, deadline: float) -> tuple[Composite 
     """One hand's units from `clock` on, and when they end. The hand has come to rest by the deadline."""
     units = []
     for start, end, unit in spans:
-        relax = min(IDLE, deadline - end) if unit.actions[-1].release else None
+        relax = min(RELAX, deadline - end) if unit.actions[-1].release else None
         units.append(replace(unit, start_time=max(start - clock, 0.0), relax_duration=relax))
         clock = end + (relax or 0.0)
     return units[0] if len(units) == 1 else Composite(False, tuple(units)), clock

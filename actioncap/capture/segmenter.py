@@ -1,21 +1,22 @@
 """The streaming segmenter: it sees each frame once, and publishes each event as soon as it is sure of it."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Sequence
 
 import numpy as np
 
 from actioncap.body.hand import Hand
 from actioncap.body.sensors import Sensors
 from actioncap.capture.contact import TOUCHING, SensedHand
-from actioncap.capture.describe import Reporter
+from actioncap.capture.control_hold import ControlHold
+from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
 from actioncap.capture.hold import Hold
 from actioncap.capture.onsets import moving_span
+from actioncap.capture.push import Push
 from actioncap.capture.sample import Sample
+from actioncap.capture.strokes import History, strokes
 from actioncap.capture.world import World
-from actioncap.events.model import Event
 from actioncap.recording.frames import Frame, HandState, Recording
 from actioncap.scene.model import Scene
 
@@ -24,65 +25,68 @@ HISTORY, LONGEST_GRASP = 4.0, 0.6
 
 
 class Segmenter:
-    def __init__(self, scene: Scene, recording: Recording, sensors: Sensors, publish: Callable[[Event], None]) -> None:
-        self.world, ids = World(scene, recording.tracked_objects), count(1)
+    def __init__(self, scene: Scene, recording: Recording, sensors: Sensors, outlet: Outlet) -> None:
+        self.world = World(scene, recording.tracked_objects)
         self._hands = {
-            side: _HandSegmenter(hand, sensors, self.world, ids, publish) for side, hand in recording.hands.items()
+            side: _HandSegmenter(hand, sensors, self.world, outlet) for side, hand in recording.hands.items()
         }
 
     def feed(self, frame: Frame) -> None:
         self.world.observe(frame.objects)
         for side, state in frame.hands.items():  # an untracked hand is taken to go on as it was
             self._hands[side].feed(frame.time, state)
+        self.world.advance(frame.time)
 
     def finish(self) -> None:
         for hand in self._hands.values():
             hand.finish()
 
     @property
-    def came_near(self) -> bool:
-        """Whether any hand has been near any object."""
-        return any(hand.came_near for hand in self._hands.values())
+    def approached(self) -> set[str]:
+        """The objects that any hand has been near."""
+        return {name for hand in self._hands.values() for name in hand.approached}
 
 
 class _HandSegmenter:
-    def __init__(
-        self, hand: Hand, sensors: Sensors, world: World, ids: Iterator[int], publish: Callable[[Event], None]
-    ) -> None:
-        self._sensed, self._world = SensedHand(hand, sensors), world
-        self._reporter = Reporter(self._sensed, ids, publish)
+    def __init__(self, hand: Hand, sensors: Sensors, world: World, outlet: Outlet) -> None:
+        self._side, self._sensed, self._world = hand.side, SensedHand(hand, sensors), world
+        self._reporter = Reporter(self._sensed, world.scene, outlet)
         self._history: deque[Sample] = deque()
         self._encounters: dict[str, Encounter] = {}
-        self._hold: Hold | None = None
-        self.came_near = False
+        self._hold: Hold | ControlHold | None = None
+        self._push: Push | None = None
+        self.approached: set[str] = set()
 
     def feed(self, time: float, state: HandState) -> None:
-        world, hold = self._world, self._hold
-        poses = {hold.name: hold.carried(state.wrist)} if hold else {}
-        near = {
-            name: felt
-            for name, felt in self._sensed.sense(state, world.scene, world.poses).items()
-            if world.is_located(name)
-        }
-        sample = Sample(time, state, near, poses | {name: world.poses[name] for name in near})
-        self.came_near |= bool(near)
+        sample = self._sense(time, state)
         self._history.append(sample)
         while time - self._history[0].time > HISTORY:
             self._history.popleft()
-        if hold is None:
+        if self._push:
+            self._go_on_pushing(self._push, sample)
+        elif self._hold is None:
             self._meet(sample, intended=len(self._history) > 1)
             self._explore(sample)
-        elif not hold.update(sample):
-            self._hold = None
-            self._meet(sample._replace(poses={name: world.poses[name] for name in near}), intended=False)
-            if lingering := self._encounters.get(hold.name):
-                lingering.after_release()
+        elif not self._hold.update(sample):
+            self._linger(self._hold.name, sample)
 
     def finish(self) -> None:
         if self._hold:
             self._hold.finish()
-        for encounter in self._encounters.values():
-            self._end(encounter)
+        if self._push:
+            self._push.report()
+        while self._encounters:
+            self._end(self._encounters.popitem()[1])
+
+    def _sense(self, time: float, state: HandState) -> Sample:
+        world, sample = self._world, Sample(time, state, *self._sensed.place(state), {}, {})
+        if self._hold:
+            self._hold.carried(sample)
+        felt = self._sensed.sense(sample.centres, world.scene, world.poses)
+        near = {name: proximity for name, proximity in felt.items() if world.is_located(name)}
+        self.approached.update(near)
+        busy_with = [engaged.name for engaged in (self._hold, self._push) if engaged]
+        return sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)})
 
     def _meet(self, sample: Sample, *, intended: bool) -> None:
         for name, proximity in sample.near.items():
@@ -90,22 +94,60 @@ class _HandSegmenter:
                 centre = self._world.scene.objects[name].shape.centre
                 self._encounters[name] = Encounter(name, sample, centre, intended=intended)
 
+    def _linger(self, name: str, sample: Sample) -> None:
+        """The hand is free again. What it still touches, it neither presses nor grasps until it has closed anew."""
+        self._hold = self._push = None
+        self._meet(sample._replace(poses={near: self._world.poses[near] for near in sample.near}), intended=False)
+        if lingering := self._encounters.get(name):
+            lingering.after_release()
+
     def _explore(self, sample: Sample) -> None:
+        objects = self._world.scene.objects
         for name, encounter in list(self._encounters.items()):
             encounter.update(sample, self._history)
-            if encounter.is_over(sample.time):
-                self._end(self._encounters.pop(name))
-        # Of two things between the fingers, the tighter one is meant, and a movable one before a fixed one.
-        objects = self._world.scene.objects
+            if encounter.intended and name in sample.near and not self._sensed.is_closing_round(sample.state, sample.near[name]):
+                self._world.press(name, self._side, sample.near[name])
+        for name in [name for name, encounter in self._encounters.items() if encounter.is_over(sample.time)]:
+            self._end(self._encounters.pop(name))
+        # Of two things between the fingers, one that can move is meant before one that can't, and then the tighter.
         order = sorted(
             (name for name in self._encounters if name in sample.near),
-            key=lambda name: (not objects[name].movable, sample.near[name].slack),
+            key=lambda name: (not (objects[name].movable or objects[name].actuator), sample.near[name].slack),
         )
-        for encounter in map(self._encounters.__getitem__, order):
-            moved = objects[encounter.name].movable and encounter.has_moved_it(sample.time)
-            if grasp := encounter.settled_grasp(sample.time) or (self._before_it_moved(encounter) if moved else None):
-                self._take_hold(encounter, grasp)
+        for name, encounter in ((name, self._encounters[name]) for name in order):
+            if grasp := encounter.settled_grasp(sample.time):
+                self._take_hold(name, self._history, self._arrival(encounter, grasp), grasp)
                 return
+            if objects[name].movable and encounter.has_moved_it(sample.time):
+                start = self._before_it_moved(encounter)
+                self._push = Push(
+                    name, self._world, self._reporter, list(self._history), self._arrival(encounter, start), start
+                )
+                self._encounters.clear()
+                return
+            if sample.near[name].slack < FIRM:  # not settled yet, but nothing further down the order is meant
+                return
+
+    def _go_on_pushing(self, push: Push, sample: Sample) -> None:
+        name = push.name
+        push.update(sample)
+        if name in sample.near and sample.near[name].slack > FIRM:
+            self._world.press(name, self._side, sample.near[name])
+        if push.is_a_grasp and name in self._world.tracked:  # it was one all along
+            self._take_hold(
+                name,
+                [*push.approach, *(s for s in push.samples if s.time > push.approach[-1].time)],
+                push.arrival,
+                push.samples[0],
+            )
+        elif push.is_a_grasp and push.is_a_nudge:
+            self._take_hold(name, push.approach, push.arrival, sample)
+        elif push.is_a_grasp:
+            push.report()
+            self._take_hold(name, [], sample, sample)
+        elif push.is_over:
+            push.report()
+            self._linger(name, sample)
 
     def _before_it_moved(self, encounter: Encounter) -> Sample:
         name, since = encounter.name, max(encounter.first.time, self._reporter.busy_until)
@@ -113,18 +155,55 @@ class _HandSegmenter:
         poses = np.array([sample.poses[name] for sample in samples])
         return samples[moving_span(samples, poses, self._world.scene.objects[name].shape.centre)[0]]
 
-    def _take_hold(self, encounter: Encounter, grasp: Sample) -> None:
-        name = encounter.name
-        earliest = max(encounter.first.time, grasp.time - LONGEST_GRASP)
-        arrival = next(sample for sample in self._history if sample.time >= earliest and name in sample.near)
-        self._reporter.reach(name, self._history, arrival)
+    def _arrival(self, encounter: Encounter, settled: Sample) -> Sample:
+        earliest = max(encounter.first.time, settled.time - LONGEST_GRASP)
+        return next((s for s in self._history if s.time >= earliest and encounter.name in s.near), settled)
+
+    def _take_hold(self, name: str, history: Sequence[Sample], arrival: Sample, grasp: Sample) -> None:
+        self._reporter.reach(name, history, arrival)
         self._reporter.contact("grasp", name, arrival.time, grasp.time, grasp)
-        since = [sample for sample in self._history if sample.time >= grasp.time]
-        self._hold = Hold(name, self._sensed.hand.side, self._world, self._reporter, since)
+        kind = ControlHold if name in self._world.controls else Hold
+        self._hold = kind(
+            name, self._side, self._world, self._reporter, [grasp, *(s for s in history if s.time > grasp.time)]
+        )
+        self._push = None
         self._encounters.clear()
 
     def _end(self, encounter: Encounter) -> None:
-        if encounter.is_touch() and encounter.departure.time > self._reporter.busy_until:
-            name, arrival = encounter.name, encounter.arrival
-            self._reporter.reach(name, encounter.approach, arrival)
-            self._reporter.contact("touch", name, arrival.time, encounter.departure.time, encounter.deepest)
+        """Of contacts at the same time, one that moved a control is the touch, or else the deepest."""
+        name, arrival, reporter = encounter.name, encounter.arrival, self._reporter
+        rivals = [
+            other
+            for other in self._encounters.values()
+            if other.intended and other.first.time <= encounter.departure.time
+        ]
+        history, outdone = self._operated(encounter), any(self._rank(other) > self._rank(encounter) for other in rivals)
+        if history or (encounter.is_touch() and not outdone and encounter.departure.time > reporter.busy_until):
+            began = history.times[next(strokes(self._world.scene.objects[name], history))[0]] if history else None
+            arrival = (
+                arrival
+                if began is None
+                else next(
+                    s for s in (*encounter.approach, arrival) if s.time >= min(began, arrival.time) and name in s.near
+                )
+            )
+            reporter.reach(name, encounter.approach, arrival)
+            reporter.contact(
+                "touch", name, arrival.time, encounter.departure.time if began is None else began, encounter.deepest
+            )
+            for other in rivals:
+                other.intended = self._operated(other) is not None
+        if control := self._world.controls.get(name):
+            if history:
+                rest = control.actuator.resting(control.values)
+                reporter.operation(name, history, encounter.deepest, grasped=False, rest=rest)
+            control.log = []
+
+    def _operated(self, encounter: Encounter) -> History | None:
+        """The record of the control that this contact has moved, if it has."""
+        control = self._world.controls.get(encounter.name)
+        history = History.of(control.log) if control and control.log and encounter.intended else None
+        return history if control and history and any(strokes(control.part, history)) else None
+
+    def _rank(self, encounter: Encounter) -> tuple[bool, float]:
+        return self._operated(encounter) is not None, -encounter.deepest.near[encounter.name].gap

@@ -31,22 +31,29 @@ def _root(_: Annotated[bool, Option("--version", callback=_print_version, help="
 
 @app.command()
 def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fill.")] = Path("out")) -> None:
-    """Capture a simulated demonstration and replay it on three bodies."""
+    """Capture a simulated demonstration in a cockpit and replay it on three bodies."""
     from actioncap.workflows.demo import NOTE, run_demo
 
-    print_results(run_demo(output).results)
-    print(f"\n{NOTE}\nOpen {output / 'demo.html'} in a browser. The task is in {output / 'demo.actions.xml'}.")
+    before, after = run_demo(output)
+    print_results(before.results)
+    print(f"With the gear lever moved, {sum(result.ok for result in after.results)} of {len(after.results)} are done.")
+    print(
+        f"\n{NOTE}\nOpen {output / 'demo.html'} or moved.html in a browser. The task is in {output / 'demo.actions.xml'}."
+    )
 
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, Argument(help="A keypoint table or a Qualisys TSV.")],
+    file: Annotated[Path, Argument(help="A keypoint table, a Qualisys TSV, or an event file.")],
     scene: Annotated[Path, Option(help="The scene that it was recorded in.")],
     name: Annotated[str, Option(help="A name for the new session.")],
     markers: Annotated[Path | None, Option(help="A marker map.")] = None,
     units: Annotated[str | None, Option(help="m, cm, mm or in; else m for tables and mm for Qualisys.")] = None,
     up: Annotated[str, Option(help="The file's up axis: x, y, z, -x, -y or -z.")] = "z",
     sensors: Annotated[Path | None, Option(help="Collision sensors other than the standard ones.")] = None,
+    states: Annotated[
+        str, Option(help="What controls tell of their states: final, intermediate or frames.")
+    ] = "intermediate",
     person: Person = None,
     video: Video = None,
     notes: Notes = None,
@@ -61,6 +68,7 @@ def import_(
         units=units,
         up=up,
         sensors=sensors,
+        states=states,
         person=person or "",
         video=video or "",
         notes=notes or "",

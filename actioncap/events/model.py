@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from actioncap.body.hand import Side
+from actioncap.scene.annotation import GraspType
 
-EventType = Literal["reach", "grasp", "touch", "release", "displace"]
-GraspType = Literal["CYLINDRICAL", "SPHERICAL", "TIP", "PALMAR", "LATERAL", "HOOK"]
-GRASP_TYPES: tuple[GraspType, ...] = get_args(GraspType)
+EventType = Literal["reach", "grasp", "touch", "release", "push", "pull", "displace", "turn", "state"]
+# How much a control tells of its states: only the last, each named one on the way, or its values in every frame too.
+StateDetail = Literal["final", "intermediate", "frames"]
 
 
 class Contact(NamedTuple):
@@ -24,6 +25,14 @@ class Trajectory(NamedTuple):
     poses: np.ndarray  # (n, 4, 4)
 
 
+class JointTrack(NamedTuple):
+    """The values of an actuator's joints."""
+
+    times: np.ndarray  # (n,) since the event's start
+    values: np.ndarray  # (n, joints)
+    angular: tuple[bool, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Event:
     """Poses, joint rotations and contacts are those at the event's end, or for a touch at its firmest."""
@@ -35,13 +44,22 @@ class Event:
     side: Side
     object: str
     hand_pose: np.ndarray
-    grip_centre: np.ndarray  # (3,) in the hand's frame
-    object_pose: np.ndarray
+    grip_centre: np.ndarray | None = None  # (3,) in the hand's frame
+    object_pose: np.ndarray | None = None  # of the part, if an actuator is meant
     joint_rotations: Mapping[str, np.ndarray] = field(default_factory=dict)  # rotation vectors from rest
     contacts: tuple[Contact, ...] = ()
     hand_path: Trajectory | None = None
     object_path: Trajectory | None = None
     grasp_type: GraspType | None = None
+    actuator: str | None = None
+    state: str | None = None
+    joint_values: JointTrack | None = None
+    sensor_data: np.ndarray | None = None  # a glove's raw readings
+
+    @property
+    def piece(self) -> str:
+        """The scene's name for the object, or for its part."""
+        return f"{self.object}.{self.actuator}" if self.actuator else self.object
 
     @property
     def end(self) -> float:

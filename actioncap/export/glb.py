@@ -12,6 +12,7 @@ from actioncap.geometry.mesh import Mesh
 from actioncap.geometry.transforms import Z_UP_FROM, invert, make_pose, rows_from_poses
 from actioncap.replay.motion import Motion
 from actioncap.scene.annotation import Annotation
+from actioncap.scene.model import SceneObject
 
 _TO_Y_UP = make_pose(rotation=Z_UP_FROM["y"].T)
 _SKIN_COLORS = {"skin": "#d9a989", "suit": "#54657e", "eyes": "#3a3230"}
@@ -33,8 +34,17 @@ class _Builder:
         self._joints()  # first, so that a joint's index is its node's
         roots = [0, file.add("nodes", name=motion.character.name, mesh=self._body(), skin=0)]
         mesh_of = cache(self._object)
-        for name, item in motion.scene.objects.items():
-            roots.append(self._node(name, motion.objects.get(name, item.pose[None]), mesh=mesh_of(item.annotation)))
+
+        def poses(name: str) -> np.ndarray:
+            return motion.objects.get(name, motion.scene.objects[name].pose[None])
+
+        def piece(item: SceneObject) -> int:
+            """A control's parts are its node's children."""
+            parts = [piece(part) for part in motion.scene.parts(item.owner) if part.parent == item.id]
+            placed = invert(poses(item.parent)) @ poses(item.id) if item.actuator and item.parent else poses(item.id)
+            return self._node(item.id, placed, mesh=mesh_of(item.annotation), children=parts)
+
+        roots += [piece(motion.scene.objects[name]) for name in motion.scene.declared]
         file.add("animations", name="actions", samplers=self._samplers, channels=self._channels)
         file.add("scenes", nodes=roots)
         return file.to_bytes()

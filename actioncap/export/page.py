@@ -22,7 +22,7 @@ SEAT_WITHIN = 0.2
 
 def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str) -> bytes:
     steps = [
-        {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.side}
+        {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.hands}
         | {"start": step.start, "contact": step.contact, "end": step.end}
         for step in timeline.steps
     ]

@@ -12,10 +12,10 @@ import numpy as np
 
 from actioncap.arrayfile import load_arrays, save_arrays
 from actioncap.body.hand import JOINT_NAMES, STANDARD_HAND
-from actioncap.events.model import GRASP_TYPES, GraspType
 from actioncap.models.postures import PostureModel
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.resources import DATA
+from actioncap.scene.annotation import GRASP_TYPES, GraspType
 
 SHIPPED = DATA / "grasp-types.npz"
 SAMPLES_PER_TYPE = 2000

@@ -6,7 +6,7 @@ import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, DIGITS, JOINT_NAMES
 from actioncap.body.sensors import Sensors
-from actioncap.events.model import GraspType
+from actioncap.scene.annotation import GraspType
 
 _Finger = tuple[float, float, float]
 

@@ -1,20 +1,23 @@
-"""What a hand set out to do, and the verdict on what it did."""
+"""What the hands set out to do in one step, what that does to the scene, and the verdict on it."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.actions.model import Action
+from actioncap.actions.path import fall_path
 from actioncap.actions.timeline import Step
-from actioncap.geometry.transforms import angle_between, apply, invert
-from actioncap.replay.stage import Stage
+from actioncap.body.hand import Side
+from actioncap.geometry.transforms import invert, minimum_jerk
+from actioncap.replay.course import Course
+from actioncap.replay.miss import AT_ENDS, LEVER, ON_THE_WAY, Miss
+from actioncap.replay.planner import Plan
+from actioncap.replay.stage import FRAME_RATE, Stage
 
-# An action succeeds within these, in metres and radians: where it takes hold and where it ends, and in between.
-AT_ENDS, ON_THE_WAY = (0.005, math.radians(5)), (0.03, math.radians(25))
-# A miss in orientation alone is given as how far off it puts a point this many metres away.
-MISS_LEVER = 0.1
+# A spring or a detent takes this many frames to bring a control to rest.
+SETTLING_FRAMES = 5
+Wrists = Mapping[Side, np.ndarray]  # poses (frames, 4, 4)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class ActionResult:
     """How one character did at one action."""
 
     character: str
-    index: int  # of the action in its file, from 0
+    index: int  # of the action in its file with the repeats written out, from 0
     action: str
     hand: str
     target: str
@@ -33,74 +36,88 @@ class ActionResult:
     miss_mm: float
 
 
-class Miss(NamedTuple):
-    distance: float
-    angle: float
+class Stroke(NamedTuple):
+    """A course, and the plan of each hand that takes part. The first hand leads."""
 
-    def within(self, tolerance: tuple[float, float]) -> bool:
-        return self.distance <= tolerance[0] and self.angle <= tolerance[1]
+    course: Course
+    plans: list[Plan]
 
-    def holds(self, action: Action) -> bool:
-        """Whether a hand this far off has hold. A fingertip may point as it likes."""
-        return self.within((AT_ENDS[0], math.inf) if action.presses else AT_ENDS)
+    @property
+    def followed(self) -> int:
+        return min(plan.followed for plan in self.plans)
 
+    @property
+    def is_complete(self) -> bool:
+        return self.followed == len(self.course.poses)
 
-def pose_miss(actual: np.ndarray, wanted: np.ndarray, point: np.ndarray) -> Miss:
-    """The worst miss between poses (..., 4, 4), for a point in their frame."""
-    distances = np.linalg.norm(apply(actual, point) - apply(wanted, point), axis=-1)
-    return Miss(float(np.max(distances)), float(np.max(angle_between(actual, wanted))))
+    def carried(self, wrists: Wrists) -> np.ndarray:
+        """Where the leading hand has the piece (n, 4, 4)."""
+        lead = self.plans[0]
+        return wrists[lead.side][self.course.first : self.course.last + 1] @ invert(lead.holds)
+
+    def misses(self, wrists: Wrists) -> list[Miss]:
+        span = slice(self.course.first, self.course.last + 1)
+        return [plan.miss(wrists[plan.side][span], self.course.poses) for plan in self.plans]
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
     step: Step
-    first: int  # the frame of contact
-    poses: np.ndarray  # (n, 4, 4) that the object should have from then on
-    in_hand: np.ndarray  # (n, 4, 4) the object in the wrist's frame
-    centre: np.ndarray  # (3,) the working point of the hand
-    has_hold: bool
-    too_large: bool
+    strokes: list[Stroke]  # ending with the first that could not be completed
+    goal: np.ndarray  # (4, 4) where the piece should end
 
-    def enact(self, stage: Stage, wrists: np.ndarray) -> None:
-        """Move the object with the hand that holds it. If that doesn't get it to its goal, it falls when let go."""
-        action = self.step.action
-        if action.moves and self.has_hold:
-            carried = self._wrists(wrists) @ self.in_hand
-            stage.move(action.target, self.first, carried, action.relative_to)
-            if action.release and not pose_miss(carried[-1], self.poses[-1], np.zeros(3)).within(ON_THE_WAY):
-                stage.drop(action.target, min(self.first + len(carried), len(wrists)) - 1)
+    def enact(self, stage: Stage, wrists: Wrists) -> None:
+        """Move the piece as the hands do, and then let it fall or spring back."""
+        action, piece, last = self.step.action, self.step.piece, self.strokes[-1].course.last
+        for stroke in (stroke for stroke in self.strokes if stroke.followed):
+            if stroke.course.values is not None:
+                stage.operate(piece, stroke.course.first, stroke.course.values[: stroke.followed])
+            elif action.moves:
+                stage.move(piece.id, stroke.course.first, carried := stroke.carried(wrists), action.relative_to)
+                arrived = Miss.between(carried[-1], self.goal, np.zeros(3)).within(ON_THE_WAY)
+                if action.release and (action.fall or not arrived):
+                    falling = action if arrived else replace(action, fall=None)
+                    stage.move(
+                        piece.id,
+                        last,
+                        fall_path(falling, stage.scene, stage.poses(last), FRAME_RATE),
+                        action.relative_to,
+                    )
+        if piece.actuator and action.release:
+            now = stage.values[piece.id]
+            if not np.allclose(rest := piece.actuator.resting(now), now):
+                stage.operate(
+                    piece, last, now + np.outer(minimum_jerk(np.linspace(0, 1, SETTLING_FRAMES + 1)), rest - now)
+                )
 
-    def judge(self, character: str, wrists: np.ndarray) -> ActionResult:
-        """From the poses (frames, 4, 4) that the wrist really has."""
-        step, (reason, miss) = self.step, self._fault(self._wrists(wrists))
-        distance = miss.distance
-        if reason and distance <= AT_ENDS[0] * 2 < MISS_LEVER * miss.angle * 2:
-            distance = max(distance, MISS_LEVER * miss.angle)
-        times = round(step.start, 3), round(step.end, 3)
-        names = step.action.kind, step.side, step.action.target
-        return ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * distance, 1))
+    def judge(self, character: str, wrists: Wrists) -> ActionResult:
+        """From the poses that the wrists really have."""
+        step, (reason, metres) = self.step, self._fault(wrists)
+        names, times = (step.action.kind, step.hands, step.action.target), (round(step.start, 3), round(step.end, 3))
+        return ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
 
-    def _wrists(self, wrists: np.ndarray) -> np.ndarray:
-        return wrists[np.minimum(self.first + np.arange(len(self.poses)), len(wrists) - 1)]
+    def _fault(self, wrists: Wrists) -> tuple[str | None, float]:
+        first, last = self.strokes[0], self.strokes[-1]
+        at_start = _worst([miss.at(0) for miss in first.misses(wrists)])
+        if not (first.followed and at_start.within(AT_ENDS)):
+            return at_start.explain("the object")
+        if first.plans[0].too_large:
+            return "the object is too large for this hand to grasp", float(at_start.distance)
+        if not last.is_complete:
+            stuck, lead = last.course.poses[max(last.followed - 1, 0)], last.plans[0]
+            short = Miss.between(stuck @ lead.holds[-1], self.goal @ lead.holds[-1], lead.grips[0].centre)
+            return "the hand can't follow the control to its goal", float(max(short.distance, LEVER * short.angle))
+        misses = [miss for stroke in self.strokes for miss in stroke.misses(wrists)]
+        at_goal = _worst([miss.at(-1) for miss in last.misses(wrists)])
+        if self.step.action.moves and not last.plans[0].press and len(last.plans) == 1:
+            at_goal = Miss.between(last.carried(wrists)[-1], self.goal, np.zeros(3))
+        if self.step.action.kind != "Touch" and not at_goal.within(AT_ENDS):
+            return at_goal.explain("the goal")
+        on_the_way = _worst([miss.worst() for miss in misses])
+        if not on_the_way.within(ON_THE_WAY if last.course.values is None else AT_ENDS):
+            return on_the_way.explain("the path")
+        return None, float(at_goal.distance)
 
-    def _fault(self, wrists: np.ndarray) -> tuple[str | None, Miss]:
-        action, wanted = self.step.action, self.poses @ invert(self.in_hand)
-        at_start = pose_miss(wrists[0], wanted[0], self.centre)
-        if not (self.has_hold and at_start.holds(action)):
-            return _reason("the object", at_start), at_start
-        throughout = pose_miss(wrists, wanted, self.centre)
-        if not action.moves:
-            kept = action.presses or throughout.within(ON_THE_WAY)
-            return (None, at_start) if kept else (_reason("the moving object", throughout), throughout)
-        if self.too_large:
-            return "the object is too large for this hand to grasp", at_start
-        at_goal = pose_miss(wrists[-1] @ self.in_hand[-1], self.poses[-1], np.zeros(3))
-        if not at_goal.within(AT_ENDS):
-            return _reason("the goal", at_goal), at_goal
-        return (None, at_goal) if throughout.within(ON_THE_WAY) else (_reason("the path", throughout), throughout)
 
-
-def _reason(what: str, miss: Miss) -> str:
-    if miss.distance > MISS_LEVER * miss.angle / 2:
-        return f"{what} is out of reach"
-    return f"{what} needs the hand turned {math.degrees(miss.angle):.0f} degrees beyond the arm's joint limits"
+def _worst(misses: list[Miss]) -> Miss:
+    return Miss(*np.array(misses).T).worst()

@@ -1,24 +1,32 @@
 """Chooses how this body takes hold of an object: well fitted, clear of other things, and within its arm's reach."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
+from actioncap.actions.handling import Handling
 from actioncap.actions.model import Action
-from actioncap.body.hand import Side
+from actioncap.actions.timeline import Step
+from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import apply, invert
 from actioncap.models.prototypes import POINTING, PROTOTYPES, Prototype
 from actioncap.replay import placings
 from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip, Gripper
 from actioncap.replay.placings import Placings
-from actioncap.replay.stage import Obstacle, clearance
+from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage, clearance
 from actioncap.scene.model import SceneObject
 
 # So many placings are tried for reach, and so many of those have the hand closed on them.
 REACH_TRIALS, CLOSING_TRIALS = 100, 12
+# So many of a piece's afforded places are tried. A hand covers this much of it, in metres.
+PLACES_TRIED, HAND_ROOM = 2, 0.04
 # A recorded grasp that costs less than this is kept without a search.
 GOOD_ENOUGH = 40.0
+# One that costs more, even when turned, can't be reached; a new one is then looked for.
+HOPELESS = 500.0
 # Each less likely grasp type costs this much more.
 TYPE_COST = 6.0
 # While choosing, in metres: the tolerance at the ends of a carry and on the way, and the radius of a forearm.
@@ -38,6 +46,7 @@ class Errand:
     item: SceneObject
     poses: np.ndarray  # (n, 4, 4) of the object while it is held so
     obstacles: tuple[list[Obstacle], list[Obstacle]]  # in the scene, at the first pose and the last
+    shared: bool = False  # with the other hand
 
     @property
     def around(self) -> list[Obstacle]:
@@ -46,42 +55,76 @@ class Errand:
         return [Obstacle(shape, back @ pose) for back, obstacles in ends for shape, pose in obstacles]
 
 
+def errand_of(step: Step, course: Course, stage: Stage, begin: float = 0.0, end: float = 1.0) -> Errand:
+    """For the stretch of a course between two fractions."""
+    item, poses = step.piece, course.tested_between(begin, end)
+    first, last = (
+        stage.obstacles(course.first, item.shape.middle(pose), SURROUNDINGS, item.id) for pose in poses[[0, -1]]
+    )
+    return Errand(item, poses, (first, last if len(poses) > 1 else []), shared=step.hands == "both")
+
+
 class Chooser:
     def __init__(self, arms: Arms, side: Side) -> None:
         self._arms, self._elbow, self._wrist = arms, f"{side[0]}_elbow", f"{side[0]}_wrist"
         self.gripper = Gripper(arms.stance.character.hands[side])
         self._shoulder = arms.frames(arms.stance.posture, f"{side[0]}_shoulder")[:3, 3]
+        self._outwards = arms.stance.root[:3, 1] * -lateral_sign(side)[1]
         self._handy = self._shoulder + arms.stance.root[:3, :3] @ HANDY
 
-    def press(self, action: Action, errand: Errand) -> Grip:
+    def choose(self, how: Handling, recorded: np.ndarray | None, errand: Errand) -> Grip:
+        if how.press:
+            return self._press(how, errand)
+        return self.gripper.with_clear_approach(self._grasp(how, recorded, errand), errand.item.shape, errand.around)
+
+    def _press(self, how: Handling, errand: Errand) -> Grip:
         shape, back = errand.item.shape, invert(errand.poses[0])
-        aimed = errand.item.annotation.sites[action.site] if action.site else action.point
-        if aimed is None:
-            aimed = placings.handy_point(shape, apply(back, self._handy), apply(back, self._shoulder))
-        point, normal = shape.nearest_point(np.eye(4), aimed)
+        places = how.places or [placings.handy_point(shape, apply(back, self._handy), apply(back, self._shoulder))]
+
+        def backwards(found: tuple[np.ndarray, np.ndarray]) -> float:
+            """How far the piece comes at the finger there. Of a switch's two ends, this picks the one that goes in."""
+            return float((apply(back @ errand.poses[-1], found[0]) - found[0]) @ found[1])
+
+        point, normal = min((shape.nearest_point(np.eye(4), place) for place in places), key=backwards)
         tip = self.gripper.centres(POINTING)[self.gripper.sensors.names.index("index-tip")]
         obstacles = [Obstacle(shape, np.eye(4)), *errand.around]
         found = placings.pointing_at(self.gripper, POINTING, point, normal, obstacles).best(REACH_TRIALS)
         wrist = self._within_reach(found, tip, errand).best(1).wrists[0]
         return Grip(wrist, POINTING, POINTING, tip, -normal @ wrist[:3, :3])
 
-    def grasp(self, action: Action, recorded: np.ndarray | None, errand: Errand) -> Grip:
-        shape, hand = errand.item.shape, self.gripper.hand
-        types = [action.grasp_type] if action.grasp_type else placings.suitable_types(shape, hand.length)
+    def _grasp(self, how: Handling, recorded: np.ndarray | None, errand: Errand) -> Grip:
+        """The recorded grasp if it will do, else the best near it, else the best anywhere."""
+        shape, grips = errand.item.shape, []
+        types = [how.grasp_type] if how.grasp_type else placings.suitable_types(shape, self.gripper.hand.length)
         if recorded is not None:
-            prototype, found = PROTOTYPES[types[0]], placings.near_recorded(self.gripper, recorded)
-            grip = self._best(prototype, found.best(1), errand, faithful=True)
-            return grip if grip.cost < GOOD_ENOUGH else self._best(prototype, found, errand, faithful=True)
-        if action.site:
-            middle = errand.item.annotation.sites[action.site]
-        else:
-            middle = placings.handy_point(shape, apply(invert(errand.poses[0]), self._handy))
-        grips = []
-        for rank, prototype in enumerate(map(PROTOTYPES.__getitem__, types)):
-            found = placings.all_round(self.gripper, prototype, shape, middle, errand.around).best(REACH_TRIALS)
-            grip = self._best(prototype, found, errand, faithful=False)
-            grips.append(replace(grip, cost=grip.cost + TYPE_COST * rank))
+            found = placings.near_recorded(self.gripper, recorded)
+            for trial, bound in ((found.best(1), GOOD_ENOUGH), (found, HOPELESS)):
+                grips.append(self._best(PROTOTYPES[types[0]], trial, errand, faithful=True))
+                if grips[-1].cost < bound:
+                    return grips[-1]
+        for (rank, grasp_type), middle in product(enumerate(types), self._middles(how, errand)):
+            found = placings.all_round(self.gripper, PROTOTYPES[grasp_type], shape, middle, errand.around)
+            grip = self._best(PROTOTYPES[grasp_type], found.best(REACH_TRIALS), errand, faithful=False)
+            grips.append(replace(grip, cost=grip.cost + TYPE_COST * rank + (0 if recorded is None else HOPELESS / 2)))
         return min(grips, key=lambda grip: grip.cost)
+
+    def _middles(self, how: Handling, errand: Errand) -> list[np.ndarray]:
+        """The few places on the piece that are worth a search: those that stay nearest to where the hand likes to be."""
+        shape, back = errand.item.shape, invert(errand.poses[0])
+        places, liked = how.places, self._handy
+        if errand.shared:  # each hand keeps to its own side
+            liked = shape.middle(errand.poses[0]) + self._outwards * shape.radius
+            if len(places) < 2:
+                extent = np.abs(
+                    (shape.outline - shape.centre) @ (aside := self._outwards @ errand.poses[0][:3, :3])
+                ).max()
+                places = [shape.centre + aside * max(extent - HAND_ROOM, 0)]
+        elif not places and errand.item.actuator and shape.radius > HAND_ROOM:
+            places = placings.protrusions(shape)
+        elif not places:
+            places = [placings.handy_point(shape, apply(back, liked))]
+        remoteness = [np.linalg.norm(apply(errand.poses, place) - liked, axis=1).max() for place in places]
+        return [places[i] for i in np.argsort(remoteness, kind="stable")[: PLACES_TRIED if how.places else None]]
 
     def is_too_large(self, action: Action, grip: Grip, item: SceneObject) -> bool:
         """Whether the object can't be lifted for its size. A recorded grasp is trusted, and a hook needs no thumb."""

@@ -24,8 +24,9 @@ def turn_head(stance: Stance, postures: np.ndarray, attempts: list[Attempt]) -> 
         frames = np.arange(
             max(frame_at(attempt.step.start - LEAD), 0), min(frame_at(attempt.step.end + LINGER), len(looks))
         )
-        places = apply(attempt.poses @ invert(attempt.in_hand), attempt.centre)
-        looks[frames] = places[np.clip(frames + frame_at(LEAD) - attempt.first, 0, len(places) - 1)]
+        course, plans = attempt.strokes[0]
+        places = np.mean([apply(course.poses @ plan.holds, plan.grips[0].centre) for plan in plans], axis=0)
+        looks[frames] = places[np.clip(frames + frame_at(LEAD) - course.first, 0, len(places) - 1)]
     neck = skeleton.chain_to("r_eyeball_joint")
     eyes = neck.frames(stance.root, postures[:, skeleton.indices(neck.angle_names)])[:, neck.index["skullbase"]]
     x, y, z = apply(invert(eyes), looks).T

@@ -1,6 +1,6 @@
 """Closes a hand on an object. Everything here is in the object's frame, in metres and radians."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from actioncap.body.hand import Hand
 from actioncap.body.sensors import PALM, default_sensors
 from actioncap.body.solver import Goals, Prior, Root, solve
-from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import X, make_pose, unit
+from actioncap.geometry.shape import Shape, spread_directions
+from actioncap.geometry.transforms import X, apply, make_pose, unit
 from actioncap.models.postures import posture_model
 from actioncap.models.prototypes import Prototype
 from actioncap.replay.stage import Obstacle, clearance
@@ -22,6 +22,8 @@ ATTRACTION, RESTING = 0.05, 0.0015
 TIP_GAP, OTHER_GAP, DEPTH = 0.0015, 0.005, 0.0005
 # How far the wrist may give to suit the fingers.
 WRIST_SHIFT, WRIST_TURN = 0.008, np.radians(7)
+# The room that an approaching hand likes to keep.
+BERTH = 0.005
 # The closure of a prototype at which the hand is open round the object.
 OPEN = -0.45
 # The cost of a grip that slips fully, and the slipping below which one can lift.
@@ -86,6 +88,14 @@ class Gripper:
         cost, opposed = self._judge(sensors.centres(skeleton.frames(pose, angles)), bearing, shape, obstacles)
         opened = skeleton.clip(posture_model().towards(angles, angles + prototype.at(OPEN) - prototype.at(0.0), 1.0))
         return Grip(pose, angles, opened, self.hand.grip[:3, 3], approach, cost, opposed)
+
+    def with_clear_approach(self, grip: Grip, shape: Shape, obstacles: list[Obstacle]) -> Grip:
+        """The grip with the direction, near to its own, along which the open hand brushes least against anything."""
+        directions = unit(grip.approach + 1.2 * np.vstack([np.zeros(3), spread_directions(40)]))
+        sweeps = self.centres(grip.opened) - np.multiply.outer(np.linspace(0.01, 0.08, 6), directions)[:, :, None]
+        distances = clearance([Obstacle(shape, np.eye(4)), *obstacles], apply(grip.wrist, sweeps), 0.03)[0]
+        brushing = np.sum(np.minimum(distances - self.sensors.radii - BERTH, 0) ** 2, axis=(0, 2)) / OTHER_GAP**2
+        return replace(grip, approach=directions[np.argmin(brushing - 3 * directions @ grip.approach)])
 
     def _gaps(self, centres: np.ndarray, shape: Shape, obstacles: list[Obstacle]) -> tuple[np.ndarray, np.ndarray]:
         """Gaps (2, n) and normals (2, n, 3): to the object, and to whatever else is nearest."""

@@ -10,6 +10,7 @@ from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
 from actioncap.replay.arms import Arms
 from actioncap.replay.attempt import ActionResult
+from actioncap.replay.director import direct
 from actioncap.replay.gaze import turn_head
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
@@ -17,6 +18,9 @@ from actioncap.replay.stance import Stance, take_stance
 from actioncap.replay.track import Track
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
+
+# Seconds, for a fall whose duration is left to its height.
+LONGEST_DROP = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,21 +40,27 @@ class Motion:
 def perform(task: Task, timeline: Timeline, character: Character) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
     scene, actor, floor = staffed(task.scene, [step.action.target for step in timeline.steps])
-    stance, frames = take_stance(character, actor, floor), max(frame_at(timeline.duration), 1) + 1
+    stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
     rehearsal = Stage(scene, frames)
     planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps) for side in SIDES}
-    attempts = [planners[step.side].plan(step) for step in timeline.steps]
+    attempts = [direct(step, planners, rehearsal) for step in timeline.steps]
 
     arms = Arms(stance, *SIDES)
     postures = _both_arms(arms, {side: planner.track for side, planner in planners.items()})
     turn_head(stance, postures, attempts)
     wrists, stage = {side: arms.frames(postures, f"{side[0]}_wrist") for side in SIDES}, Stage(scene, frames)
     for attempt in attempts:
-        attempt.enact(stage, wrists[attempt.step.side])
-    results = [attempt.judge(character.name, wrists[attempt.step.side]) for attempt in attempts]
+        attempt.enact(stage, wrists)
+    results = [attempt.judge(character.name, wrists) for attempt in attempts]
     return Motion(
         character, scene, stance.root, postures, stage.tracks, sorted(results, key=lambda result: result.index)
     )
+
+
+def _length(timeline: Timeline) -> float:
+    """Seconds, with time for anything that is still falling when the hands are done."""
+    falls = [step.end + (step.action.fall.duration or LONGEST_DROP) for step in timeline.steps if step.action.fall]
+    return max(timeline.duration, 1 / FRAME_RATE, *falls)
 
 
 def _both_arms(arms: Arms, tracks: dict[Side, Track]) -> np.ndarray:

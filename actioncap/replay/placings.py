@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from actioncap.events.model import GraspType
 from actioncap.geometry.shape import Shape, spread_directions
 from actioncap.geometry.transforms import (
     X,
@@ -20,6 +19,7 @@ from actioncap.geometry.transforms import (
 from actioncap.models.prototypes import Prototype
 from actioncap.replay.grip import SLIPPING_COST, Gripper
 from actioncap.replay.stage import Obstacle, clearance
+from actioncap.scene.annotation import GraspType
 
 _SIDES = np.vstack([np.eye(3), -np.eye(3)])
 _DIRECTIONS, ROLLS = np.vstack([_SIDES, spread_directions(40)]), 12
@@ -27,6 +27,7 @@ _DIRECTIONS, ROLLS = np.vstack([_SIDES, spread_directions(40)]), 12
 FAITHFULNESS = np.radians(9)
 # How far to look for the surface from the middle of a grasp, and how far from an edge to aim; metres.
 DEEPEST, EDGE_MARGIN = 0.16, 0.06
+HANDLE_DEPTH = 0.025
 
 
 class Placings(NamedTuple):
@@ -64,7 +65,9 @@ def all_round(
     rays = middle + steps[:, None] * _DIRECTIONS[:, None]
     solid = shape.distance(np.eye(4), rays.reshape(-1, 3), 0.01)[0].reshape(len(_DIRECTIONS), -1) < steps[1] / 2
     room = 0.6 * np.linalg.norm(pocket - 0.4 * gripper.hand.length * X) - 0.01
-    places = middle + np.maximum((solid * steps).max(axis=1) - room, 0)[:, None] * _DIRECTIONS
+    # From inside a solid, such as a wheel's rim, the surface is the first one met; from a hollow, the last.
+    depths = (steps * (np.cumprod(solid, axis=1) if solid[0, 0] else solid)).max(axis=1)
+    places = middle + np.maximum(depths - room, 0)[:, None] * _DIRECTIONS
     wrists = _facing(pocket, approach, places, -_DIRECTIONS)
 
     centres = apply(wrists[:, None, None], gripper.centres(prototype.at(np.array([-0.1, 0.4, 0.9]))))
@@ -103,6 +106,13 @@ def handy_point(shape: Shape, hand_at: np.ndarray, seen_from: np.ndarray | None 
     faces = np.where(_SIDES != 0, shape.centre + _SIDES * half, point)
     areas = np.prod(np.where(_SIDES != 0, 1.0, half + 1e-4), axis=1)
     return faces[np.argmax(np.vecdot(unit(seen_from - faces), _SIDES) * np.sqrt(areas))]
+
+
+def protrusions(shape: Shape) -> list[np.ndarray]:
+    """Places just inside the shape's furthest parts along each axis, where a handle would be."""
+    vertices = shape.triangles.reshape(-1, 3)
+    ends = [vertices[vertices @ side > (vertices @ side).max() - HANDLE_DEPTH] for side in _SIDES]
+    return [(end.min(axis=0) + end.max(axis=0)) / 2 for end in ends]
 
 
 def _facing(point: np.ndarray, axis: np.ndarray, places: np.ndarray, directions: np.ndarray) -> np.ndarray:

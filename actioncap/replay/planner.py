@@ -1,37 +1,56 @@
-"""Plans one hand's steps, as if the other had nothing to do."""
+"""Plans one hand's part in a course, as if the other had nothing to do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from actioncap.actions.handling import handling
 from actioncap.actions.model import Action
-from actioncap.actions.path import Waypoints, waypoints
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Aim, Arms
-from actioncap.replay.attempt import Attempt, pose_miss
-from actioncap.replay.choice import Chooser, Errand
+from actioncap.replay.choice import Chooser, errand_of
+from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip
+from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, Miss
 from actioncap.replay.rest import resting_key
-from actioncap.replay.stage import Stage, frame_at
+from actioncap.replay.stage import SURROUNDINGS, Stage
 from actioncap.replay.stance import Stance
 from actioncap.replay.track import Key, Track
 from actioncap.replay.transit import transit
 
-# How far out a hand lines up with its approach, and the reach within which things may be in its way; metres.
-STAND_OFF, SURROUNDINGS = 0.03, 0.45
-# A grip is tried at so many poses of its object, at most.
-POSES_TRIED = 7
+# How far out a hand lines up with its approach, in metres.
+STAND_OFF = 0.03
 # In a carry, each posture is drawn this far towards the one before, so that the elbow never flips.
 INERTIA = 0.8
 # A fingertip's lever, in metres: it hardly matters how it points.
 PRESS_LEVER = 0.015
 
 
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One hand's way through a course."""
+
+    side: Side
+    grips: list[Grip]
+    press: bool
+    holds: np.ndarray  # (n, 4, 4) the wrist in the piece's frame
+    angles: np.ndarray  # (n, 22)
+    postures: np.ndarray  # (n, skeleton's angles)
+    followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
+    too_large: bool
+    kept: bool  # whether the hand had hold already
+
+    def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
+        """Of wrists (n, 4, 4) from their places on the piece at its poses. A fingertip may point as it likes."""
+        miss = Miss.between(wrists, poses @ self.holds, self.grips[0].centre)
+        return miss._replace(angle=0 * miss.angle) if self.press else miss
+
+
 @dataclass(frozen=True)
 class _Change:
-    """The hand moves on to a new grip between two fractions of the interaction."""
+    """The hand moves on to a new grip between two fractions of the course."""
 
     begins: float
     ends: float
@@ -40,69 +59,56 @@ class _Change:
 
 class HandPlanner:
     def __init__(self, stance: Stance, side: Side, stage: Stage, frames: int, steps: list[Step]) -> None:
-        self._arms, self._stage, self._wrist = Arms(stance, side), stage, f"{side[0]}_wrist"
+        self._side, self._arms, self._stage, self._wrist = side, Arms(stance, side), stage, f"{side[0]}_wrist"
         self._chooser = Chooser(self._arms, side)
         self._key = self._rest = resting_key(self._arms, self._chooser.gripper, stage.scene, steps)
-        self._kept: tuple[Grip, bool] | None = None  # the last grip, and whether it got hold
+        self._kept: Grip | None = None  # from an action that didn't let go
         self.track = Track.staying(self._rest, frames)
 
-    def plan(self, step: Step) -> Attempt:
-        action, first, last = step.action, frame_at(step.contact), frame_at(step.end)
-        fractions = np.linspace(0, 1, last - first + 1) if last > first else np.array([0.0, 1.0])
-        first = max(last + 1 - len(fractions), 0)
-        if action.moves:
-            path = waypoints(action, self._stage.scene, self._stage.poses(first))
-            poses = path.at(fractions)
-        else:
-            poses = self._stage.track(action.target)[np.minimum(first + np.arange(len(fractions)), last)]
-            path = Waypoints(fractions[[0, -1]], poses[[0, -1]])
-        changes = _changes(action)
-        grips = self._grips(step, changes, path, fractions, poses)
-        holds, angles = _blend(grips, changes, fractions)
-        lever = PRESS_LEVER if action.presses else LEVER
-
-        aims = [Aim(wrist, grips[0].centre, EXACT, lever) for wrist in poses @ holds]
-        if step.continues and self._kept:
-            posture, has_hold = self._key.posture, self._kept[1]
-        else:
-            posture, _ = self._arms.settle(aims[0], self._arms.stance.posture)
-            has_hold = pose_miss(self._arms.frames(posture, self._wrist), aims[0].wrist, grips[0].centre).holds(action)
-            self._go_to(self._key_for(grips[0], posture, has_hold), frame_at(step.start), first)
-        if has_hold:
-            postures = self._follow(aims, posture)
-            wrists, count = self._arms.frames(postures, self._wrist), len(postures)
-            self.track.splice(first, Track(wrists, angles, postures, np.full(count, EXACT), np.full(count, LEVER)))
-            self._key = self._key_for(grips[-1], postures[-1], has_hold=True)
-        self._kept = grips[-1], has_hold
-
-        too_large = self._chooser.is_too_large(action, grips[0], self._stage.scene.objects[action.target])
-        attempt = Attempt(step, first, poses, invert(holds), grips[0].centre, has_hold, too_large)
-        attempt.enact(self._stage, self.track.wrists)
-        if action.release and step.relax:
-            self._go_to(self._rest, last, frame_at(step.end + step.relax))
-        return attempt
-
-    def _grips(
-        self, step: Step, changes: list[_Change], path: Waypoints, fractions: np.ndarray, poses: np.ndarray
-    ) -> list[Grip]:
-        """One for each change, chosen for the stretch in which it is held."""
-        action, stage, grips = step.action, self._stage, list[Grip]()
-        item, frame = stage.scene.objects[action.target], frame_at(step.contact)
-        for change, until in zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True):
-            marks = np.unique(np.clip(path.fractions, change.ends, until))
-            marks = marks[np.unique(np.linspace(0, len(marks) - 1, POSES_TRIED).round().astype(int))]
-            held = path.at(marks) if action.moves else poses[:1]
-            start, end = (
-                stage.obstacles(frame, item.shape.middle(pose), SURROUNDINGS, item.id) for pose in held[[0, -1]]
+    def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
+        """Work a course out, changing nothing. With `regrip` it is not the step's first, so the hand is free to choose."""
+        action, kept = step.action, None if regrip else self._kept
+        if regrip or (step.hands == "both" and self._side == "left"):
+            action = replace(action, site=None, grasp=None, vias=())
+        how, changes = handling(action, step.piece), _changes(action)
+        grips = [kept] if kept else []
+        for change, until in list(zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True))[
+            len(grips) :
+        ]:
+            grips.append(
+                self._chooser.choose(how, change.grasp, errand_of(step, course, self._stage, change.ends, until))
             )
-            errand = Errand(item, held, (start, end if len(held) > 1 else []))
-            if not grips and step.continues and self._kept:
-                grips.append(self._kept[0])
-            elif action.presses:
-                grips.append(self._chooser.press(action, errand))
-            else:
-                grips.append(self._chooser.grasp(action, change.grasp, errand))
-        return grips
+        holds, angles = _blend(grips, changes, np.linspace(0, 1, len(course.poses)))
+
+        aims = [
+            Aim(wrist, grips[0].centre, EXACT, PRESS_LEVER if how.press else LEVER) for wrist in course.poses @ holds
+        ]
+        postures = self._follow(
+            aims, self._key.posture if kept else self._arms.settle(aims[0], self._arms.stance.posture)[0]
+        )
+        too_large = step.hands != "both" and self._chooser.is_too_large(action, grips[0], step.piece)
+        plan = Plan(self._side, grips, how.press, holds, angles, postures, len(aims), too_large, kept is not None)
+        miss = plan.miss(self._arms.frames(postures, self._wrist), course.poses)
+        # A free object goes wherever the hand gets to, but a control can only be let down.
+        on_it = miss.within(ON_A_CONTROL) | (course.values is None)
+        on_it[0] = miss.within(AT_ENDS)[0]
+        return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
+
+    def commit(self, course: Course, plan: Plan, frames: int, *, keep_hold: bool) -> None:
+        """Put the reach and so many frames of a plan in the track. With none, the hand stops short."""
+        if not plan.kept:
+            self._go_to(
+                self._key_for(plan.grips[0], plan.postures[0], has_hold=plan.followed > 0), course.reach, course.first
+            )
+        if frames:
+            postures, exact = plan.postures[:frames], np.ones(frames)
+            wrists = self._arms.frames(postures, self._wrist)
+            self.track.splice(course.first, Track(wrists, plan.angles[:frames], postures, EXACT * exact, LEVER * exact))
+            self._key = self._key_for(plan.grips[-1], postures[-1], has_hold=True)
+        self._kept = plan.grips[-1] if keep_hold and frames else None
+
+    def relax(self, first: int, last: int) -> None:
+        self._go_to(self._rest, first, last)
 
     def _follow(self, aims: list[Aim], posture: np.ndarray) -> np.ndarray:
         postures, comfortable = [posture], self._arms.stance.posture

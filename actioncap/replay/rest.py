@@ -78,7 +78,7 @@ def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Obstacl
         path, shape = waypoints(step.action, scene, poses).poses, scene.objects[name].shape
         poses[name] = path[-1]
         obstacles.append(Obstacle(shape, path[-1]))
-        if step.side != side:
+        if step.hands not in (side, "both"):
             busy.extend(apply(path, shape.centre if step.action.grasp is None else step.action.grasp[:3, 3]))
     return obstacles, np.reshape(busy, (-1, 3))
 

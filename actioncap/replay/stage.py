@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import blend_poses, invert
-from actioncap.scene.model import Scene
-from actioncap.scene.support import settled
+from actioncap.geometry.transforms import invert
+from actioncap.scene.model import Scene, SceneObject
 
 FRAME_RATE = 30
-GRAVITY = 9.81
+# Things within this many metres may be in a hand's way.
+SURROUNDINGS = 0.45
 
 
 def frame_at(time: float) -> int:
@@ -37,6 +37,7 @@ class Stage:
     def __init__(self, scene: Scene, frames: int) -> None:
         self.scene, self._frames = scene, frames
         self.tracks: dict[str, np.ndarray] = {}  # (frames, 4, 4) of the objects that move
+        self.values = scene.values  # of the controls' joints, as last set
         self._parents = {name: item.parent for name, item in scene.objects.items()}
 
     def track(self, name: str) -> np.ndarray:
@@ -66,13 +67,15 @@ class Stage:
             track[first:] = poses @ before @ track[first]
         self._parents[name] = None if onto in (name, *riders) else onto
 
-    def drop(self, name: str, frame: int) -> None:
-        """Let an object fall straight down."""
-        poses = self.poses(frame)
-        rest = settled(self.scene, poses, name, poses[name])
-        seconds = max(np.sqrt(2 * abs(poses[name][2, 3] - rest[2, 3]) / GRAVITY), 1 / FRAME_RATE)
-        shares = np.minimum(np.arange(frame_at(seconds) + 2) / FRAME_RATE / seconds, 1) ** 2
-        self.move(name, frame, blend_poses(poses[name], rest, shares))
+    def part_poses(self, part: SceneObject, frame: int, values: np.ndarray) -> np.ndarray:
+        """The poses (n, 4, 4) of a control's part with these values (n, joints), on its fitting as it is in a frame."""
+        assert part.actuator and part.parent
+        return self.track(part.parent)[frame] @ part.actuator.pose(values)
+
+    def operate(self, part: SceneObject, first: int, values: np.ndarray) -> None:
+        """From frame `first` on, take a control's joints through values (n, joints)."""
+        self.move(part.id, first, self.part_poses(part, first, values), part.parent)
+        self.values[part.id] = values[-1]
 
     def _riders(self, name: str) -> list[str]:
         direct = [other for other, parent in self._parents.items() if parent == name]

@@ -1,100 +1,56 @@
-"""What an object looks like and where it is handled: from an `.xso` file, or from a bare mesh."""
+"""What a type of object looks like, how it is handled and how it moves. Metres and kilograms, in its own frame."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from actioncap.geometry import mesh as solids
-from actioncap.geometry.mesh import Mesh, read_mesh
 from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import Z_UP_FROM, make_pose, pose_from_rpy
-from actioncap.xmlio import LENGTH_UNITS, Node, read_xml
+from actioncap.scene.actuator import Actuator
+from actioncap.scene.solids import Solid
 
-DEFAULT_COLOR = "#9aa5b1"
-# A solid beyond this, in metres, is taken for a slip of the unit.
-LARGEST_SOLID = 25.0
+GraspType = Literal["CYLINDRICAL", "SPHERICAL", "TIP", "PALMAR", "LATERAL", "HOOK"]
+GRASP_TYPES: tuple[GraspType, ...] = get_args(GraspType)
+USUAL_MASS, USUAL_FRICTION = 0.3, 0.5
 
 
-class Part(NamedTuple):
-    mesh: Mesh
-    color: str  # #rrggbb
+class Affordance(NamedTuple):
+    site: str
+    grasp_type: GraspType | None  # None for a press of the fingertip
 
 
 @dataclass(frozen=True, eq=False)
 class Annotation:
-    """All in the object's own frame, in metres."""
+    """One rigid piece, and those that move on it."""
 
-    visual: tuple[Part, ...]
-    collision: tuple[Part, ...] = ()
+    visual: tuple[Solid, ...]
+    collision: tuple[Solid, ...]
     sites: dict[str, np.ndarray] = field(default_factory=dict)
+    affordances: tuple[Affordance, ...] = ()
+    mass: float = USUAL_MASS
+    friction: float = USUAL_FRICTION
+    moving: tuple[tuple[Actuator, "Annotation"], ...] = ()
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape(np.concatenate([part.mesh.triangles for part in self.collision or self.visual]))
+        return Shape(np.concatenate([solid.mesh.triangles for solid in self.collision]))
 
+    @cached_property
+    def rigid(self) -> "Annotation":
+        """As one piece, with every joint locked at zero."""
+        pieces = list(self._pieces())
+        return replace(
+            self,
+            visual=tuple(solid for piece in pieces for solid in piece.visual),
+            collision=tuple(solid for piece in pieces for solid in piece.collision),
+            sites={name: place for piece in pieces for name, place in piece.sites.items()},
+            affordances=tuple(affordance for piece in pieces for affordance in piece.affordances),
+            moving=(),
+        )
 
-def load_annotation(path: Path) -> Annotation:
-    return annotation_from_xml(read_xml(path, "AnnotatedObject"))
-
-
-def annotation_from_xml(root: Node) -> Annotation:
-    visual, collision = (
-        tuple(_part(solid) for group in root.children(tag) for solid in group.children())
-        for tag in ("Visual", "Collision")
-    )
-    if not visual and not collision:
-        raise root.error("an annotated object needs a <Visual> or a <Collision>")
-    sites = {site["name"]: np.asarray(site.lengths("position")) for site in root.children("Site")}
-    return Annotation(visual or collision, collision, sites)
-
-
-def annotation_from_mesh(node: Node) -> Annotation:
-    """For a scene's object that has only a `mesh`."""
-    return Annotation((Part(_mesh_file(node, "mesh"), node.get("color") or DEFAULT_COLOR),))
-
-
-def _part(node: Node) -> Part:
-    mesh = _solid(node)
-    _check_size(mesh, node, 'set units on <AnnotatedObject>, such as units="mm"')
-    pose = pose_from_rpy(node.lengths("position"), node.angles("rotation"))
-    return Part(mesh.moved(pose), node.get("color") or DEFAULT_COLOR)
-
-
-def _solid(node: Node) -> Mesh:
-    def length(attribute: str) -> float:
-        return float(node[attribute]) * node.metres_per_unit
-
-    match node.tag:
-        case "Box":
-            return solids.box(np.asarray(node.lengths("size")))
-        case "Cylinder":
-            return solids.cylinder(length("radius"), length("length"))
-        case "Sphere":
-            return solids.sphere(length("radius"))
-        case "Torus":
-            return solids.torus(length("radius"), length("tubeRadius"))
-        case "Lathe":
-            profile = np.asarray(node.lengths("profile"))
-            if len(profile) % 2 or len(profile) < 6 or profile[::2].min() < 0:
-                raise node.error("profile needs three or more pairs of radius and height, with no negative radius")
-            return solids.lathe(profile.reshape(-1, 2))
-        case _:
-            return _mesh_file(node, "file")
-
-
-def _mesh_file(node: Node, attribute: str) -> Mesh:
-    path = node.path(attribute)
-    up = node.get("meshUp") or ("y" if path.suffix.lower() in (".glb", ".gltf") else "z")
-    mesh = read_mesh(path).moved(make_pose(rotation=Z_UP_FROM[up] * LENGTH_UNITS[node.get("meshUnits") or "m"]))
-    _check_size(mesh, node, 'if the mesh is in millimetres, add meshUnits="mm"')
-    return mesh
-
-
-def _check_size(mesh: Mesh, node: Node, advice: str) -> None:
-    if not len(mesh.faces):
-        raise node.error(f"<{node.tag}> has no surface")
-    if (size := np.ptp(mesh.vertices, axis=0).max()) > LARGEST_SOLID:
-        raise node.error(f"<{node.tag}> is {size:.0f} m across, over the limit of {LARGEST_SOLID:.0f} m; {advice}")
+    def _pieces(self) -> Iterator["Annotation"]:
+        yield self
+        for _, part in self.moving:
+            yield from part._pieces()

@@ -1,15 +1,18 @@
 """A workplace as plain data. Poses are in the scene's frame; metres and radians."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import Z, make_pose, rotation_about
+from actioncap.scene.actuator import Actuator
 from actioncap.scene.annotation import Annotation
 
+# Each class of control, and the action that operates it. An ArticulatedObject takes all three.
+CONTROL_CLASSES = {"SlidableObject": "Shift", "RotatableObject": "Rotate", "DiscreteStateObject": "Switch"}
 Poses = Mapping[str, np.ndarray]
 
 
@@ -27,17 +30,30 @@ class Actor:
 
 @dataclass(frozen=True, eq=False)
 class SceneObject:
+    """One rigid piece. A control is several: its fitting, and a part named `id.actuator` for each actuator."""
+
     id: str
-    movable: bool
+    kind: str  # the element that declares it, such as MovableObject; a part has its fitting's
     pose: np.ndarray
     parent: str | None
     annotation: Annotation
     file: Path  # its .xso or mesh
-    mesh_options: Mapping[str, str] | None  # as written; None if `file` is an annotation
+    mesh_options: Mapping[str, str] | None = None  # as written; None if `file` is an annotation
+    actuator: Actuator | None = None
+    values: np.ndarray = field(default_factory=lambda: np.zeros(0))  # of a part's joints, at the start
 
     @property
     def shape(self) -> Shape:
         return self.annotation.shape
+
+    @property
+    def movable(self) -> bool:
+        return self.kind == "MovableObject"
+
+    @property
+    def owner(self) -> str:
+        """The id under which it is declared."""
+        return self.id.removesuffix(f".{self.actuator.name}") if self.actuator else self.id
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +61,18 @@ class Scene:
     objects: Mapping[str, SceneObject]  # parents before their children
     actor: Actor | None = None
     floor: float | None = None
+
+    @property
+    def declared(self) -> list[str]:
+        """The ids of the objects, without their parts."""
+        return [name for name, item in self.objects.items() if not item.actuator]
+
+    @property
+    def values(self) -> dict[str, np.ndarray]:
+        return {name: item.values for name, item in self.objects.items() if item.actuator}
+
+    def parts(self, name: str) -> list[SceneObject]:
+        return [item for item in self.objects.values() if item.actuator and item.owner == name]
 
     @property
     def poses(self) -> dict[str, np.ndarray]:

@@ -1,51 +1,99 @@
-"""The demo's simulated person: pours from a bottle, puts a box on the shelf meanwhile, and presses a button."""
+"""A simulated person who performs a task in front of a tracker, with the care that people take in VR.
 
+Only the still grips are borrowed from replay. The hands float from key pose to key pose, with no arms to hinder them.
+"""
+
+from collections.abc import Collection, Hashable
 from pathlib import Path
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 
-from actioncap.body.hand import SIDES, Hand
-from actioncap.geometry.transforms import apply, make_pose, pose_from_rpy
+from actioncap.actions.handling import handling
+from actioncap.actions.model import Task, sides_of
+from actioncap.actions.timeline import Step, Timeline
+from actioncap.body.character import Character
+from actioncap.body.hand import SIDES, Side, lateral_sign
+from actioncap.geometry.transforms import make_pose, poses_from_rows, rows_from_poses
 from actioncap.recording.table import write_rows
-from actioncap.scene.model import Scene
-from actioncap.simulation.puppet import Puppet, tracked_rows
+from actioncap.replay.arms import Arms
+from actioncap.replay.choice import Chooser, errand_of
+from actioncap.replay.course import Course, whole_course
+from actioncap.replay.grip import Grip
+from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
+from actioncap.replay.stance import take_stance
+from actioncap.scene.placement import staffed
+from actioncap.simulation.floating_hand import LEAD_IN, SLOWNESS, FloatingHand, clock
+from actioncap.simulation.tracker import Tracker
 
 RATE, NOISE = 60, 0.001
+# Where the right hand waits, from the hips, as shares of stature.
+HOME = np.array([0.06, -0.16, 0.2])
 
 
-def record_demonstration(scene: Scene, path: Path) -> None:
-    """Write a keypoint table of the task in the demo's scene. The bottle is tracked, and the box is not."""
-    bottle, mug, box, shelf, button = (scene.objects[name] for name in ("Bottle", "Mug", "Box", "Shelf", "Button"))
-    right = Puppet(Hand.of_size("right"), _pose([0.2, -0.24, 0.83], [15, -5, 10]))
-    left = Puppet(Hand.of_size("left"), _pose([0.16, 0.2, 0.83], [-15, -5, -10]))
+class Demonstrator:
+    """It remembers its grips, so that many tasks in one scene take little time."""
 
-    right.wait(0.4)
-    right.grasp(
-        bottle, _pose(bottle.pose[:3, 3] + [0, 0, 0.09], [90, 0, 10]) @ make_pose([-0.092, 0, 0.05]), "CYLINDRICAL", 0.9
+    def __init__(self, character: Character) -> None:
+        self._character = character
+        self._grips: dict[Hashable, Grip] = {}
+
+    def record(self, task: Task, timeline: Timeline, path: Path, tracked: Collection[str] = (), seed: int = 0) -> None:
+        """Write a keypoint table of both hands and of the `tracked` objects."""
+        scene, actor, floor = staffed(task.scene, [step.piece.id for step in timeline.steps])
+        stance, stage = take_stance(self._character, actor, floor), Stage(scene, frame_at(timeline.duration) + 2)
+        stature = self._character.measurements["stature"]
+        hands = {
+            side: FloatingHand(
+                self._character.hands[side], stance.root @ make_pose(HOME * stature * lateral_sign(side))
+            )
+            for side in SIDES
+        }
+        for step in timeline.steps:
+            course = whole_course(step, stage)
+            grips = {side: self._grip(step, course, stage, Arms(stance, side), side) for side in sides_of(step.hands)}
+            if step.action.moves:
+                stage.move(step.piece.id, course.first, course.poses, step.action.relative_to)
+            elif course.values is not None:
+                stage.operate(step.piece, course.first, course.values)
+            for side, grip in grips.items():
+                hands[side].perform(step, course, grip, stage)
+
+        times, tracker = np.arange(0, clock(timeline.duration) + LEAD_IN, 1 / RATE), Tracker(NOISE, seed)
+        keypoints = {side: hand.keypoints(times) for side, hand in hands.items()}
+        poses = {name: _sampled(stage.track(name), times) for name in tracked}
+        rows = (
+            tracker.see(
+                time,
+                {side: track[i] for side, track in keypoints.items()},
+                {name: track[i] for name, track in poses.items()},
+            )
+            for i, time in enumerate(times.tolist())
+        )
+        write_rows(path, SIDES, list(poses), rows)
+
+    def _grip(self, step: Step, course: Course, stage: Stage, arms: Arms, side: Side) -> Grip:
+        action, piece = step.action, step.piece
+        how = handling(action, piece)
+        direction = course.values is not None and how.press and bool(course.values[-1, 0] > course.values[0, 0])
+        key = (
+            piece.file,
+            piece.pose.tobytes(),
+            piece.id,
+            side,
+            step.hands,
+            how.grasp_type,
+            action.site,
+            str(action.point),
+            direction,
+        )
+        if key not in self._grips or action.grasp is not None:
+            self._grips[key] = Chooser(arms, side).choose(how, action.grasp, errand_of(step, course, stage))
+        return self._grips[key]
+
+
+def _sampled(track: np.ndarray, times: np.ndarray) -> np.ndarray:
+    moments = LEAD_IN + SLOWNESS * np.arange(len(track)) / FRAME_RATE
+    return poses_from_rows(
+        PchipInterpolator(moments, rows_from_poses(np.array(track)))(np.clip(times, *moments[[0, -1]]))
     )
-    spout = mug.pose[:3, 3] + [0, -0.02, 0.135]
-    right.carry(_pose(spout, [-55, 0, 10]) @ _pose([0, 0, -0.22], [0, 0, -10]), 1.0, lift=0.04)
-    right.carry(_pose(spout, [-100, 0, 10]) @ _pose([0, 0, -0.22], [0, 0, -10]), 0.8)
-    right.wait(0.5)
-    right.carry(make_pose([-0.03, 0.01, 0]) @ bottle.pose, 1.4, lift=0.07)
-    right.wait(0.1)
-    right.release()
-    right.press(button.pose[:3, 3], 1.0, heading=-0.2)
-    right.go_home(0.9)
-    right.wait(0.3)
-
-    left.wait(2.0)
-    left.grasp(
-        box, _pose(box.pose[:3, 3] + [0, 0, 0.052], [-8, 12, 8]) @ make_pose([-0.118, 0.012, 0.062]), "PALMAR", 0.8
-    )
-    left.carry(make_pose([0.01, -0.01, 0.17]) @ box.pose, 0.7)
-    left.carry(make_pose(apply(shelf.pose, np.array([-0.05, -0.04, 0.15])), box.pose[:3, :3]), 0.7, lift=0.02)
-    left.wait(0.1)
-    left.release()
-    left.go_home(1.0)
-
-    write_rows(path, SIDES, [bottle.id], tracked_rows([right, left], {bottle.id: bottle.pose}, RATE, NOISE))
-
-
-def _pose(position: np.ndarray | list[float], degrees: list[float]) -> np.ndarray:
-    return pose_from_rpy(np.asarray(position), np.radians(degrees))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from actioncap.body.hand import JOINT_NAMES, SIDES, Side
-from actioncap.errors import InputError, Location, raise_together, unknown
+from actioncap.errors import InputError, Location, Problems, unknown
 from actioncap.geometry.transforms import Z_UP_FROM
 from actioncap.recording.frames import Frame, Recording
 from actioncap.scene.model import Scene
@@ -33,7 +33,7 @@ def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: s
         raise InputError(unknown("unit", units, LENGTH_UNITS))
     if up not in Z_UP_FROM:
         raise InputError(unknown("up axis", up, Z_UP_FROM))
-    readings = open_readings(path, scene.objects, units, up)
+    readings = open_readings(path, scene.declared, units, up)
     rig = _Rig(readings, scene, markers or MarkerMap({}, {}, {}))
     hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}
     return Recording(hands, rig.tracked_objects, rig.frames(), tuple(readings.grid.names[i] for i in readings.columns))
@@ -84,17 +84,14 @@ class _Rig:
     def _check_names(self, scene: Scene, markers: MarkerMap) -> None:
         grid = self._readings.grid
         written = [grid.names[columns[0]][:-2] for columns in self._readings.points.values()]
-        problems = [
-            InputError(f"{grid.path.name}: {unknown('marker', marker.name, written)}", marker.where)
-            for marker in markers.markers()
-            if plain_name(marker.name) not in self._index
-        ]
-        problems += [
-            InputError(f"the scene: {unknown('object', name, scene.objects)}", on_it[0].where)
-            for name, on_it in markers.objects.items()
-            if name not in scene.objects
-        ]
-        raise_together(problems)
+        problems = Problems()
+        for marker in markers.markers():
+            if plain_name(marker.name) not in self._index:
+                problems.add(f"{grid.path.name}: {unknown('marker', marker.name, written)}", marker.where)
+        for name, on_it in markers.objects.items():
+            if name not in scene.declared:
+                problems.add(f"the scene: {unknown('object', name, scene.declared)}", on_it[0].where)
+        problems.raise_any()
 
     def _hand(self, side: Side, markers: MarkerMap) -> tuple[HandTracker, np.ndarray] | None:
         if mapped := markers.hands.get(side):

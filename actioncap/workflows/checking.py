@@ -5,33 +5,37 @@ from os import PathLike
 from pathlib import Path
 
 from actioncap.actions.reader import task_from_xml
-from actioncap.actions.timeline import schedule
 from actioncap.body.character import character_from_xml
 from actioncap.body.sensors import sensors_from_xml
-from actioncap.scene.annotation import annotation_from_xml
-from actioncap.scene.file import scene_from_xml
+from actioncap.errors import Problems
+from actioncap.events.reader import events_from_xml
+from actioncap.scene.reader import scene_from_xml
+from actioncap.scene.xso import annotation_from_xml
 from actioncap.sources.layouts import open_readings
 from actioncap.sources.markermap import marker_map_from_xml
 from actioncap.xmlio import Node, read_xml
 
-_KINDS: dict[str, tuple[str, Callable[[Node], object]]] = {
-    "Actions": ("action file", lambda root: schedule(task_from_xml(root))),
+_KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
+    "Actions": ("action file", task_from_xml),
     "AnnotatedObject": ("annotated object", annotation_from_xml),
-    "Character": ("character", character_from_xml),
-    "MarkerMap": ("marker map", marker_map_from_xml),
+    "Character": ("character", lambda root, _: character_from_xml(root)),
+    "MarkerMap": ("marker map", lambda root, _: marker_map_from_xml(root)),
     "Scene": ("scene", scene_from_xml),
-    "Sensors": ("sensor file", sensors_from_xml),
-    "events": ("event file", lambda root: root),  # its schema says it all
+    "Sensors": ("sensor file", lambda root, _: sensors_from_xml(root)),
+    "events": ("event file", events_from_xml),
+    "event": ("event file", events_from_xml),
 }
 
 
 def check_file(file: str | PathLike[str]) -> str:
-    """Return what kind of file this is, or raise an InputError that says what is wrong with it."""
-    path = Path(file)
+    """Return what kind of file this is, or raise an InputError that lists all that is wrong with it."""
+    path, problems = Path(file), Problems()
     if path.suffix.lower() in (".csv", ".tsv"):
         open_readings(path, None, None, "z").survey()
         return "recording"
-    root = read_xml(path)
+    root = read_xml(path, problems=problems)
     kind, read = _KINDS[root.tag]
-    read(root)
+    with problems.noting():
+        read(root, problems)
+    problems.raise_any()
     return kind

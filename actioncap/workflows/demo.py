@@ -1,37 +1,51 @@
-"""The whole chain on a simulated demonstration."""
+"""The whole chain on a simulated demonstration in a cockpit."""
 
 import logging
 import tempfile
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 
+from actioncap.actions.reader import load_task
+from actioncap.body.character import load_character
 from actioncap.files import replacing
-from actioncap.resources import DATA
-from actioncap.scene.file import load_scene
-from actioncap.simulation.demonstrator import record_demonstration
+from actioncap.resources import DEMO_FILES, SCHEMAS
+from actioncap.simulation.demonstrator import Demonstrator
 from actioncap.workflows.importing import import_recording
 from actioncap.workflows.replaying import Replay, replay_actions
 from actioncap.workflows.sessions import write_actions
 
-CHARACTERS = ("female-p05", "male-p50", "male-p95")
+CHARACTERS, DEMONSTRATOR = ("female-p05", "male-p50", "male-p95"), "male-p25"
 NOTE = "Captured from a simulated demonstrator with tracker noise, not from a person."
 log = logging.getLogger(__name__)
 
 
-def run_demo(folder: str | PathLike[str]) -> Replay:
-    """Leave a scene, a simulated recording, its events, its actions and a page of three replays in a folder."""
-    scene, recording, events, actions, page = (
-        Path(folder, f"demo.{ending}") for ending in ("scene.xml", "csv", "events.xml", "actions.xml", "html")
-    )
-    with replacing(scene) as scratch:
-        scratch.write_bytes((DATA / "demo.scene.xml").read_bytes())
-    record_demonstration(load_scene(scene), recording)
-    log.info("Capturing a simulated demonstration. The first run also compiles the solver.")
+def run_demo(folder: str | PathLike[str]) -> tuple[Replay, Replay]:
+    """Fill a folder with the cockpit, a simulated take in it, and its replays there and with the gear lever moved."""
+    scene, moved, actions = (Path(folder, name) for name in ("demo.scene.xml", "moved.scene.xml", "demo.actions.xml"))
+    for source, target in (
+        ("cab.xso", Path(folder, "cab.xso")),
+        ("cockpit.scene.xml", scene),
+        ("moved.scene.xml", moved),
+    ):
+        with replacing(target) as scratch:
+            text = (DEMO_FILES / source).read_text(encoding="utf-8")
+            scratch.write_text(text.replace("../../schemas", SCHEMAS.as_posix().replace(" ", "%20")), encoding="utf-8")
+    log.info("Simulating a demonstration and capturing it. The first run also compiles the solver.")
+    demonstrate(DEMO_FILES / "task.xml", scene, Path(folder, "demo.csv"), actions, Path(folder, "demo.events.xml"))
+    log.info("Replaying it on %s, before and after moving the gear lever.", ", ".join(CHARACTERS))
+    before, after = replay_actions(actions, CHARACTERS), replay_actions(actions, CHARACTERS, scene=moved)
+    before.save(Path(folder, "demo.html"), note=NOTE)
+    after.save(Path(folder, "moved.html"), note=f"{NOTE} The gear lever has since moved 10 cm forward.")
+    return before, after
+
+
+def demonstrate(
+    task: Path, scene: Path, recording: Path, actions: Path, events: Path | None = None, tracked: Collection[str] = ()
+) -> None:
+    """Have the simulated demonstrator perform a task, and capture that as any other recording."""
+    Demonstrator(load_character(DEMONSTRATOR)).record(*load_task(task, scene), recording, tracked)
     with tempfile.TemporaryDirectory() as temporary:
         db = Path(temporary, "demo.db")
-        import_recording(recording, scene=scene, name="demo", notes=NOTE, events=events, db=db)
-        write_actions("demo", actions, db=db)
-    log.info("Replaying it on %s.", ", ".join(CHARACTERS))
-    replay = replay_actions(actions, CHARACTERS)
-    replay.save(page, note=NOTE)
-    return replay
+        import_recording(recording, scene=scene, name="simulated", events=events, db=db)
+        write_actions("simulated", actions, db=db)

@@ -1,19 +1,30 @@
-"""A recorded file into a stored session."""
+"""A recorded file, or an event file, into a stored session."""
 
+import logging
 from collections.abc import Iterable
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
+from typing import cast, get_args
 
-from actioncap.body.sensors import default_sensors, load_sensors
-from actioncap.capture.pipeline import Capture
+from actioncap.actions.model import Task
+from actioncap.body.sensors import Sensors, default_sensors, load_sensors
+from actioncap.capture.pipeline import Capture, task_from_events
+from actioncap.errors import InputError, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
-from actioncap.events.file import EventFile
-from actioncap.scene.file import load_scene
+from actioncap.events.model import Event, StateDetail
+from actioncap.events.reader import load_events
+from actioncap.events.writer import EventFile
+from actioncap.recording.frames import Recording
+from actioncap.scene.model import Scene
+from actioncap.scene.reader import load_scene
 from actioncap.sources.files import open_recording
 from actioncap.sources.markermap import load_marker_map
 from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session, summaries
 from actioncap.store.writer import SessionWriter
+
+log = logging.getLogger(__name__)
 
 
 def import_recording(
@@ -25,6 +36,7 @@ def import_recording(
     units: str | None = None,
     up: str = "z",
     sensors: str | PathLike[str] | None = None,
+    states: str = "intermediate",
     person: str = "",
     video: str = "",
     notes: str = "",
@@ -32,30 +44,57 @@ def import_recording(
     listeners: Iterable[Listener] = (),
     db: Address = None,
 ) -> Session:
-    """Fit, segment and store a keypoint table or a Qualisys TSV: all of it, or on an error nothing.
+    """Store a keypoint table, a Qualisys TSV or an event file (.xml) as a session: all of it, or on an error nothing.
 
-    `units` and `up` describe the file. `events` is an event file to write as well, and each of the `listeners` is
-    called with every event as it is found.
+    `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `events` is an event file
+    to write as well, and each of the `listeners` is called with every event as it is found.
     """
+    if states not in get_args(StateDetail):
+        raise InputError(unknown("level of states", states, get_args(StateDetail)))
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
-    marker_map = load_marker_map(Path(markers)) if markers else None
-    recording = open_recording(path, stage, marker_map, units and units.lower(), up.lower())
+    if path.suffix.lower() == ".xml":
+        found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
+    else:
+        marker_map = load_marker_map(Path(markers)) if markers else None
+        found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up.lower())
+
     with transaction(db, create=True) as connection:
         writer = SessionWriter(
             connection, recording, name=name, source=path.name, person=person, video=video, notes=notes
         )
-        dispatcher = Dispatcher()
+        dispatcher, event_file = Dispatcher(), EventFile(Path(events)) if events else None
         dispatcher.subscribe("the database", writer.add_event, essential=True)
-        if event_file := EventFile(Path(events)) if events else None:
+        if event_file:
             dispatcher.subscribe("the event file", event_file, essential=True)
         for listener in listeners:
             dispatcher.subscribe(f"the listener {getattr(listener, '__name__', listener)}", listener)
-        capture = Capture(stage, recording, hand_sensors, dispatcher)
-        for frame in recording.frames:
-            writer.add_frame(frame)
-            capture.feed(frame)
-        writer.finish(capture.finish())
+        if found is None:
+            writer.finish(_capture(stage, recording, hand_sensors, dispatcher, cast(StateDetail, states), writer))
+        else:
+            writer.finish(task_from_events(stage, found, dispatcher))
         if event_file:
             event_file.save()
         return summaries(connection, writer.id)[0]
+
+
+def _capture(
+    scene: Scene,
+    recording: Recording,
+    sensors: Sensors,
+    dispatcher: Dispatcher,
+    detail: StateDetail,
+    writer: SessionWriter,
+) -> Task:
+    with closing(Capture(scene, recording, sensors, dispatcher, detail)) as capture:
+        for frame in recording.frames:
+            writer.add_frame(frame)
+            capture.feed(frame)
+        return capture.finish()
+
+
+def _events_for(path: Path, scene: Scene) -> list[Event]:
+    events = load_events(path)
+    for name in sorted({event.piece for event in events} - scene.objects.keys()):
+        log.warning("%s: %s Its events are stored, but make no actions.", path, unknown("object", name, scene.objects))
+    return events

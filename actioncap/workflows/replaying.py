@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from actioncap.actions.reader import load_task
-from actioncap.actions.timeline import Timeline, schedule
+from actioncap.actions.timeline import Timeline
 from actioncap.body.character import load_character
 from actioncap.errors import InputError, Location
 from actioncap.export.angles import to_csv
@@ -16,7 +16,6 @@ from actioncap.export.page import to_page
 from actioncap.files import replacing
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.motion import Motion, perform
-from actioncap.scene.file import load_scene
 
 MAX_CHARACTERS = 100
 _PER_CHARACTER = {".glb": to_glb, ".csv": to_csv}
@@ -69,8 +68,7 @@ def replay_actions(
     name, count = Counter(_file_name(character.name).casefold() for character in cast).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")
-    task = load_task(Path(file), load_scene(Path(scene)) if scene else None)
-    timeline = schedule(task)
+    task, timeline = load_task(Path(file), Path(scene) if scene else None)
     return Replay(Path(file).name, timeline, [perform(task, timeline, character) for character in cast])
 
 

@@ -4,10 +4,10 @@ from os import PathLike
 from pathlib import Path
 
 from actioncap.errors import InputError, Location
-from actioncap.events import file as event_file
+from actioncap.events import writer as event_file
 from actioncap.files import replacing
 from actioncap.recording.table import write_recording
-from actioncap.scene.file import localise
+from actioncap.scene.writer import localise
 from actioncap.store import sessions
 from actioncap.store.channels import read_recording
 from actioncap.store.database import Address, transaction

@@ -12,6 +12,7 @@ from lxml import etree
 from actioncap.errors import InputError, Location
 
 LENGTH_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+FURTHEST = 100.0  # metres
 DATA_VARIABLE = "ACTIONCAP_DATA"
 
 
@@ -73,6 +74,14 @@ class Node:
         """In metres."""
         values = self.numbers(attribute)
         return None if values is None else values * self.metres_per_unit
+
+    def place(self, attribute: str) -> np.ndarray | None:
+        """A position in metres. One that is absurdly far out is taken for a slip of the unit."""
+        position = self.lengths(attribute)
+        if position is not None and (distance := np.abs(position).max()) > FURTHEST:
+            advice = 'if it is in millimetres, add units="mm" to the root'
+            raise self.error(f"{attribute} is {distance:.0f} m out, over the limit of {FURTHEST:.0f} m; {advice}")
+        return position
 
     def angles(self, attribute: str) -> np.ndarray | None:
         """In radians."""

@@ -1,69 +1,51 @@
 """Parses a user's XML without entities or network, and validates it against the schema of its root element."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
-from typing import cast
 
 from lxml import etree
 
-from actioncap.errors import InputError, Location, raise_together, unknown
-from actioncap.resources import SCHEMAS
+from actioncap.errors import InputError, Location, Problems, unknown
 from actioncap.xmlio.node import Node
+from actioncap.xmlio.schema import SCHEMA_OF_ROOT, validate
 
-MAX_BYTES = 128 * 2**20
+# In megabytes. Only event files are written by a machine and never edited.
+MAX_SIZE, MAX_SIZE_OF_EVENTS = 8, 256
 MAX_DEPTH = 32
-MOST_PROBLEMS_LISTED = 50
-SCHEMA_OF_ROOT = {
-    "Actions": "actions.xsd",
-    "AnnotatedObject": "object.xsd",
-    "Character": "character.xsd",
-    "MarkerMap": "markers.xsd",
-    "Scene": "scene.xsd",
-    "Sensors": "sensors.xsd",
-    "events": "events.xsd",
-}
-# What a value of each type in common.xsd looks like; libxml2 only gives the type's name.
-_EXPECTED = {
-    "Vector": "three numbers with spaces between them, such as 0.5 0 1.2",
-    "Size": "three positive numbers with spaces between them",
-    "Number": "a number, such as 0.5",
-    "Positive": "a positive number, such as 0.5",
-    "Seconds": "seconds, from 0 to 3600",
-    "Fraction": "a number from 0 to 1",
-    "Id": "a name of 1 to 200 characters",
-    "Version": "1; a later version needs a newer actioncap",
-}
 
 
-def read_xml(path: Path, root: str | None = None) -> Node:
-    """Read and validate a file whose root element is `root`, or any of ours."""
+def read_xml(path: Path, *roots: str, problems: Problems | None = None) -> Node:
+    """Read and validate a file whose root element is one of `roots`, or any of ours.
+
+    Given `problems`, what breaks the schema is noted there and cut out, so that the rest can be checked for meaning.
+    """
+    return validated(parse_xml(read_bytes(path), path), *roots, problems=problems)
+
+
+def read_bytes(path: Path) -> bytes:
+    where = Location(str(path))
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MB", Location(str(path)))
+        size = path.stat().st_size / 2**20
         if not path.is_file():
-            raise InputError("can't be read: it is not a regular file", Location(str(path)))
-        content = path.read_bytes()
+            raise InputError("can't be read: it is not a regular file", where)
+        if size > MAX_SIZE_OF_EVENTS:
+            raise InputError(f"larger than the limit of {MAX_SIZE} MB, or {MAX_SIZE_OF_EVENTS} MB for events", where)
+        return path.read_bytes()
     except OSError as error:
-        raise InputError(f"can't be read: {error.strerror}", Location(str(path))) from error
-    node = parse_xml(content, path)
-    if root and node.tag != root:
-        raise node.error(f"expected a <{root}> file, found <{node.tag}>")
-    if node.tag not in SCHEMA_OF_ROOT:
-        raise node.error(unknown("root element", node.tag, SCHEMA_OF_ROOT))
-    _validate(node)
-    return node
+        raise InputError(f"can't be read: {error.strerror}", where) from error
 
 
 def parse_xml(content: bytes, path: Path) -> Node:
     """Parse without validating. `path` names the source in messages and anchors relative paths."""
+    if len(content) > MAX_SIZE * 2**20 and not re.search(rb"<\0?e\0?v\0?e\0?n\0?t", content[:4096]):
+        raise InputError(f"larger than the limit of {MAX_SIZE} MB", Location(str(path), 1))
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         node = Node(etree.fromstring(content, parser), path)
     except etree.XMLSyntaxError as error:
-        reason = re.sub(r", line \d+, column \d+$", "", error.msg)
-        raise InputError(f"not well-formed XML: {reason}", Location(str(path), error.lineno or 1)) from error
+        reason = re.sub(r", line \d+, column \d+$", "", error.msg).strip()
+        message = f"elements nest deeper than the limit of {MAX_DEPTH}" if "Excessive depth" in reason else None
+        raise InputError(message or f"not well-formed XML: {reason}", Location(str(path), error.lineno or 1)) from error
     if node.element.getroottree().docinfo.internalDTD is not None:
         raise InputError("a DOCTYPE is not allowed: entities are never expanded", Location(str(path), 1))
     for too_deep in node.element.iterfind("/".join("*" * MAX_DEPTH)):
@@ -71,36 +53,12 @@ def parse_xml(content: bytes, path: Path) -> Node:
     return node
 
 
-@cache
-def _schema(root: str) -> etree.XMLSchema:
-    return etree.XMLSchema(etree.parse(str(SCHEMAS / SCHEMA_OF_ROOT[root])))
-
-
-def _validate(node: Node) -> None:
-    try:
-        _schema(node.tag).assertValid(node.element)
-    except etree.DocumentInvalid as invalid:
-        # One bad value breaks several rules; the last message about it names the outermost type.
-        log = cast("Iterable[etree._LogEntry]", invalid.error_log)
-        latest = {(entry.line, entry.message.partition(": ")[0]): entry for entry in log}
-        entries = list(latest.values())[:MOST_PROBLEMS_LISTED]
-        raise_together([InputError(_plain(entry, node), Location(str(node.file), entry.line)) for entry in entries])
-
-
-def _plain(entry: "etree._LogEntry", root: Node) -> str:
-    """Reword libxml2's message where it speaks of facets and types."""
-    subject, _, reason = entry.message.partition(": ")
-    if not (match := re.fullmatch(r"Element '(\w[\w-]*)', attribute '(\w[\w-]*)'", subject)):
-        return entry.message
-    tag, attribute = match.groups()
-    value = str(root.element.getroottree().xpath(f"string({entry.path}/@{attribute})"))
-    if choices := re.search(r"not an element of the set \{'(.*)'\}", reason):
-        return f"<{tag}>: " + unknown(attribute, value, choices[1].split("', '"))
-    if "is not allowed" in reason:
-        return f"<{tag}> has no attribute '{attribute}'"
-    declared = etree.parse(str(SCHEMAS / SCHEMA_OF_ROOT[root.tag]))
-    for tree in (declared, *(etree.parse(str(SCHEMAS / name)) for name in ("common.xsd", "scene.xsd"))):
-        for declaration in tree.iterfind(f".//{{*}}attribute[@name='{attribute}']"):
-            if expected := _EXPECTED.get(declaration.get("type", "")):
-                return f'<{tag}>: {attribute}="{value}" should be {expected}'
-    return f"<{tag}>, {attribute}: {reason}"
+def validated(node: Node, *roots: str, problems: Problems | None = None) -> Node:
+    if node.tag not in SCHEMA_OF_ROOT:
+        raise node.error(unknown("root element", node.tag, roots or SCHEMA_OF_ROOT))
+    if roots and node.tag not in roots:
+        raise node.error(f"expected a <{roots[0]}> file, found <{node.tag}>")
+    found = problems or Problems()
+    if not validate(node, found) or problems is None:
+        found.raise_any()
+    return node

@@ -10,7 +10,9 @@ from lxml import etree
 from numpy.typing import ArrayLike
 
 from actioncap.files import replacing
+from actioncap.resources import SCHEMAS
 from actioncap.xmlio.node import DATA_VARIABLE
+from actioncap.xmlio.schema import SCHEMA_OF_ROOT
 
 Element = etree._Element
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -47,17 +49,24 @@ def to_text(root: Element, depth: int = 0) -> str:
     return "".join(f"{line}\n" for line in _lines(root, "  " * depth))
 
 
+def schema_pointer(root_tag: str) -> dict[str, str]:
+    """The attributes by which an editor finds a file's schema. Reading never follows them."""
+    location = (SCHEMAS / SCHEMA_OF_ROOT[root_tag]).as_posix().replace(" ", "%20")
+    return {"xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance", "xsi:noNamespaceSchemaLocation": location}
+
+
 def write_xml(root: Element, path: Path) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(DECLARATION + to_text(root), encoding="utf-8")
+        lines = _lines(root, "", schema_pointer(str(root.tag)))
+        scratch.write_text(DECLARATION + "".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
-def _lines(node: Element, indent: str) -> Iterator[str]:
+def _lines(node: Element, indent: str, more: dict[str, str] | None = None) -> Iterator[str]:
     if node.text and node.text.strip():
         yield indent + etree.tostring(node, encoding="unicode", with_tail=False)
         return
     line = opening = f"{indent}<{node.tag}"
-    for name, value in node.items():
+    for name, value in [*node.items(), *(more or {}).items()]:
         attribute = f" {name!s}={quoteattr(str(value))}"
         if len(line + attribute) > LINE_WIDTH and line != opening:
             yield line

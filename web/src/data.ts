@@ -4,7 +4,7 @@ export interface Step {
   index: number;
   action: string;
   target: string;
-  hand: "right" | "left";
+  hand: "right" | "left" | "both";
   start: number;
   contact: number;
   end: number;

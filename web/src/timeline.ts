@@ -18,7 +18,9 @@ export class Timeline {
     this.scrub.addEventListener("input", () => this.pauseAt(this.scrub.valueAsNumber));
     this.button.addEventListener("click", () => this.play(!this.playing));
     addEventListener("keydown", (event) => this.onKey(event));
-    for (const step of data.steps) byId(`lane-${step.hand}`).append(this.block(step));
+    for (const step of data.steps) {
+      for (const side of step.hand === "both" ? ["right", "left"] : [step.hand]) byId(`lane-${side}`).append(this.block(step));
+    }
     this.show(0);
   }
 

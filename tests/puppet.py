@@ -1,17 +1,16 @@
-"""A simulated hand, moved from key pose to key pose. It shares no motion code with replay, so it can test capture."""
+"""A simulated hand, moved from key pose to key pose. Tests script with it what no task could say."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand, Side
+from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand
 from actioncap.body.sensors import default_sensors
-from actioncap.events.model import GraspType
 from actioncap.geometry.transforms import Z, blend_poses, invert, make_pose, minimum_jerk, rotation_from_rpy
 from actioncap.models.prototypes import POINTING, PROTOTYPES, RELAXED
-from actioncap.recording.table import Row
+from actioncap.scene.annotation import GraspType
 from actioncap.scene.model import SceneObject
+from actioncap.simulation.tracker import Tracker
 
 # Seconds to close or open the fingers, and how far out the hand lines up, in metres.
 CLOSING, STAND_OFF = 0.3, 0.07
@@ -104,21 +103,12 @@ class Puppet:
         self._keys.append(_Key(last.time + seconds, pose, shape, bulge, self._carried))
 
 
-def tracked_rows(
-    puppets: Sequence[Puppet], objects: Mapping[str, np.ndarray], rate: float, noise: float, seed: int = 0
-) -> Iterator[Row]:
-    """What a tracker with this much noise, in metres, would see of the hands and of the objects that start as given."""
-    random, poses = np.random.default_rng(seed), dict(objects)
+def tracked_rows(puppets, objects, rate, noise):
+    """What a tracker would see of the hands, and of the objects that start as given."""
+    tracker, poses = Tracker(noise, seed=0), dict(objects)
     for time in np.arange(0, max(puppet.time for puppet in puppets), 1 / rate).tolist():
-        hands: dict[Side, np.ndarray] = {}
+        hands = {}
         for puppet in puppets:
-            keypoints, carried = puppet.at(time)
-            hands[puppet.hand.side] = keypoints + random.normal(0, noise, keypoints.shape)
+            hands[puppet.hand.side], carried = puppet.at(time)
             poses |= {name: pose for name, pose in carried.items() if name in poses}
-        # A rigid body's pose averages over its markers, which are some 5 cm out.
-        errors = random.normal(0, noise / 2, (len(poses), 2, 3))
-        seen = {
-            name: pose @ make_pose(shift, rotation_from_rpy(turn / 0.1))
-            for (name, pose), (shift, turn) in zip(poses.items(), errors, strict=True)
-        }
-        yield time, hands, seen
+        yield tracker.see(time, hands, poses)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from actioncap.events.model import Event, Trajectory
 from actioncap.files import replacing
 from actioncap.geometry.transforms import X, rows_from_poses
 from actioncap.xmlio import Element, element, numbers, to_text
-from actioncap.xmlio.writer import DECLARATION
+from actioncap.xmlio.writer import DECLARATION, schema_pointer
 
 
 def event_to_text(event: Event) -> str:
@@ -26,7 +27,8 @@ def event_to_text(event: Event) -> str:
 
 def write_events(path: Path, texts: Iterable[str]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8") as file:
-        file.write(f'{DECLARATION}<events version="1">\n')
+        pointer = "".join(f"\n        {name}={quoteattr(value)}" for name, value in schema_pointer("events").items())
+        file.write(f'{DECLARATION}<events version="1"{pointer}>\n')
         file.writelines(texts)
         file.write("</events>\n")
 
@@ -46,6 +48,8 @@ class EventFile:
 
 
 def _measurements(event: Event) -> Iterator[Element]:
+    if event.sensor_data is not None:
+        yield element("sensor-data", text=numbers(event.sensor_data, 6), numsensors=str(len(event.sensor_data)))
     for joint, rotation in event.joint_rotations.items():
         angle = np.linalg.norm(rotation)
         text = f"{numbers(np.degrees(angle), 2)} {numbers(rotation / angle if angle > 1e-9 else X, 3)}"
@@ -55,8 +59,15 @@ def _measurements(event: Event) -> Iterator[Element]:
     yield element("object-ids", text=event.object)
     yield element("hand-transform", text=numbers(event.hand_pose.T, 6))
     yield element("hand-side", text=event.side)
-    yield element("grip-centre", text=numbers(event.grip_centre, 4))
-    yield element("object-transform", text=numbers(event.object_pose.T, 6))
+    if event.grip_centre is not None:
+        yield element("grip-centre", text=numbers(event.grip_centre, 4))
+    if event.object_pose is not None:
+        yield element("object-transform", text=numbers(event.object_pose.T, 6))
+    yield from (element(tag, text=text) for tag, text in (("actuator", event.actuator), ("state", event.state)) if text)
+    if track := event.joint_values:
+        for values, angular in zip(track.values.T, track.angular, strict=True):
+            pairs = np.column_stack([track.times, np.degrees(values) if angular else values])
+            yield element("joint-values", text=numbers(pairs, 4), unit="deg" if angular else "m")
     for sensor, position, normal in event.contacts:
         yield element("contact", sensor=sensor, position=numbers(position, 4), normal=numbers(normal, 3))
     for tag, path in (("hand-trajectory", event.hand_path), ("object-trajectory", event.object_path)):

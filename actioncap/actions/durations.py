@@ -1,0 +1,45 @@
+"""How long a movement takes when the task doesn't say, in seconds, from metres and radians."""
+
+import math
+
+# Seconds, and seconds per metre or radian: straight lines through the MTM-1 tables.
+REACH, RETURN, MOVE, TURN = (0.16, 0.62), (0.16, 0.88), (0.17, 1.23), (0.05, 0.092)
+GRASP_OR_RELEASE, PRESS = 0.07, 0.38
+# Fitts' law for tapping: seconds, and seconds a bit.
+AIM = (0.0128, 0.0947)
+# The tables give a practised worker's times. Unhurried people take about this much longer.
+PACE = 1.6
+# A control is turned by up to this much in one grip, and letting go to grip again takes this long.
+ONE_GRIP, REGRIP = math.radians(100), 0.6
+# Nothing that a hand can reach is further, so a goal out of reach doesn't take for ever.
+FURTHEST = 2.0
+
+
+def reaching(distance: float, width: float) -> float:
+    """The way there, and then the aiming, which takes longer for a smaller target."""
+    distance = min(distance, FURTHEST)
+    bits = math.log2(max(2 * distance / max(width, 0.001), 1))
+    return _rounded(_along(REACH, distance) + _along(AIM, bits) + GRASP_OR_RELEASE)
+
+
+def returning(distance: float) -> float:
+    return _rounded(PACE * _along(RETURN, min(distance, FURTHEST)))
+
+
+def carrying(distance: float, angle: float) -> float:
+    return _rounded(PACE * (_along(MOVE, min(distance, FURTHEST)) + _along(TURN, angle)) + GRASP_OR_RELEASE)
+
+
+def operating(strokes: list[tuple[float, float]]) -> float:
+    """For each stroke of a control: how far the hand goes, and how far it turns."""
+    moving = sum(max(_along(MOVE, distance), _along(TURN, angle)) for distance, angle in strokes)
+    regrips = sum(int(angle / ONE_GRIP) for _, angle in strokes)
+    return _rounded(PACE * moving + REGRIP * regrips + GRASP_OR_RELEASE)
+
+
+def _along(line: tuple[float, float], amount: float) -> float:
+    return line[0] + line[1] * amount
+
+
+def _rounded(seconds: float) -> float:
+    return round(seconds, 2)

@@ -1,0 +1,49 @@
+"""What can be wrong with an action that its schema accepts."""
+
+from collections.abc import Iterator
+
+from actioncap.actions.handling import handled_piece
+from actioncap.actions.model import Action
+from actioncap.errors import unknown
+from actioncap.scene.model import CONTROL_CLASSES, Scene, SceneObject
+
+
+def target_problems(action: Action, scene: Scene) -> Iterator[str]:
+    """Names that the scene lacks, and actions that the object doesn't allow."""
+    for attribute, name in (("targetObject", action.target), ("relativeTo", action.relative_to)):
+        if name is not None and name not in scene.objects:
+            yield unknown(attribute, name, scene.objects if "." in name else scene.declared)
+    if (target := scene.objects.get(action.target)) is None:
+        return
+    if action.kind not in (allowed := _allowed(target, scene)):
+        yield f"<{action.kind}> can't be done to '{target.id}', a {target.kind}; it allows {', '.join(allowed)}"
+        return
+    sites = handled_piece(action, scene).annotation.sites
+    if action.site is not None and action.site not in sites:
+        others = [] if action.operates else [site for part in scene.parts(target.id) for site in part.annotation.sites]
+        yield f"'{target.id}': " + unknown("site", action.site, [*sites, *others])
+
+
+def goal_problems(action: Action) -> Iterator[str]:
+    """Attributes that are missing, or that don't go together."""
+    if action.point is not None and (action.site or action.grasp is not None or action.grasp_type not in (None, "TIP")):
+        yield "point is where a fingertip presses, so it can't go with a site or a grasp"
+    if action.point is not None and action.kind == "PickAndPlace":
+        yield "a fingertip can push an object but not lift it; use <Translate>, or leave out point"
+    if action.fall and not action.release:
+        yield 'an object can\'t <Fall> with release="false"'
+    if action.kind == "Turn" and action.rotation is None:
+        yield "<Turn> needs a targetRotation"
+    elif action.kind in ("PickAndPlace", "Translate") and action.position is None:
+        if action.relative_to is None:
+            yield f"<{action.kind}> needs a targetPosition, or relativeTo to be set down on"
+        elif action.relative_to == action.target:
+            yield f"'{action.target}' can't be set down on itself"
+
+
+def _allowed(target: SceneObject, scene: Scene) -> list[str]:
+    if target.movable:
+        return ["Touch", "PickAndPlace", "Translate", "Turn"]
+    actuators = [piece.actuator for piece in (target, *scene.parts(target.id)) if piece.actuator]
+    of_class = [action for kind, action in CONTROL_CLASSES.items() if target.kind in (kind, "ArticulatedObject")]
+    return ["Touch", *(action for action in of_class if any(actuator.suits(action) for actuator in actuators))]

@@ -1,0 +1,79 @@
+"""A hand that has hold of a control, which follows it only along its joints."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from actioncap.body.hand import Side
+from actioncap.capture.describe import Reporter
+from actioncap.capture.grasp_watch import DOUBT, GraspWatch
+from actioncap.capture.sample import Sample
+from actioncap.capture.strokes import History
+from actioncap.capture.world import World
+from actioncap.geometry.transforms import apply, invert
+
+# The part follows so many of the sensors, the nearest. With their middle within these metres of its axis it is a knob.
+SENSORS_FOLLOWED, KNOB_RADIUS = 8, 0.03
+
+
+class ControlHold:
+    def __init__(self, name: str, side: Side, world: World, reporter: Reporter, since: Sequence[Sample]) -> None:
+        """`since` runs from the grasp, which is only known a little later, up to now."""
+        self.name, self._side, self._world, self._reporter = name, side, world, reporter
+        self._control, self._last = world.controls[name], since[0]
+        self._fingers = GraspWatch(name, since[0], glued=True)
+        self._sensors = np.argsort(since[0].near[name].gaps)[:SENSORS_FOLLOWED]
+        self._points = apply(invert(since[0].poses[name]), since[0].centres[self._sensors])
+        # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
+        joint, *others = self._control.actuator.joints
+        off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
+        self._twirled = joint.angular and not others and off_axis < KNOB_RADIUS
+        self._in_hand = apply(invert(since[0].state.wrist), since[0].centres[self._sensors])
+        self._log: list[tuple[float, np.ndarray]] = []
+        world.take(name, side)
+        if world.leads(name, side):  # with whatever the closing fingers have done to it
+            self._log, self._control.log = self._control.log[:1] or [(since[0].time, self._control.values)], []
+        for sample in since[1:]:
+            self.carried(sample)
+
+    def carried(self, sample: Sample) -> np.ndarray:
+        """Where the part is, with the hand as in this sample."""
+        world, control = self._world, self._control
+        centres = sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
+        if not world.leads(self.name, self._side):
+            self._points = apply(invert(world.poses[self.name]), centres)
+        elif sample.time > (self._log[-1][0] if self._log else -np.inf):
+            control.follow(self._points, apply(invert(world.poses[control.part.parent or ""]), centres))
+            world.set_control(self.name, control.values)
+            self._log.append((sample.time, control.values))
+        return world.poses[self.name]
+
+    def update(self, sample: Sample) -> bool:
+        """Take the next sample, and say whether the hold goes on."""
+        self._last = sample
+        self._fingers.update(sample)
+        if self._fingers.lost_for(sample) < DOUBT:
+            return True
+        self._release()
+        return False
+
+    def finish(self) -> None:
+        """The recording has ended."""
+        if self._fingers.lost_for(self._last) >= DOUBT / 2:
+            self._release()
+        elif self._log:
+            self._reporter.operation(
+                self.name, History.of(self._log), self._last, grasped=True, rest=self._control.values
+            )
+
+    def _release(self) -> None:
+        snug, alone = self._fingers.snug, self._world.let_go(self.name, self._side)
+        if log := [entry for entry in self._log if entry[0] <= snug.time] or self._log[:1]:
+            history = History.of(log)
+            rest = self._control.actuator.resting(history.values[-1]) if alone else self._control.values
+            moved = self._reporter.operation(self.name, history, snug, grasped=True, rest=rest)
+            if alone:  # tracker noise must not walk a control away
+                self._world.set_control(self.name, rest if moved else history.values[0])
+        self._reporter.release(
+            self.name, snug.time, self._fingers.clear or self._last, self._world.poses[self.name], None
+        )

@@ -1,0 +1,50 @@
+"""Tells from the fingers alone whether they still have what they grasped. Metres and seconds."""
+
+import math
+
+from actioncap.capture.contact import CLEAR
+from actioncap.capture.encounter import FIRM
+from actioncap.capture.sample import Sample
+
+# The fingers have opened when the slack has grown by the first of these, or their tips have parted by the second.
+OPENING, PARTING = 0.014, 0.022
+# A grip that loosens more slowly than this, in metres a second, is only easing.
+EASING = 0.01
+# A lost grip is a release after the first time. That lasts until the hand is clear, or the second at most.
+DOUBT, LONGEST_RELEASE = 0.15, 0.3
+
+
+class GraspWatch:
+    def __init__(self, name: str, grasp: Sample, *, glued: bool) -> None:
+        """A `glued` object goes wherever the hand does, so that only the fingers' opening can free it."""
+        self._name, self._glued = name, glued
+        self._tightest, self._narrowest = self._slack(grasp), grasp.aperture
+        self.gripped = self.snug = grasp  # the last samples with a grip, and with a tight one
+        self.clear: Sample | None = None  # the first since then with the hand off the object
+
+    def update(self, sample: Sample, *, known_to_hold: bool = False) -> None:
+        slack, eased = self._slack(sample), EASING * (sample.time - self.gripped.time)
+        self._tightest = max(min(self._tightest, slack), 0.0)
+        self._narrowest = min(self._narrowest + eased, sample.aperture)
+        # What isn't glued can't be dragged off by mistake, so fingers that merely shift on it still have it.
+        firm = not self._glued and slack < FIRM
+        if firm:
+            self._tightest = min(self._tightest + eased, max(slack, 0.0))
+        opening = (slack - self._tightest) / OPENING if slack < math.inf else math.inf
+        if self._glued:
+            opening = max(opening, (sample.aperture - self._narrowest) / PARTING)
+        if opening < 1 / 3:
+            self.snug = sample
+        if opening < 1 or firm or known_to_hold:
+            self.gripped, self.clear = sample, None
+        elif self.clear is None:
+            proximity = sample.near.get(self._name)
+            if proximity is None or proximity.gap > CLEAR or self.lost_for(sample) >= LONGEST_RELEASE:
+                self.clear = sample
+
+    def lost_for(self, sample: Sample) -> float:
+        return sample.time - self.gripped.time
+
+    def _slack(self, sample: Sample) -> float:
+        proximity = sample.near.get(self._name)
+        return proximity.slack if proximity else math.inf

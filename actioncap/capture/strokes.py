@@ -1,0 +1,76 @@
+"""Reads the record of a control's joints: its strokes, and the states that it went through."""
+
+import math
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from actioncap.scene.model import SceneObject
+
+# A movement counts from this many metres at the part's edge and this angle, or from this share of a short range.
+PLAY, ANGULAR_PLAY, SHARE_OF_RANGE = 0.005, math.radians(4), 0.4
+# Noise is filtered over this many seconds.
+SMOOTHING = 0.08
+
+
+class History(NamedTuple):
+    times: np.ndarray  # (n,)
+    values: np.ndarray  # (n, joints)
+
+    @classmethod
+    def of(cls, log: list[tuple[float, np.ndarray]]) -> "History":
+        times, values = (np.array(column) for column in zip(*log, strict=True))
+        width = 1 + 2 * int(SMOOTHING / 2 * len(times) / max(np.ptp(times), SMOOTHING))
+        return cls(times, median_filter(values, (width, 1), mode="nearest"))
+
+
+def strokes(part: SceneObject, history: History) -> Iterator[tuple[int, int]]:
+    """The first and last index of each movement. One joint's ends where it turns back; a gate's is taken whole."""
+    scaled = history.values / _play(part)
+    if scaled.shape[1] > 1:
+        turns = [0, len(scaled) - 1] if np.abs(scaled - scaled[0]).max() > 1 else []
+    else:
+        turns = _turning_points(scaled[:, 0])
+    for begin, end in zip(turns, turns[1:], strict=False):
+        left, coming = (np.abs(scaled[begin : end + 1] - scaled[index]).max(axis=1) > 0.5 for index in (begin, end))
+        yield begin + max(int(left.argmax()) - 1, 0), end - max(int(coming[::-1].argmax()) - 1, 0)
+
+
+def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
+    """Each named state that it came into, with the first and last index in it."""
+    assert part.actuator
+    states = list(map(part.actuator.state_at, history.values))
+    found: list[tuple[str, int, int]] = []
+    for state, run in groupby(range(len(states)), states.__getitem__):
+        first, *rest = run
+        if state and found and found[-1][0] == state:  # it only trembled at the state's edge
+            first = found.pop()[1]
+        if state:
+            found.append((state, first, max([first, *rest])))
+    return [visit for visit in found if visit[1] > 0]
+
+
+def _play(part: SceneObject) -> np.ndarray:
+    assert part.actuator
+    plays = []
+    for joint in part.actuator.joints:
+        radius = np.linalg.norm(np.cross(part.shape.outline - joint.position, joint.axis), axis=1).max()
+        play = max(ANGULAR_PLAY, PLAY / 1.5 / radius) if joint.angular else PLAY
+        plays.append(max(min(play, SHARE_OF_RANGE * (joint.upper - joint.lower)), 1e-9))
+    return np.array(plays)
+
+
+def _turning_points(values: np.ndarray) -> list[int]:
+    """The first index, each extreme from which the values go back by more than 1, and the last; none if they stay."""
+    points, extreme, direction = [0], 0, 0.0
+    for index, value in enumerate(values):
+        change = value - values[extreme]
+        if direction * change > 0:
+            extreme = index
+        elif abs(change) > 1:
+            points += [extreme] if direction else []
+            extreme, direction = index, math.copysign(1, change)
+    return [*points, len(values) - 1] if direction else []

@@ -1,0 +1,91 @@
+"""What the handled piece does during a stretch in which a hand keeps hold of it."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from actioncap.actions.operation import stops
+from actioncap.actions.path import waypoints
+from actioncap.actions.timeline import Step
+from actioncap.geometry.transforms import minimum_jerk
+from actioncap.replay.stage import Stage, frame_at
+
+# A grip is tried at so many poses of its piece, at most.
+POSES_TRIED = 7
+# Letting go and gripping again takes this share of a stroke's time.
+REGRIP_SHARE = 0.7
+# The turns that are tried for one grip, in radians, when the whole turn is too much for the wrist.
+STROKES = np.radians([130, 90, 60, 35])
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    reach: int  # the frame in which the hand sets out
+    first: int  # and that of contact
+    poses: np.ndarray  # (n, 4, 4) in the scene, from contact on
+    marks: np.ndarray  # fractions of the course at which a grip is put to the test
+    values: np.ndarray | None = None  # (n, joints) if a control is operated
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.poses) - 1
+
+    @property
+    def turn(self) -> float:
+        """The range of a control's first joint."""
+        return 0.0 if self.values is None else float(np.ptp(self.values[:, 0]))
+
+    def tested_between(self, begin: float, end: float) -> np.ndarray:
+        """A few poses that stand for those between two fractions."""
+        marks = np.unique(np.clip(self.marks, begin, end))
+        marks = marks[np.unique(np.linspace(0, len(marks) - 1, POSES_TRIED).round().astype(int))]
+        return self.poses[np.unique(np.round(marks * (len(self.poses) - 1)).astype(int))]
+
+
+def whole_course(step: Step, stage: Stage) -> Course:
+    """The step in one grip."""
+    last = max(frame_at(step.end), 1)
+    first, piece = min(frame_at(step.contact), last - 1), step.piece
+    reach, fractions = min(frame_at(step.start), first), np.linspace(0, 1, last - first + 1)
+    if step.action.moves:
+        path = waypoints(step.action, stage.scene, stage.poses(first))
+        return Course(reach, first, path.at(fractions), path.fractions)
+    if piece.actuator and (found := stops(step.action, piece, stage.values[piece.id])):
+        values = found.at(fractions)
+        marks = np.union1d(found.fractions, np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else [])
+        return Course(reach, first, stage.part_poses(piece, first, values), marks, values)
+    poses = stage.track(piece.id)[first : last + 1]
+    return Course(reach, first, poses, np.linspace(0, 1, POSES_TRIED) if np.ptp(poses, axis=0).any() else np.zeros(1))
+
+
+def with_regrips(step: Step, whole: Course, stage: Stage) -> list[list[Course]]:
+    """Ways to do a control's turn in several strokes, each in a fresh grip; those with the fewest come first."""
+    actuator = step.piece.actuator
+    if whole.values is None or not (actuator and actuator.suits("Rotate")):
+        return []
+    turned = np.append(0, np.cumsum(np.abs(np.diff(whole.values[:, 0]))))
+    ways = []
+    for count in sorted({math.ceil(turned[-1] / stroke) for stroke in STROKES} - {0, 1}):
+        spans = np.cumsum([0, *[1, REGRIP_SHARE] * count])[:-1]
+        edges = whole.first + np.round(spans / spans[-1] * (whole.last - whole.first)).astype(int)
+        if np.diff(edges).min() < 1:
+            break
+        courses = []
+        for (begin, end), reach, first, last in zip(
+            pairwise(np.linspace(0, turned[-1], count + 1)),
+            [whole.reach, *edges[1::2]],
+            edges[::2],
+            edges[1::2],
+            strict=False,
+        ):
+            along = begin + (end - begin) * minimum_jerk(np.linspace(0, 1, last - first + 1))
+            values = np.interp(along, turned, whole.values[:, 0])[:, None]
+            courses.append(
+                Course(
+                    int(reach), int(first), stage.part_poses(step.piece, first, values), np.linspace(0, 1, 4), values
+                )
+            )
+        ways.append(courses)
+    return ways

@@ -1,0 +1,47 @@
+"""Writes a scene (schemas/scene.xsd)."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from actioncap.geometry.transforms import invert, rpy_from_rotation
+from actioncap.resources import OBJECT_LIBRARY
+from actioncap.scene.model import Scene, SceneObject
+from actioncap.xmlio import Element, element, numbers, portable_path
+
+
+def scene_to_xml(scene: Scene) -> Element:
+    """The scene, naming its files in a way that holds wherever it is saved. `localise` shortens them."""
+    children = [_object_to_xml(item, scene) for item in scene.objects.values() if not item.actuator]
+    if actor := scene.actor:
+        posture, heading = "seated" if actor.seated else "standing", numbers(math.degrees(actor.heading), 1)
+        children.insert(0, element("Actor", posture=posture, position=numbers(actor.position, 3), heading=heading))
+    return element("Scene", children, floor=None if scene.floor is None else numbers(scene.floor, 3))
+
+
+def localise(scene: Element, folder: Path) -> None:
+    """Make the paths of files inside `folder` relative to it, so that the folder can be moved whole."""
+    for item in scene:
+        for attribute in ("mesh", "annotation"):
+            if (path := Path(item.get(attribute, ""))).is_absolute():
+                item.set(attribute, portable_path(path, folder))
+
+
+def _object_to_xml(item: SceneObject, scene: Scene) -> Element:
+    file = item.file.name if item.file.parent == OBJECT_LIBRARY else portable_path(item.file, None)
+    source = {"annotation": file} if item.mesh_options is None else {"mesh": file, **item.mesh_options}
+    pose = invert(scene.objects[item.parent].pose) @ item.pose if item.parent else item.pose
+    rotation = numbers(np.degrees(rpy_from_rotation(pose)), 1)
+    placing = {"position": numbers(pose[:3, 3], 4), "rotation": None if rotation == "0 0 0" else rotation}
+    settings = [part for part in scene.parts(item.id) if part.values.any()]
+    made = element(item.kind, map(_setting_to_xml, settings), id=item.id)
+    made.attrib.update({name: text for name, text in (source | {"parent": item.parent} | placing).items() if text})
+    return made
+
+
+def _setting_to_xml(part: SceneObject) -> Element:
+    assert part.actuator
+    state = next((name for name, values in part.actuator.states.items() if np.allclose(values, part.values)), None)
+    written = np.where([joint.angular for joint in part.actuator.joints], np.degrees(part.values), part.values)
+    return element("Setting", actuator=part.actuator.name, state=state, value=None if state else numbers(written, 4))
