@@ -7,11 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from actioncap.actions.document import ActionElement, ActionFile, load_actions
     from actioncap.errors import ActioncapError, InputError, StoreError
     from actioncap.events.model import Event
     from actioncap.replay.attempt import ActionResult
     from actioncap.store.sessions import Session
     from actioncap.workflows.checking import check_file
+    from actioncap.workflows.converting import convert_urdf
     from actioncap.workflows.importing import import_recording
     from actioncap.workflows.replaying import Replay, replay_actions
     from actioncap.workflows.sessions import (
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "ActionElement",
+    "ActionFile",
     "ActionResult",
     "ActioncapError",
     "Event",
@@ -33,10 +37,12 @@ __all__ = [
     "StoreError",
     "annotate_session",
     "check_file",
+    "convert_urdf",
     "delete_session",
     "export_session",
     "import_recording",
     "list_sessions",
+    "load_actions",
     "replay_actions",
     "write_actions",
     "write_events",
@@ -45,6 +51,8 @@ __all__ = [
 _HOMES = (
     "errors",
     "workflows.checking",
+    "workflows.converting",
+    "actions.document",
     "workflows.sessions",
     "events.model",
     "workflows.replaying",

@@ -7,12 +7,18 @@ from pathlib import Path
 
 from actioncap.errors import InputError, Location
 
+_DATABASE = b"SQLite format 3"
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
     if path.exists() and not path.is_file():
         raise InputError("can't be written: it is not a regular file", Location(str(path)))
+    if path.exists():
+        with path.open("rb") as file:
+            if file.read(len(_DATABASE)) == _DATABASE:
+                raise InputError("is a database, and a database is never overwritten", Location(str(path)))
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:

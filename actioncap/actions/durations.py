@@ -27,7 +27,8 @@ def returning(distance: float) -> float:
 
 
 def carrying(distance: float, angle: float) -> float:
-    return _rounded(PACE * (_along(MOVE, min(distance, FURTHEST)) + _along(TURN, angle)) + GRASP_OR_RELEASE)
+    moving = _along(MOVE, min(distance, FURTHEST)) + _along(TURN, angle)
+    return _rounded(PACE * moving + REGRIP * int(angle / ONE_GRIP) + GRASP_OR_RELEASE)
 
 
 def operating(strokes: list[tuple[float, float]]) -> float:

@@ -38,7 +38,7 @@ def goal_pose(action: Action, scene: Scene, poses: Poses) -> np.ndarray:
     if action.position is not None:
         return make_pose(apply(frame, action.position), rotation)
     if action.relative_to and action.kind != "Turn":
-        return set_down_on(scene.objects[action.relative_to], frame, item, rotation)
+        return set_down_on(scene, poses, action.target, action.relative_to, rotation)
     turned = make_pose(rotation=rotation)  # about its middle, and left standing on the same surface
     shift = item.shape.middle(start) - item.shape.middle(turned)
     return make_pose(np.append(shift[:2], item.shape.lowest(start) - item.shape.lowest(turned)), rotation)

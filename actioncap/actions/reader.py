@@ -142,6 +142,9 @@ def _fall(node: Node) -> Fall:
 
 def _vias(parent: Node) -> tuple[Via, ...]:
     _check_rising(nodes := list(parent.children("Via")))
+    for via in nodes:
+        if float(via["fraction"]) in (0, 1) and (via.get("position") or via.get("rotation")):
+            raise via.error("fraction must lie between 0 and 1, where the object is at its start and its goal")
     return tuple(
         Via(float(via["fraction"]), via.place("position"), _rotation(via, "rotation"), _grasp(via)) for via in nodes
     )

@@ -95,6 +95,8 @@ class _Scheduler:
             end = _checked(time + reach + _given(item.interaction_duration, self._perform(item, piece)), item.where)
             self.steps.append(Step(len(self.steps), item, unit.hands, piece, time, time + reach, end))
             time, hand_at = end, self._place(item, piece)
+            if item.kind != "Touch":  # it is taken out of any other hand
+                self._held = {side: held for side, held in self._held.items() if held != piece.id}
             self._held |= dict.fromkeys(sides, None if item.release else piece.id)
         at_work = len(self.steps) > first and self.steps[-1].action.release and not self.steps[-1].relax
         relax = _given(unit.relax_duration, durations.returning(_distance(rest, hand_at)) if at_work else 0.0)

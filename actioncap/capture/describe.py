@@ -61,33 +61,21 @@ class Reporter:
 
     def operation(self, name: str, history: History, at: Sample, *, grasped: bool, rest: np.ndarray) -> bool:
         """The strokes of a control and its states, which end at `rest`. Says whether it moved at all."""
-        part, (times, values) = self._scene.objects[name], history
+        part = self._scene.objects[name]
         assert part.actuator
         joint, angular = part.actuator.joints[0], tuple(joint.angular for joint in part.actuator.joints)
         # A spring's way back under a finger is not the hand's doing.
-        found = [
-            (a, b)
-            for a, b in strokes(part, history)
-            if grasped or not joint.spring or abs(values[b, 0]) > abs(values[a, 0])
-        ]
-        for first, last in found:
-            away = (
-                np.sign(values[last, 0] - values[first, 0])
-                * at.state.wrist[:3, 0]
-                @ at.poses[name][:3, :3]
-                @ joint.axis
-            )
-            kind: EventType = "turn" if joint.angular else "pull" if grasped and away < PUSHING_AWAY else "push"
-            event = self._event(kind, name, times[first], at)
-            duration = max(times[last] - event.start, 0.0)
-            ends = values[first], values[-1] if last == found[-1][1] and not joint.spring else values[last]
+        found = [s for s in strokes(part, history) if grasped or not joint.spring or np.diff(abs(s.values[:, 0])) > 0]
+        along_fingers = at.state.wrist[:3, 0] @ at.poses[name][:3, :3] @ joint.axis
+        for start, end, values in found:
+            pulled = grasped and np.sign(values[1, 0] - values[0, 0]) * along_fingers < PUSHING_AWAY
+            event = self._event("turn" if joint.angular else "pull" if pulled else "push", name, start, at)
+            duration = max(end - event.start, 0.0)
             self._send(
-                replace(
-                    event, duration=duration, joint_values=JointTrack(np.array([0, duration]), np.array(ends), angular)
-                )
+                replace(event, duration=duration, joint_values=JointTrack(np.array([0, duration]), values, angular))
             )
         if found:
-            self._states(name, history, at, rest, found[0][0])
+            self._states(name, history, at, rest, int(np.searchsorted(history.times, found[0].start)))
         return bool(found)
 
     def release(self, name: str, start: float, end: Sample, rest: np.ndarray, fall: Trajectory | None) -> None:

@@ -16,6 +16,7 @@ from actioncap.scene.model import Scene
 LIFTED, IN_PLACE = 0.015, 0.03
 # A smaller change of orientation is not worth writing.
 UNTURNED = np.radians(2)
+SPIKE = 0.02
 # A fall is over once the object stays this near to where it ends.
 LANDED = 0.005
 
@@ -69,7 +70,16 @@ def _tracks(contact: Event, origin: np.ndarray, moves: list[Event]) -> tuple[np.
     times, wrists, poses = map(
         np.concatenate, zip(*pieces or [(np.array([contact.end]), wrist[None], pose[None])], strict=True)
     )
-    return times, wrists, poses
+    steady = ~(_spikes(wrists) | _spikes(poses))
+    return times[steady], wrists[steady], poses[steady]
+
+
+def _spikes(poses: np.ndarray) -> np.ndarray:
+    """Which poses are a tracker's slips: far from both neighbours, though those are near each other."""
+    steps, leaps = (separation(poses[apart:], poses[:-apart], np.zeros(3)) for apart in (1, 2))
+    spikes = np.zeros(len(poses), bool)
+    spikes[1:-1] = np.minimum(steps[1:], steps[:-1]) > SPIKE + leaps
+    return spikes
 
 
 def _kind(shape: Shape, poses: np.ndarray, *, pushed: bool) -> ActionKind:

@@ -11,7 +11,7 @@ from actioncap.scene.actuator import Actuator
 from actioncap.scene.model import CONTROL_CLASSES, SceneObject
 
 # A state that is kept for the first time was meant, and a value that is kept for the second is worth writing.
-DWELL, PAUSE = 0.35, 0.7
+DWELL, PAUSE = 0.5, 1.0
 
 
 def operating_action(hold: Action, part: SceneObject, events: list[Event], began: float, ended: float) -> Action:

@@ -9,8 +9,9 @@ from actioncap.capture.recogniser import Performed
 
 # Seconds: a hand that is idle for less than the first goes straight on, and for less than the second it waits.
 STRAIGHT_ON, IDLE = 0.7, 1.2
-# Seconds to come to rest, and the least for a reach.
-RELAX, SHORTEST_REACH = 0.8, 0.1
+# Seconds to come to rest; and the least for a reach, where there is time and where there is none. What was recorded may
+# be only the last stretch, from where the hand hovered.
+RELAX, BRISK_REACH, SHORTEST_REACH = 0.8, 0.6, 0.1
 
 
 class _Span(NamedTuple):
@@ -45,7 +46,7 @@ def _units(performed: list[Performed]) -> list[_Span]:
     for action, hands, _, start, contact, end in performed:
         before = {latest[side] for side in sides_of(hands) if side in latest}
         free = max((spans[index].end for index in before), default=-float("inf"))
-        index, start = max(before, default=-1), max(start, free)
+        index, start = max(before, default=-1), max(min(start, contact - BRISK_REACH), free)
         goes_on = len(before) == 1 and spans[index].unit.hands == hands and start - free < IDLE
         waits = (Wait(start - free),) if goes_on and start - free >= STRAIGHT_ON else ()
         start = free if goes_on and not waits else start

@@ -105,7 +105,7 @@ class _HandSegmenter:
         objects = self._world.scene.objects
         for name, encounter in list(self._encounters.items()):
             encounter.update(sample, self._history)
-            if encounter.intended and name in sample.near and not self._sensed.is_closing_round(sample.state, sample.near[name]):
+            if encounter.intended and name in sample.near and self._presses(name, sample):
                 self._world.press(name, self._side, sample.near[name])
         for name in [name for name, encounter in self._encounters.items() if encounter.is_over(sample.time)]:
             self._end(self._encounters.pop(name))
@@ -127,6 +127,11 @@ class _HandSegmenter:
                 return
             if sample.near[name].slack < FIRM:  # not settled yet, but nothing further down the order is meant
                 return
+
+    def _presses(self, name: str, sample: Sample) -> bool:
+        offers = self._world.scene.objects[name].annotation.affordances
+        made_for_it = bool(offers) and not any(offer.grasp_type for offer in offers)
+        return made_for_it or not self._sensed.is_closing_round(sample.state, sample.near[name])
 
     def _go_on_pushing(self, push: Push, sample: Sample) -> None:
         name = push.name
@@ -171,32 +176,23 @@ class _HandSegmenter:
 
     def _end(self, encounter: Encounter) -> None:
         """Of contacts at the same time, one that moved a control is the touch, or else the deepest."""
-        name, arrival, reporter = encounter.name, encounter.arrival, self._reporter
-        rivals = [
-            other
-            for other in self._encounters.values()
-            if other.intended and other.first.time <= encounter.departure.time
-        ]
-        history, outdone = self._operated(encounter), any(self._rank(other) > self._rank(encounter) for other in rivals)
-        if history or (encounter.is_touch() and not outdone and encounter.departure.time > reporter.busy_until):
-            began = history.times[next(strokes(self._world.scene.objects[name], history))[0]] if history else None
-            arrival = (
-                arrival
-                if began is None
-                else next(
-                    s for s in (*encounter.approach, arrival) if s.time >= min(began, arrival.time) and name in s.near
-                )
-            )
+        name, reporter, history = encounter.name, self._reporter, self._operated(encounter)
+        arrival, until = encounter.arrival, encounter.departure.time
+        rivals = [other for other in self._encounters.values() if other.intended and other.first.time <= until]
+        if history:  # the touch is what came before it moved
+            until = next(strokes(self._world.scene.objects[name], history)).start
+            arrival = next((s for s in encounter.approach if s.time >= until and name in s.near), arrival)
+        outdone = any(self._rank(other) > self._rank(encounter) for other in rivals)
+        if history or (encounter.is_touch() and until > reporter.busy_until and not outdone):
             reporter.reach(name, encounter.approach, arrival)
-            reporter.contact(
-                "touch", name, arrival.time, encounter.departure.time if began is None else began, encounter.deepest
-            )
+            reporter.contact("touch", name, arrival.time, until, encounter.deepest)
             for other in rivals:
                 other.intended = self._operated(other) is not None
         if control := self._world.controls.get(name):
             if history:
-                rest = control.actuator.resting(control.values)
-                reporter.operation(name, history, encounter.deepest, grasped=False, rest=rest)
+                reporter.operation(
+                    name, history, encounter.deepest, grasped=False, rest=control.actuator.resting(control.values)
+                )
             control.log = []
 
     def _operated(self, encounter: Encounter) -> History | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -27,16 +27,24 @@ class History(NamedTuple):
         return cls(times, median_filter(values, (width, 1), mode="nearest"))
 
 
-def strokes(part: SceneObject, history: History) -> Iterator[tuple[int, int]]:
-    """The first and last index of each movement. One joint's ends where it turns back; a gate's is taken whole."""
+class Stroke(NamedTuple):
+    start: float
+    end: float
+    values: np.ndarray  # (2, joints) before and after
+
+
+def strokes(part: SceneObject, history: History) -> Iterator[Stroke]:
+    """Each movement. One joint's ends where it turns back; a gate's is taken whole."""
+    assert part.actuator
     scaled = history.values / _play(part)
     if scaled.shape[1] > 1:
         turns = [0, len(scaled) - 1] if np.abs(scaled - scaled[0]).max() > 1 else []
     else:
-        turns = _turning_points(scaled[:, 0])
-    for begin, end in zip(turns, turns[1:], strict=False):
+        turns = _turning_points(scaled[:, 0], to_the_last=not part.actuator.joints[0].spring)
+    for begin, end in pairwise(turns):
         left, coming = (np.abs(scaled[begin : end + 1] - scaled[index]).max(axis=1) > 0.5 for index in (begin, end))
-        yield begin + max(int(left.argmax()) - 1, 0), end - max(int(coming[::-1].argmax()) - 1, 0)
+        first, last = begin + max(int(left.argmax()) - 1, 0), end - max(int(coming[::-1].argmax()) - 1, 0)
+        yield Stroke(history.times[first], history.times[last], history.values[[begin, end]])
 
 
 def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
@@ -63,8 +71,8 @@ def _play(part: SceneObject) -> np.ndarray:
     return np.array(plays)
 
 
-def _turning_points(values: np.ndarray) -> list[int]:
-    """The first index, each extreme from which the values go back by more than 1, and the last; none if they stay."""
+def _turning_points(values: np.ndarray, *, to_the_last: bool) -> list[int]:
+    """The first index, each extreme from which the values go back by more than 1, and the end; none if they stay."""
     points, extreme, direction = [0], 0, 0.0
     for index, value in enumerate(values):
         change = value - values[extreme]
@@ -73,4 +81,4 @@ def _turning_points(values: np.ndarray) -> list[int]:
         elif abs(change) > 1:
             points += [extreme] if direction else []
             extreme, direction = index, math.copysign(1, change)
-    return [*points, len(values) - 1] if direction else []
+    return [*points, len(values) - 1 if to_the_last else extreme] if direction else []

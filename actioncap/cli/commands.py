@@ -93,6 +93,12 @@ def actions(name: SessionName, output: Output, db: Database = None) -> None:
 
 
 @app.command()
+def convert(file: Annotated[Path, Argument(help="A URDF.")], output: Output) -> None:
+    """Turn a URDF into an annotated object (.xso)."""
+    actioncap.convert_urdf(file, output)
+
+
+@app.command()
 def check(files: Annotated[list[Path], Argument(help="Any of actioncap's XML files, or recordings.")]) -> None:
     """Validate files, meaning included."""
     failed = False

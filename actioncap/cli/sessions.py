@@ -10,6 +10,7 @@ import actioncap
 from actioncap.cli.options import Database, Json, Notes, Person, SessionName, Video
 from actioncap.cli.printing import print_json, print_table
 
+_ACTION = ("action", "hand", "target")
 app = Typer(no_args_is_help=True, help="List, show, annotate, export and delete stored sessions.")
 
 
@@ -34,7 +35,10 @@ def show(name: SessionName, db: Database = None, json: Json = False) -> None:
 
     session, channels, actions = describe_session(name, db=db)
     if json:
-        print_json(asdict(session) | {"channels": channels})
+        print_json(
+            asdict(session)
+            | {"channels": channels, "performed": [dict(zip(_ACTION, row, strict=True)) for row in actions]}
+        )
         return
     facts = asdict(session) | {"duration": f"{session.duration:.2f} s", "channels": ", ".join(channels)}
     performed = [(f"action {i}", f"{kind} {target}, {hand} hand") for i, (kind, hand, target) in enumerate(actions)]

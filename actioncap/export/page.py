@@ -12,6 +12,7 @@ import numpy as np
 
 from actioncap.actions.timeline import Timeline
 from actioncap.export.glb import to_glb
+from actioncap.export.viewpoint import clearest_side
 from actioncap.replay.motion import Motion
 from actioncap.resources import BUILT_ASSETS, DATA
 from actioncap.scene.support import height_below
@@ -29,7 +30,7 @@ def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str
     data = {
         "duration": motions[0].times[-1],
         "steps": steps,
-        "set": _set(motions[0]),
+        "set": _set(motions[0]) | {"side": clearest_side(motions[0], timeline)},
         "characters": [*map(_character, motions)],
     }
     page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(

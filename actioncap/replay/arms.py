@@ -14,6 +14,9 @@ from actioncap.replay.stance import Stance
 _CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) / np.sqrt(3)
 # In metres: the tolerance of a hand that is at work, and the points' radius at which a degree weighs as a millimetre.
 EXACT, LEVER = 0.0006, 0.07
+ITERATIONS = 30
+# A joint whose deviation is below this, in radians, is the trunk's, and gets this share of an arm's leeway.
+STIFF, TRUNK_AGILITY = 0.1, 0.3
 
 
 class Aim(NamedTuple):
@@ -35,20 +38,26 @@ class Arms:
         self._linkage = self._chain.linkage._replace(limits=stance.limits[self.angles])
         self._joints = np.repeat([self._chain.index[wrist] for wrist in wrists], len(_CORNERS))
         self._precision = np.diag(stance.deviations[self.angles] ** -2.0)
+        self._agility = np.where(stance.deviations[self.angles] < STIFF, TRUNK_AGILITY, 1.0)
         self._root = Root(stance.root)
 
     def solve(
-        self, aims: Sequence[Aim], start: np.ndarray, preferred: np.ndarray | None = None, iterations: int = 30
+        self, aims: Sequence[Aim], start: np.ndarray, preferred: np.ndarray | None = None, leeway: float | None = None
     ) -> tuple[np.ndarray, float]:
-        """The posture nearest to `preferred` (else the most comfortable) that meets the aims, and its cost."""
+        """The posture nearest to `preferred` (else the most comfortable) that meets the aims, and its cost.
+
+        With a `leeway`, no angle goes further than that many radians from `start`.
+        """
         points = [aim.centre + aim.lever * _CORNERS for aim in aims]
         targets = [apply(aim.wrist, corners) for aim, corners in zip(aims, points, strict=True)]
         metrics = isotropic(np.repeat([2 * aim.tolerance for aim in aims], len(_CORNERS)))
         goals = Goals(self._joints, np.concatenate(points), np.concatenate(targets), metrics)
         prior = Prior((self.stance.posture if preferred is None else preferred)[self.angles], self._precision)
-        _, angles, cost = solve(
-            self._linkage, goals, prior, self._root, self.stance.root, start[self.angles], iterations
-        )
+        linkage = self._linkage
+        if leeway is not None:
+            bounds = start[self.angles, None] + leeway * np.outer(self._agility, [-1, 1])
+            linkage = linkage._replace(limits=np.clip(bounds, linkage.limits[:, :1], linkage.limits[:, 1:]))
+        _, angles, cost = solve(linkage, goals, prior, self._root, self.stance.root, start[self.angles], ITERATIONS)
         posture = start.copy()
         posture[self.angles] = angles
         return posture, cost

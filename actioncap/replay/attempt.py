@@ -65,6 +65,7 @@ class Attempt:
     step: Step
     strokes: list[Stroke]  # ending with the first that could not be completed
     goal: np.ndarray  # (4, 4) where the piece should end
+    blocker: str | None  # an object that is in the goal's place
 
     def enact(self, stage: Stage, wrists: Wrists) -> None:
         """Move the piece as the hands do, and then let it fall or spring back."""
@@ -73,16 +74,15 @@ class Attempt:
             if stroke.course.values is not None:
                 stage.operate(piece, stroke.course.first, stroke.course.values[: stroke.followed])
             elif action.moves:
-                stage.move(piece.id, stroke.course.first, carried := stroke.carried(wrists), action.relative_to)
-                arrived = Miss.between(carried[-1], self.goal, np.zeros(3)).within(ON_THE_WAY)
-                if action.release and (action.fall or not arrived):
-                    falling = action if arrived else replace(action, fall=None)
-                    stage.move(
-                        piece.id,
-                        last,
-                        fall_path(falling, stage.scene, stage.poses(last), FRAME_RATE),
-                        action.relative_to,
-                    )
+                poses = stroke.course.poses if stroke.plans[0].press else stroke.carried(wrists)
+                stage.move(piece.id, stroke.course.first, poses[: stroke.followed], action.relative_to)
+        if action.moves and action.release and self.strokes[0].followed:
+            arrived = Miss.between(stage.track(piece.id)[last], self.goal, np.zeros(3)).within(ON_THE_WAY)
+            if action.fall or not arrived:
+                fall = fall_path(
+                    action if arrived else replace(action, fall=None), stage.scene, stage.poses(last), FRAME_RATE
+                )
+                stage.move(piece.id, last, fall, action.relative_to)
         if piece.actuator and action.release:
             now = stage.values[piece.id]
             if not np.allclose(rest := piece.actuator.resting(now), now):
@@ -99,14 +99,14 @@ class Attempt:
     def _fault(self, wrists: Wrists) -> tuple[str | None, float]:
         first, last = self.strokes[0], self.strokes[-1]
         at_start = _worst([miss.at(0) for miss in first.misses(wrists)])
+        if first.plans[0].too_large and at_start.within(ON_THE_WAY):
+            return "the object is too large for this hand to grasp", first.plans[0].too_large
         if not (first.followed and at_start.within(AT_ENDS)):
             return at_start.explain("the object")
-        if first.plans[0].too_large:
-            return "the object is too large for this hand to grasp", float(at_start.distance)
         if not last.is_complete:
             stuck, lead = last.course.poses[max(last.followed - 1, 0)], last.plans[0]
             short = Miss.between(stuck @ lead.holds[-1], self.goal @ lead.holds[-1], lead.grips[0].centre)
-            return "the hand can't follow the control to its goal", float(max(short.distance, LEVER * short.angle))
+            return "the hand can't follow it all the way to the goal", float(max(short.distance, LEVER * short.angle))
         misses = [miss for stroke in self.strokes for miss in stroke.misses(wrists)]
         at_goal = _worst([miss.at(-1) for miss in last.misses(wrists)])
         if self.step.action.moves and not last.plans[0].press and len(last.plans) == 1:
@@ -114,9 +114,9 @@ class Attempt:
         if self.step.action.kind != "Touch" and not at_goal.within(AT_ENDS):
             return at_goal.explain("the goal")
         on_the_way = _worst([miss.worst() for miss in misses])
-        if not on_the_way.within(ON_THE_WAY if last.course.values is None else AT_ENDS):
+        if not on_the_way.within(AT_ENDS if last.course.is_guided else ON_THE_WAY):
             return on_the_way.explain("the path")
-        return None, float(at_goal.distance)
+        return f"the goal is inside '{self.blocker}'" if self.blocker else None, float(at_goal.distance)
 
 
 def _worst(misses: list[Miss]) -> Miss:

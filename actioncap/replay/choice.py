@@ -1,7 +1,7 @@
 """Chooses how this body takes hold of an object: well fitted, clear of other things, and within its arm's reach."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Errand:
     obstacles: tuple[list[Obstacle], list[Obstacle]]  # in the scene, at the first pose and the last
     shared: bool = False  # with the other hand
 
-    @property
+    @cached_property
     def around(self) -> list[Obstacle]:
         """The obstacles of both ends, in the object's frame."""
         ends = zip(invert(self.poses[[0, -1]]), self.obstacles, strict=True)
@@ -102,10 +102,14 @@ class Chooser:
                 grips.append(self._best(PROTOTYPES[types[0]], trial, errand, faithful=True))
                 if grips[-1].cost < bound:
                     return grips[-1]
-        for (rank, grasp_type), middle in product(enumerate(types), self._middles(how, errand)):
-            found = placings.all_round(self.gripper, PROTOTYPES[grasp_type], shape, middle, errand.around)
-            grip = self._best(PROTOTYPES[grasp_type], found.best(REACH_TRIALS), errand, faithful=False)
+        middles, around = self._middles(how, errand), errand.around
+        for rank, prototype in enumerate(map(PROTOTYPES.__getitem__, types)):
+            each = [placings.all_round(self.gripper, prototype, shape, middle, around) for middle in middles]
+            found = Placings(*map(np.concatenate, zip(*each, strict=True))).best(REACH_TRIALS)
+            grip = self._best(prototype, found, errand, faithful=False)
             grips.append(replace(grip, cost=grip.cost + TYPE_COST * rank + (0 if recorded is None else HOPELESS / 2)))
+            if grip.cost < GOOD_ENOUGH:
+                break
         return min(grips, key=lambda grip: grip.cost)
 
     def _middles(self, how: Handling, errand: Errand) -> list[np.ndarray]:
@@ -124,13 +128,13 @@ class Chooser:
         elif not places:
             places = [placings.handy_point(shape, apply(back, liked))]
         remoteness = [np.linalg.norm(apply(errand.poses, place) - liked, axis=1).max() for place in places]
-        return [places[i] for i in np.argsort(remoteness, kind="stable")[: PLACES_TRIED if how.places else None]]
+        return [places[i] for i in np.argsort(remoteness, kind="stable")[: PLACES_TRIED * (1 if how.places else 2)]]
 
-    def is_too_large(self, action: Action, grip: Grip, item: SceneObject) -> bool:
-        """Whether the object can't be lifted for its size. A recorded grasp is trusted, and a hook needs no thumb."""
+    def too_large_by(self, action: Action, grip: Grip, item: SceneObject) -> float:
+        """Metres by which an object is too thick to be lifted. A recorded grasp is trusted; a hook needs no thumb."""
         unproven = action.kind == "PickAndPlace" and action.grasp is None and action.grasp_type != "HOOK"
-        bulky = np.min(item.shape.upper - item.shape.lower) > BULKY * self.gripper.hand.length
-        return bool(unproven and bulky and not grip.opposed)
+        excess = float(np.min(item.shape.upper - item.shape.lower)) - BULKY * self.gripper.hand.length
+        return max(excess, 0.0) if unproven and not grip.opposed else 0.0
 
     def _best(self, prototype: Prototype, found: Placings, errand: Errand, *, faithful: bool) -> Grip:
         """With `faithful` the placings' own costs count to the end; otherwise they only guide the search."""

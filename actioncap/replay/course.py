@@ -9,7 +9,7 @@ import numpy as np
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
 from actioncap.actions.timeline import Step
-from actioncap.geometry.transforms import minimum_jerk
+from actioncap.geometry.transforms import angle_between, blend_poses, invert, minimum_jerk
 from actioncap.replay.stage import Stage, frame_at
 
 # A grip is tried at so many poses of its piece, at most.
@@ -27,15 +27,16 @@ class Course:
     poses: np.ndarray  # (n, 4, 4) in the scene, from contact on
     marks: np.ndarray  # fractions of the course at which a grip is put to the test
     values: np.ndarray | None = None  # (n, joints) if a control is operated
+    is_guided: bool = False  # whether the piece can only go along it, or stay
 
     @property
     def last(self) -> int:
         return self.first + len(self.poses) - 1
 
     @property
-    def turn(self) -> float:
-        """The range of a control's first joint."""
-        return 0.0 if self.values is None else float(np.ptp(self.values[:, 0]))
+    def turned(self) -> np.ndarray:
+        """The radians (n,) that the piece has turned through by each frame."""
+        return np.append(0, np.cumsum(angle_between(self.poses[1:], self.poses[:-1])))
 
     def tested_between(self, begin: float, end: float) -> np.ndarray:
         """A few poses that stand for those between two fractions."""
@@ -50,42 +51,53 @@ def whole_course(step: Step, stage: Stage) -> Course:
     first, piece = min(frame_at(step.contact), last - 1), step.piece
     reach, fractions = min(frame_at(step.start), first), np.linspace(0, 1, last - first + 1)
     if step.action.moves:
-        path = waypoints(step.action, stage.scene, stage.poses(first))
-        return Course(reach, first, path.at(fractions), path.fractions)
+        # The goal is relative to where things will be by then.
+        path = waypoints(step.action, stage.scene, stage.poses(last) | {piece.id: stage.track(piece.id)[first]})
+        in_place = step.action.kind == "Turn" and not step.action.vias
+        return Course(
+            reach, first, path.at(fractions), np.linspace(0, 1, 4) if in_place else path.fractions, None, in_place
+        )
     if piece.actuator and (found := stops(step.action, piece, stage.values[piece.id])):
         values = found.at(fractions)
         marks = np.union1d(found.fractions, np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else [])
-        return Course(reach, first, stage.part_poses(piece, first, values), marks, values)
+        return Course(reach, first, stage.part_poses(piece, first, values), marks, values, True)
     poses = stage.track(piece.id)[first : last + 1]
     return Course(reach, first, poses, np.linspace(0, 1, POSES_TRIED) if np.ptp(poses, axis=0).any() else np.zeros(1))
 
 
-def with_regrips(step: Step, whole: Course, stage: Stage) -> list[list[Course]]:
-    """Ways to do a control's turn in several strokes, each in a fresh grip; those with the fewest come first."""
+def with_regrips(step: Step, whole: Course) -> list[list[Course]]:
+    """Ways to do a turn in several strokes, each in a fresh grip; those with the fewest come first."""
     actuator = step.piece.actuator
-    if whole.values is None or not (actuator and actuator.suits("Rotate")):
+    if (
+        not (step.action.kind == "Turn" or (whole.values is not None and actuator and actuator.suits("Rotate")))
+        or step.action.vias
+    ):
         return []
-    turned = np.append(0, np.cumsum(np.abs(np.diff(whole.values[:, 0]))))
-    ways = []
+    turned, ways = whole.turned, []
     for count in sorted({math.ceil(turned[-1] / stroke) for stroke in STROKES} - {0, 1}):
         spans = np.cumsum([0, *[1, REGRIP_SHARE] * count])[:-1]
-        edges = whole.first + np.round(spans / spans[-1] * (whole.last - whole.first)).astype(int)
+        edges = (whole.first + np.round(spans / spans[-1] * (whole.last - whole.first)).astype(int)).tolist()
         if np.diff(edges).min() < 1:
             break
+        frames = zip([whole.reach, *edges[1::2]], edges[::2], edges[1::2], strict=False)
         courses = []
-        for (begin, end), reach, first, last in zip(
-            pairwise(np.linspace(0, turned[-1], count + 1)),
-            [whole.reach, *edges[1::2]],
-            edges[::2],
-            edges[1::2],
-            strict=False,
+        for (begin, end), (reach, first, last) in zip(
+            pairwise(np.linspace(0, turned[-1], count + 1)), frames, strict=True
         ):
             along = begin + (end - begin) * minimum_jerk(np.linspace(0, 1, last - first + 1))
-            values = np.interp(along, turned, whole.values[:, 0])[:, None]
-            courses.append(
-                Course(
-                    int(reach), int(first), stage.part_poses(step.piece, first, values), np.linspace(0, 1, 4), values
-                )
-            )
+            courses.append(_resampled(whole, step, np.interp(along, turned, np.arange(len(turned))), reach, first))
         ways.append(courses)
     return ways
+
+
+def _resampled(whole: Course, step: Step, places: np.ndarray, reach: int, first: int) -> Course:
+    """A course through places that lie between the frames of another."""
+    before = np.minimum(places.astype(int), len(whole.poses) - 2)
+    shares, marks = places - before, np.linspace(0, 1, 4)
+    if whole.values is None or step.piece.actuator is None:
+        return Course(
+            reach, first, blend_poses(whole.poses[before], whole.poses[before + 1], shares), marks, None, True
+        )
+    values = whole.values[before] + shares[:, None] * np.diff(whole.values, axis=0)[before]
+    poses = whole.poses[0] @ invert(step.piece.actuator.pose(whole.values[0])) @ step.piece.actuator.pose(values)
+    return Course(reach, first, poses, marks, values, True)

@@ -6,20 +6,22 @@ from collections.abc import Mapping
 from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
+from actioncap.geometry.transforms import angle_between
 from actioncap.replay.attempt import Attempt, Stroke
 from actioncap.replay.course import Course, whole_course, with_regrips
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage, frame_at
+from actioncap.scene.support import embedded_in
 
-# No wrist turns a control further than this in one grip, in radians, so that is not tried.
+# No wrist turns a thing further than this in one grip, in radians, so that is not tried.
 MOST_IN_ONE_GRIP = math.radians(150)
 
 
 def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> Attempt:
     """Plan a step into the hands' tracks and the stage."""
     hands, whole = [planners[side] for side in sides_of(step.hands)], whole_course(step, stage)
-    ways = [[whole], *with_regrips(step, whole, stage)]
-    if len(ways) > 1 and whole.turn > MOST_IN_ONE_GRIP:
+    ways = [[whole], *with_regrips(step, whole)]
+    if len(ways) > 1 and angle_between(whole.poses, whole.poses[0]).max() > MOST_IN_ONE_GRIP:
         del ways[0]
     trials = []
     for courses in ways:
@@ -35,7 +37,9 @@ def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> At
             )
         if stroke.course.values is not None and stroke.followed:  # the next grip has to find its way round the part
             stage.operate(step.piece, stroke.course.first, stroke.course.values[: stroke.followed])
-    attempt = Attempt(step, strokes, whole.poses[-1])
+    at_goal = stage.poses(whole.last) | {step.piece.id: whole.poses[-1]}
+    blocker = embedded_in(stage.scene, at_goal, step.piece.id) if step.action.moves else None
+    attempt = Attempt(step, strokes, whole.poses[-1], blocker)
     attempt.enact(stage, {side: planner.track.wrists for side, planner in planners.items()})
     for hand in hands if step.action.release and step.relax else ():
         hand.relax(whole.last, frame_at(step.end + step.relax))
@@ -54,4 +58,4 @@ def _rehearse(step: Step, courses: list[Course], hands: list[HandPlanner]) -> li
 
 def _progress(strokes: list[Stroke]) -> tuple[bool, float]:
     last = strokes[-1]
-    return last.is_complete, sum(stroke.course.turn * stroke.followed / len(stroke.course.poses) for stroke in strokes)
+    return last.is_complete, sum(stroke.course.turned[max(stroke.followed - 1, 0)] for stroke in strokes)

@@ -21,6 +21,8 @@ from actioncap.scene.placement import staffed
 
 # Seconds, for a fall whose duration is left to its height.
 LONGEST_DROP = 0.7
+# How far a joint may leave its own hand's plan for the sake of the other, in radians. Further would be another posture.
+LEEWAY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ def _both_arms(arms: Arms, tracks: dict[Side, Track]) -> np.ndarray:
     hands, postures = arms.stance.character.hands, _merge(arms.stance, tracks)
     for frame, merged in enumerate(postures):
         aims = [track.aim(frame, hands[side].grip[:3, 3]) for side, track in tracks.items()]
-        postures[frame] = arms.solve(aims, merged, merged)[0]
+        postures[frame] = arms.solve(aims, merged, merged, LEEWAY)[0]
     return postures
 
 

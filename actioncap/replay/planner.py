@@ -1,6 +1,7 @@
 """Plans one hand's part in a course, as if the other had nothing to do."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from actioncap.replay.arms import EXACT, LEVER, Aim, Arms
 from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip
-from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, Miss
+from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.rest import resting_key
 from actioncap.replay.stage import SURROUNDINGS, Stage
 from actioncap.replay.stance import Stance
@@ -24,6 +25,9 @@ from actioncap.replay.transit import transit
 STAND_OFF = 0.03
 # In a carry, each posture is drawn this far towards the one before, so that the elbow never flips.
 INERTIA = 0.8
+# Nor does a joint turn in one frame by more than these radians and so many times what the hand's motion asks of a
+# forearm this long.
+CREEP, GEARING, FOREARM = 0.02, 2.5, 0.25
 # A fingertip's lever, in metres: it hardly matters how it points.
 PRESS_LEVER = 0.015
 
@@ -39,7 +43,7 @@ class Plan:
     angles: np.ndarray  # (n, 22)
     postures: np.ndarray  # (n, skeleton's angles)
     followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
-    too_large: bool
+    too_large: float  # by how many metres the piece is too thick to be lifted, or 0
     kept: bool  # whether the hand had hold already
 
     def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
@@ -68,6 +72,8 @@ class HandPlanner:
     def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
         """Work a course out, changing nothing. With `regrip` it is not the step's first, so the hand is free to choose."""
         action, kept = step.action, None if regrip else self._kept
+        if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
+            kept = None  # the other hand has taken it away
         if regrip or (step.hands == "both" and self._side == "left"):
             action = replace(action, site=None, grasp=None, vias=())
         how, changes = handling(action, step.piece), _changes(action)
@@ -86,12 +92,12 @@ class HandPlanner:
         postures = self._follow(
             aims, self._key.posture if kept else self._arms.settle(aims[0], self._arms.stance.posture)[0]
         )
-        too_large = step.hands != "both" and self._chooser.is_too_large(action, grips[0], step.piece)
+        too_large = 0.0 if step.hands == "both" else self._chooser.too_large_by(action, grips[0], step.piece)
         plan = Plan(self._side, grips, how.press, holds, angles, postures, len(aims), too_large, kept is not None)
         miss = plan.miss(self._arms.frames(postures, self._wrist), course.poses)
-        # A free object goes wherever the hand gets to, but a control can only be let down.
-        on_it = miss.within(ON_A_CONTROL) | (course.values is None)
-        on_it[0] = miss.within(AT_ENDS)[0]
+        # A free object goes wherever the hand gets to, but what is guided can only be left behind.
+        on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or how.press))
+        on_it[0] = miss.within(AT_ENDS)[0] and not too_large
         return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
 
     def commit(self, course: Course, plan: Plan, frames: int, *, keep_hold: bool) -> None:
@@ -112,9 +118,11 @@ class HandPlanner:
 
     def _follow(self, aims: list[Aim], posture: np.ndarray) -> np.ndarray:
         postures, comfortable = [posture], self._arms.stance.posture
-        for aim in aims[1:]:
+        for before, aim in pairwise(aims):
+            step = Miss.between(before.wrist, aim.wrist, aim.centre)
+            leeway = CREEP + GEARING * float(step.angle + step.distance / FOREARM)
             preferred = comfortable + INERTIA * (postures[-1] - comfortable)
-            postures.append(self._arms.solve([aim], postures[-1], preferred)[0])
+            postures.append(self._arms.solve([aim], postures[-1], preferred, leeway)[0])
         return np.array(postures)
 
     def _key_for(self, grip: Grip, posture: np.ndarray, has_hold: bool) -> Key:

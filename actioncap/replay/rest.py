@@ -53,12 +53,12 @@ def _lying(gripper: Gripper, slope: float = 0.0) -> np.ndarray:
 def _on_table(arms: Arms, gripper: Gripper, scene: Scene, steps: list[Step]) -> np.ndarray | None:
     """The first place that is clear of the objects, wherever they will stand, and of the other hand's work."""
     root, stature = arms.stance.root, arms.stance.character.measurements["stature"]
-    movable = {name for name, item in scene.objects.items() if item.movable}
+    unsteady = {name for name, item in scene.objects.items() if item.kind != "FixedObject"}
     obstacles, busy = _foreseen(scene, steps, gripper.hand.side)
     lying, centres, options = _lying(gripper), gripper.centres(_LYING_SHAPE), []
     for ahead, aside in product(AHEAD, ASIDE):
         place = np.array([ahead, -aside, 0]) * stature * lateral_sign(gripper.hand.side)
-        height = height_below(scene, scene.poses, apply(root, place + Z * TABLE_HEIGHTS[1]), movable)
+        height = height_below(scene, scene.poses, apply(root, place + Z * TABLE_HEIGHTS[1]), unsteady)
         if height is not None and height - root[2, 3] > TABLE_HEIGHTS[0]:
             wrist = root @ make_pose(place + Z * (height - root[2, 3])) @ lying
             points = apply(wrist, centres)

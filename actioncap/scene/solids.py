@@ -58,6 +58,8 @@ def _mesh_file(node: Node, attribute: str) -> Mesh:
     path = node.path(attribute)
     up = node.get("meshUp") or ("y" if path.suffix.lower() in (".glb", ".gltf") else "z")
     mesh = read_mesh(path).moved(make_pose(rotation=Z_UP_FROM[up] * LENGTH_UNITS[node.get("meshUnits") or "m"]))
+    if (scale := node.numbers("scale")) is not None:
+        mesh = Mesh(mesh.vertices * scale, mesh.faces[:, ::-1] if scale.prod() < 0 else mesh.faces)
     _check_size(mesh, node, 'if the mesh is in millimetres, add meshUnits="mm"')
     return mesh
 

@@ -8,6 +8,8 @@ from actioncap.scene.model import Poses, Scene, SceneObject
 
 # A surface this far above an object's base, in metres, still counts as under it: tracking sinks things a little.
 SINKING = 0.03
+# An object is set down in one of so many places each way across its support, this far from other things.
+PLACES, GAP = 11, 0.02
 
 
 def surface_height(item: SceneObject, pose: np.ndarray, point: np.ndarray) -> float | None:
@@ -38,11 +40,43 @@ def settled(scene: Scene, poses: Poses, name: str, pose: np.ndarray) -> np.ndarr
     return pose if height is None else make_pose(Z * (height - base)) @ pose
 
 
-def set_down_on(support: SceneObject, support_pose: np.ndarray, item: SceneObject, rotation: np.ndarray) -> np.ndarray:
-    """The pose of an object with this orientation, standing on the middle of another."""
-    top = apply(support_pose, support.shape.outline)[:, 2].max()
-    above = np.append(support.shape.middle(support_pose)[:2], top + SINKING)
-    height = surface_height(support, support_pose, above)
-    turned = make_pose(rotation=rotation)
-    lift = (top if height is None else height) - item.shape.lowest(turned)
-    return make_pose(np.append((above - item.shape.middle(turned))[:2], lift), rotation)
+def set_down_on(scene: Scene, poses: Poses, name: str, support: str, rotation: np.ndarray) -> np.ndarray:
+    """The pose of an object with this orientation, standing on another: in the free place nearest to its middle."""
+    base, turned, shape = scene.objects[support], make_pose(rotation=rotation), scene.objects[name].shape
+    lower, upper = _bounds(base, poses[support])
+    own = _bounds(scene.objects[name], turned)
+    half, middle = (own[1] - own[0]) / 2, (lower + upper) / 2
+    room = np.maximum((upper - lower) / 2 - half, 0)[:2]
+    offsets = np.array([(x, y) for x in np.linspace(-1, 1, PLACES) for y in np.linspace(-1, 1, PLACES)]) * room
+    others = [_bounds(item, poses[item.id]) for item in scene.objects.values() if item.owner not in (name, base.owner)]
+
+    def standing(offset: np.ndarray) -> np.ndarray | None:
+        height = surface_height(base, poses[support], np.append(middle[:2] + offset, upper[2] + SINKING))
+        return None if height is None else np.append(middle[:2] + offset, height + half[2])
+
+    def is_free(centre: np.ndarray) -> bool:
+        low, high = centre - half + [-GAP, -GAP, GAP], centre + half + [GAP, GAP, 0]
+        return not any((low < other[1]).all() and (other[0] < high).all() for other in others)
+
+    places = (standing(offset) for offset in offsets[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")])
+    first = standing(np.zeros(2))
+    fallback = np.append(middle[:2], upper[2] + half[2]) if first is None else first
+    centre = next((place for place in places if place is not None and is_free(place)), fallback)
+    return make_pose(np.append((centre - own[0] - half)[:2], centre[2] - half[2] - shape.lowest(turned)), rotation)
+
+
+def embedded_in(scene: Scene, poses: Poses, name: str) -> str | None:
+    """Another object that goes through the heart of this one. Lesser overlaps are left to tracking error."""
+    shape = scene.objects[name].shape
+    depth = -float(shape.distance(np.eye(4), shape.centre[None])[0][0])
+    for other in scene.objects.values() if depth > 0 else ():
+        if name not in (other.id, other.parent):
+            distance = other.shape.distance(poses[other.id], shape.middle(poses[name])[None], depth)[0][0]
+            if distance < depth / 3 - SINKING / 6:
+                return other.owner
+    return None
+
+
+def _bounds(item: SceneObject, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    outline = apply(pose, item.shape.outline)
+    return outline.min(axis=0), outline.max(axis=0)

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from actioncap.body.hand import SIDES
@@ -22,13 +23,15 @@ _TIME = re.compile(r"time(_?[(\[]s[)\]])?")
 def open_readings(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str) -> Readings:
     """Points go by their plain names, keypoints as `right_0`, and poses by the ids of the scene's objects, if given."""
     lines = opening_lines(path)
-    for number, line in enumerate(lines, 1):
-        for delimiter in DELIMITERS:
-            names = header_cells(line, delimiter)
-            if len(names) > 1 and plain_name(names[0]) == "marker_names":
-                return _qualisys(path, [header_cells(line, delimiter) for line in lines], delimiter, units or "mm", up)
-            if any(plain_name(name).endswith("_x") for name in names[1:]) and len(names) > 3:
-                return _table(Grid(path, number, delimiter, names), object_ids, units or "m", up)
+    headers = []
+    for (number, line), delimiter in product(enumerate(lines, 1), DELIMITERS):
+        names = header_cells(line, delimiter)
+        if len(names) > 1 and plain_name(names[0]) == "marker_names":
+            return _qualisys(path, [header_cells(line, delimiter) for line in lines], delimiter, units or "mm", up)
+        if points := sum(plain_name(name).endswith("_x") for name in names[1:]):
+            headers.append((points, -number, Grid(path, number, delimiter, names)))
+    if headers:  # a title may look a little like one
+        return _table(max(headers, key=lambda header: header[:2])[2], object_ids, units or "m", up)
     raise InputError(
         f"no header such as time,right_0_x,... or MARKER_NAMES in the first {HEADER_WITHIN_LINES} lines;"
         " it must be a keypoint table or a Qualisys TSV, saved as UTF-8 text"

@@ -1,5 +1,6 @@
 """Opens a database, brings it up to date, and wraps each use of it in one transaction."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from actioncap.errors import StoreError
 from actioncap.resources import MIGRATIONS
 from actioncap.store.tables import REVISION, VERSION_TABLE
 
+log = logging.getLogger(__name__)
 Address = str | os.PathLike[str] | None
 # How long to wait for another process that is writing to an SQLite file, in seconds.
 PATIENCE = 60
@@ -44,6 +46,8 @@ def _sqlite(url: sa.URL, write: bool, create: bool) -> sa.Engine:
     path = Path(url.database or "")
     if create:
         path.parent.mkdir(parents=True, exist_ok=True)
+    elif not path.exists():
+        log.info("There is no database at %s yet.", path)
     engine = sa.create_engine(url if create or path.exists() else "sqlite://", connect_args={"timeout": PATIENCE})
 
     @sa.event.listens_for(engine, "connect")

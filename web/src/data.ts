@@ -31,6 +31,8 @@ export interface StageSet {
   floor: number;
   actor: [number, number, number];
   heading: number;
+  /** Where to look from: round from straight ahead of the actor, towards their right. */
+  side: number;
   seated: boolean;
   /** Whether the scene lacks a seat. */
   stool: boolean;

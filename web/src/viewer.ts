@@ -36,14 +36,18 @@ export class Viewer {
 
   /** Look closely at a joint, wherever each character has it, or with null at the whole body. */
   follow(joint: string | null): void {
-    const turned = (ahead: number, up: number, right: number) =>
-      new THREE.Vector3(ahead, up, right).applyAxisAngle(THREE.Object3D.DEFAULT_UP, this.set.heading);
-    const { seated, actor } = this.set;
-    const middle = turned(0.25, seated ? 0.36 : 1.1, 0).add(yUp(actor));
-    const overview = turned(0.62, 0.42, 0.66).multiplyScalar(seated ? 2.7 : 3.9);
+    const { seated, actor, heading, side } = this.set;
+    const towards = (round: number, distance: number, up: number) =>
+      new THREE.Vector3(distance, up, 0).applyAxisAngle(THREE.Object3D.DEFAULT_UP, heading - round);
     this.followed = joint;
-    this.controls.target.copy(joint ? new THREE.Vector3() : middle);
-    this.camera.position.copy(this.controls.target).add(joint ? turned(0.4, 0.3, joint[0] === "r" ? -0.3 : 0.3) : overview);
+    if (joint) {
+      this.controls.target.set(0, 0, 0);
+      this.camera.position.copy(towards((joint[0] === "r" ? 1 : -1) * Math.abs(side), 0.55, 0.3));
+    } else {
+      const distance = seated ? 2.45 : 3.55;
+      this.controls.target.copy(towards(0, 0.25, seated ? 0.36 : 1.1).add(yUp(actor)));
+      this.camera.position.copy(towards(side, distance, 0.48 * distance).add(this.controls.target));
+    }
     this.controls.update();
     this.stale = true;
   }

@@ -1,0 +1,110 @@
+"""An action file as its author wrote it, for programs that change a few things and leave the rest alone."""
+
+import re
+from collections.abc import Iterator, MutableMapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from actioncap.actions.reader import task_from_xml
+from actioncap.errors import InputError, Problems
+from actioncap.files import replacing
+from actioncap.xmlio import Element, numbers, parse_xml, portable_path
+from actioncap.xmlio.reader import read_bytes, validated
+
+# In well-formed XML without a DOCTYPE, a "<" that begins none of the first three begins a tag.
+_MARKUP = re.compile(r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(<[^/](?:[^>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
+_PATHS = ("scene", "annotation", "mesh")
+
+
+class ActionElement(MutableMapping[str, Any]):
+    """An element's attributes, read as text. Numbers, sequences of numbers and booleans can be assigned too."""
+
+    def __init__(self, element: Element, start_tag: str) -> None:
+        self.tag = str(element.tag)
+        self._attributes = {str(name): str(value) for name, value in element.items() if not str(name).startswith("{")}
+        self._start_tag = start_tag
+
+    def __getitem__(self, name: str) -> str:
+        return self._attributes[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if not re.fullmatch(r"[A-Za-z]\w*", name):
+            raise InputError(f"'{name}' can't be the name of an attribute")
+        text = value if isinstance(value, str) else str(value).lower() if isinstance(value, bool) else numbers(value, 6)
+        quoted = '"' + escape(text, {'"': "&quot;"}) + '"'
+        if name in self._attributes:
+            self._start_tag = _ATTRIBUTE.sub(
+                lambda m: m[1] + m[2] + m[3] + quoted if m[2] == name else m[0], self._start_tag
+            )
+        else:
+            end = len(self._start_tag.removesuffix(">").removesuffix("/").rstrip())
+            self._start_tag = f"{self._start_tag[:end]} {name}={quoted}{self._start_tag[end:]}"
+        self._attributes[name] = text
+
+    def __delitem__(self, name: str) -> None:
+        del self._attributes[name]
+        self._start_tag = _ATTRIBUTE.sub(lambda match: "" if match[2] == name else match[0], self._start_tag)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._attributes)
+
+    def __len__(self) -> int:
+        return len(self._attributes)
+
+    def __repr__(self) -> str:
+        return self._start_tag
+
+
+class ActionFile:
+    """What `load_actions` returns."""
+
+    def __init__(self, path: Path) -> None:
+        content = read_bytes(path)
+        _check(content, path)
+        root = parse_xml(content, path).element
+        self._folder, self._encoding = path.resolve().parent, root.getroottree().docinfo.encoding or "utf-8"
+        text = content.decode(self._encoding)
+        tags = [match for match in _MARKUP.finditer(text) if match[1]]
+        edges = [0, *(edge for tag in tags for edge in tag.span()), len(text)]
+        self._between = [text[begin:end] for begin, end in zip(edges[::2], edges[1::2], strict=True)]
+        self._elements = [ActionElement(element, tag[1]) for element, tag in zip(root.iter(), tags, strict=True)]
+
+    @property
+    def elements(self) -> list[ActionElement]:
+        """All of them in the file's order, from the root on."""
+        return list(self._elements)
+
+    @property
+    def actions(self) -> list[ActionElement]:
+        """Those that act on an object."""
+        return [element for element in self._elements if "targetObject" in element]
+
+    def save(self, output: str | PathLike[str]) -> None:
+        """Check it, and write it with nothing changed but the attributes that were. Paths follow to a new folder."""
+        path = Path(output)
+        self._move_to(path.resolve().parent)
+        text = "".join(gap + repr(element) for gap, element in zip(self._between, self._elements, strict=False))
+        content = (text + self._between[-1]).encode(self._encoding, "xmlcharrefreplace")
+        _check(content, path)
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+
+    def _move_to(self, folder: Path) -> None:
+        for element, name in ((element, name) for element in self._elements for name in _PATHS if name in element):
+            written = Path(element[name].replace("\\", "/"))
+            if folder != self._folder and not written.is_absolute() and (self._folder / written).is_file():
+                element[name] = portable_path(self._folder / written, folder)
+        self._folder = folder
+
+
+def load_actions(file: str | PathLike[str]) -> ActionFile:
+    """Check an action file, and open it for changing."""
+    return ActionFile(Path(file))
+
+
+def _check(content: bytes, path: Path) -> None:
+    problems = Problems()
+    task_from_xml(validated(parse_xml(content, path), "Actions", problems=problems), problems)
