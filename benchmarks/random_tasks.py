@@ -13,7 +13,7 @@ class Thing(NamedTuple):
 
 SMALL = {
     "button": Thing("DiscreteStateObject", 'position="{x} {y} 0.78"'),
-    "toggle_switch": Thing("DiscreteStateObject", 'position="{x} {y} 0.8"', ("OFF", "ON")),
+    "toggle_switch": Thing("DiscreteStateObject", 'position="{x} {y} 0.75"', ("OFF", "ON")),
     "rocker_switch": Thing("DiscreteStateObject", 'position="{x} {y} 0.75"', ("OFF", "ON")),
     "lever": Thing("DiscreteStateObject", 'position="{x} {y} 0.7"', ("neutral", "back", "forward")),
     "gear_lever": Thing("DiscreteStateObject", 'position="{x} {y} 0.72"', ("N", "1", "2", "3", "4", "5", "R")),

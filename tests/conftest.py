@@ -5,12 +5,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from actioncap.cli import main
 from actioncap.workflows.demo import run_demo
 
-settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.register_profile(
+    "quick", derandomize=True, max_examples=40, deadline=None, database=None, phases=[Phase.generate]
+)
 settings.load_profile("quick")
 if os.environ.get("ACTIONCAP_DATA"):  # each test runs in a folder of its own
     os.environ["ACTIONCAP_DATA"] = str(Path(os.environ["ACTIONCAP_DATA"]).resolve())
@@ -34,7 +36,7 @@ def data():
 def demo(tmp_path_factory):
     """The demo's folder. Don't write in it."""
     folder = tmp_path_factory.mktemp("demo")
-    assert run_demo(folder).ok
+    assert all(replay.ok for replay in run_demo(folder))
     return folder
 
 

@@ -39,7 +39,7 @@ class Puppet:
         return self._keys[-1].time
 
     def wait(self, seconds: float) -> None:
-        self._add(seconds)
+        self.move(seconds)
 
     def grasp(self, item: SceneObject, wrist: np.ndarray, grasp_type: GraspType, seconds: float) -> None:
         """Reach for an object where the scene has it, and close each digit until it touches."""
@@ -54,18 +54,18 @@ class Puppet:
             nearest = np.maximum(gaps[:, self._sensors.digits == index].min(axis=1), 0)
             own = [name.startswith(digit) for name in ANGLE_NAMES]
             closed[own] = closures[nearest.argmin(), own]
-        self._add(seconds, wrist, self._open, STAND_OFF * wrist[:3, 2])
-        self._add(CLOSING, angles=closed)
+        self.move(seconds, wrist, self._open, STAND_OFF * wrist[:3, 2])
+        self.move(CLOSING, angles=closed)
         self._carried = item.id, invert(wrist) @ item.pose
 
     def carry(self, pose: np.ndarray, seconds: float, lift: float = 0.0) -> None:
         """Take the held object to a pose."""
         assert self._carried, "grasp comes first"
-        self._add(seconds, pose @ invert(self._carried[1]), arc=lift * Z)
+        self.move(seconds, pose @ invert(self._carried[1]), arc=lift * Z)
 
     def release(self) -> None:
         self._carried = None
-        self._add(CLOSING, angles=self._open)
+        self.move(CLOSING, angles=self._open)
         self._backing = STAND_OFF * self._keys[-1].wrist[:3, 2]
 
     def press(self, point: np.ndarray, seconds: float, heading: float = 0.0) -> None:
@@ -73,12 +73,12 @@ class Puppet:
         tip = self._sensors.names.index("index-tip")
         turned = make_pose(rotation=rotation_from_rpy([0, np.radians(12), heading]))
         offset = self._sensors.centres(self.hand.skeleton.frames(turned, POINTING))[tip] - Z * self._sensors.radii[tip]
-        self._add(seconds, make_pose(point - offset) @ turned, POINTING, STAND_OFF * Z)
-        self._add(0.4)
+        self.move(seconds, make_pose(point - offset) @ turned, POINTING, STAND_OFF * Z)
+        self.move(0.4)
         self._backing = STAND_OFF * Z
 
     def go_home(self, seconds: float) -> None:
-        self._add(seconds, self._home, RELAXED)
+        self.move(seconds, self._home, RELAXED)
 
     def at(self, time: float) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """The keypoints (21, 3), and the pose of the object in the hand, if any."""
@@ -89,7 +89,7 @@ class Puppet:
         keypoints = self.hand.keypoints(wrist, before.angles + share * (after.angles - before.angles))
         return keypoints, {after.carried[0]: wrist @ after.carried[1]} if after.carried else {}
 
-    def _add(
+    def move(
         self,
         seconds: float,
         wrist: np.ndarray | None = None,

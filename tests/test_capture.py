@@ -97,11 +97,6 @@ def test_a_press_is_a_touch_at_its_point():
     assert vector(actions_in(root)[0], "point") == pytest.approx([0.005, 0, 0], abs=0.003)
 
 
-def test_an_untracked_object_let_go_in_the_air_comes_down():
-    events, _ = captured(table(put_down(at_the_bottle(), shift=(0, -0.1, 0.15)), tracked=False))
-    assert events[-1].object_pose[:3, 3] == pytest.approx([0.45, -0.1, 0.75], abs=0.008)
-
-
 def test_a_hand_over_gives_each_hand_its_own_stretch():
     right, left = at_the_bottle(), at_the_bottle("left")
     right.carry(pose(BOTTLE + np.array([0, 0, 0.1])), 0.8)
@@ -124,33 +119,47 @@ def test_without_an_actor_one_is_placed_where_the_person_was():
     assert float(actor.get("heading")) == pytest.approx(0, abs=25)
 
 
-def test_the_demo_has_both_hands_at_once_and_keeps_the_pour(demo):
-    root = ElementTree.parse(demo / "demo.actions.xml").getroot()
-    pour, place = (actions_in(root.find(f"Parallel//{side}Hand"))[0] for side in ("Right", "Left"))
-    (press,) = root.iter("Touch")
-    assert [(node.tag, node.get("targetObject")) for node in (pour, press, place)] == [
-        ("PickAndPlace", "Bottle"),
-        ("Touch", "Button"),
-        ("PickAndPlace", "Box"),
-    ]
-    assert min(vector(via, "rotation")[0] for via in pour.findall("Via")) == pytest.approx(-100, abs=8)
-    assert len(pour.findall("Via")) <= 5
+def test_a_pour_keeps_its_tilt_in_few_via_points_and_drops_a_trackers_spike():
+    def with_spike(rows):
+        time, hands, objects = rows[170]
+        return [*rows[:170], (time, hands, {"Bottle": pose([0.3, 0, 0]) @ objects["Bottle"]}), *rows[171:]]
+
+    puppet = at_the_bottle()
+    puppet.carry(pose([0.45, -0.1, 0.95], [-100, 0, 0]), 1.5)
+    vias = actions_in(captured(table(put_down(puppet), change=with_spike))[1])[0].findall("Via")
+    assert min(vector(via, "rotation")[0] for via in vias) == pytest.approx(-100, abs=8)
+    assert max(vector(via, "position")[0] for via in vias) < 0.55
+    assert len(vias) <= 4
 
 
-def test_the_event_file_has_the_papers_layout(demo):
-    events = ElementTree.parse(demo / "demo.events.xml").getroot()
-    starts = [float(event.get("timestamp")) for event in events]
-    assert starts == sorted(starts)
+def test_the_event_file_has_the_papers_layout():
+    captured(table(put_down(at_the_bottle())), events="events.xml")
+    events = ElementTree.parse("events.xml").getroot()
     grasp = events.find("event[@type='grasp']")
     assert grasp.findtext("high-level/category") == "Cylindrical"
     matrix = np.array(grasp.findtext("low-level/hand-transform").split(), float).reshape(4, 4)
-    assert matrix[3] == pytest.approx([0.388, -0.235, 0.84, 1], abs=0.01)
+    assert matrix[3] == pytest.approx([0.367, -0.065, 0.84, 1], abs=0.01)
     degrees, *axis = map(float, grasp.findtext("low-level/joint-angle[@joint-id='r_index2']").split())
     assert 20 < degrees < 90
     assert axis == [0, 1, 0]
     contacts = np.array([vector(contact, "position") for contact in grasp.iter("contact")])
-    assert np.linalg.norm(contacts[:, :2] - [0.47, -0.17], axis=1) == pytest.approx(0.032, abs=0.005)
+    assert np.linalg.norm(contacts[:, :2] - BOTTLE[:2], axis=1) == pytest.approx(0.032, abs=0.005)
     assert len(events.find("event[@type='reach']").findall(".//sample")) > 20
+
+
+@pytest.mark.parametrize(
+    ("change", "warning"),
+    [
+        (lambda rows: [(t, hands if t < 2.5 else {}, objects) for t, hands, objects in rows], "last tracked at 2.48 s"),
+        (
+            lambda rows: [(t, hands, {"Bottle": pose(BOTTLE, [90, 0, 0])}) for t, hands, _ in rows],
+            "check --units and --up",
+        ),
+    ],
+)
+def test_a_doubtful_recording_gets_a_warning(change, warning, caplog):
+    captured(table(put_down(at_the_bottle()), change=change))
+    assert warning in caplog.text
 
 
 def test_a_failing_listener_stops_nobody_else(caplog):

@@ -22,6 +22,7 @@ def blocks(page, language):
 def _example_files(demo):
     shutil.copytree(demo, "out")
     write("bench.scene.xml", blocks(TOP / "docs/scenes.md", "xml")[0])
+    write("desk.scene.xml", blocks(TOP / "docs/tutorial.md", "xml")[0])
 
 
 @pytest.mark.usefixtures("_example_files")
@@ -35,7 +36,23 @@ def test_each_xml_example_is_valid_and_each_task_can_be_done(text):
 def test_the_readmes_commands(cli):
     (commands,) = (block for block in blocks(TOP / "README.md", "sh") if "import" in block)
     assert [cli(*shlex.split(line, comments=True)[1:])[0] for line in commands.splitlines()] == [0] * 4
-    assert Path("pour.html").exists()
+    assert Path("drive.html").exists()
+
+
+@pytest.mark.usefixtures("_example_files")
+def test_the_tutorials_commands(cli):
+    scene, task, _ = blocks(TOP / "docs/tutorial.md", "xml")
+    write("tidy.xml", task)
+    write("far.scene.xml", scene.replace("0.55 0 0", "1.1 0 0"))
+    lines = "".join(blocks(TOP / "docs/tutorial.md", "sh")).splitlines()
+    codes, outputs, _ = zip(*(cli(*shlex.split(line)[1:]) for line in lines), strict=True)
+    assert codes == (0, 0, 0)
+    assert ["FAILED" in output for output in outputs] == [False, False, True]
+
+
+@pytest.mark.parametrize("name", ["task.xml", "captured.xml"])
+def test_the_workbench_examples_can_be_done(name):
+    assert actioncap.replay_actions(TOP / "examples/workbench" / name, ["female-p05", "male-p95"]).ok
 
 
 def test_the_real_examples_commands(cli, data):
@@ -48,8 +65,9 @@ def test_the_real_examples_commands(cli, data):
 
 @pytest.mark.usefixtures("_example_files")
 def test_the_api_example(capsys):
-    exec(blocks(TOP / "docs/api.md", "python")[0], {})
-    assert capsys.readouterr().out.count(" ok\n") == 6
+    exec("".join(blocks(TOP / "docs/api.md", "python")), {})
+    assert capsys.readouterr().out.count(" ok\n") == 14
+    assert Path("slower.xml").read_text().count('reachDuration="1.5"') == 2
 
 
 def test_every_public_name_loads_and_is_documented():

@@ -61,12 +61,19 @@ def test_the_demo_page_shows_plays_scrubs_and_orbits(browser, demo):
     page, trouble = open_page(browser, demo / "demo.html")
     assert "simulated" in page.inner_text("header")
     assert page.locator(".panel h2").all_inner_texts() == ["female-p05 1.52 m", "male-p50 1.76 m", "male-p95 1.87 m"]
-    assert page.locator("#lane-right .action").all_inner_texts() == ["PickAndPlace Bottle", "Touch Button"]
+    assert page.locator("#lane-right .action").all_inner_texts() == [
+        "Switch GearLever",
+        "Rotate Wheel",
+        "Switch GearLever",
+        "Touch CarRadioOnOffButton",
+        "Touch CarRadioChannelSeekButton",
+        "Rotate Volume",
+    ]
 
     start = picture(page)
-    suit = (start[..., 2] - start[..., 0] > 25) & (start.sum(axis=-1) < 350)
-    small, middling, tall = (third.sum() for third in np.array_split(suit, 3, axis=1))
-    assert 1000 < small < middling < tall
+    skin = (start[..., 0] - start[..., 2] > 40) & (start[..., 2] > 90)
+    small, middling, tall = (third.any(axis=1).argmax() for third in np.array_split(skin, 3, axis=1))
+    assert small > middling > tall > 0  # the rows of the tops of their heads
 
     page.locator("#scrub").fill("3.5")
     scrubbed = picture(page)

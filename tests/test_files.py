@@ -3,21 +3,26 @@
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
+from lxml import etree
 
 from actioncap import InputError, check_file
-from actioncap.resources import DATA, OBJECT_LIBRARY
+from actioncap.resources import DATA, OBJECT_LIBRARY, SCHEMAS
 from actioncap.scene.reader import load_scene
 from benchmarks.captured import EXAMPLES
 from tests.bench import SCENE, scene_file, task_file, write
 
+CONTROLS = (
+    '<DiscreteStateObject id="Gears" annotation="gear_lever.xso"/><RotatableObject id="Knob" annotation="knob.xso"/>'
+)
 TETRAHEDRON = "v 0 0 0\nv 100 0 0\nv 0 200 0\nv 0 0 300\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 
 
 @pytest.mark.parametrize("file", [*OBJECT_LIBRARY.glob("*.xso"), *DATA.glob("*.xml")], ids=lambda file: file.name)
 def test_shipped_files_are_valid(file):
-    assert check_file(file) in ("annotated object", "scene", "sensor file")
+    assert check_file(file) in ("annotated object", "sensor file")
 
 
 def test_the_examples_are_valid(data, cli):
@@ -56,6 +61,8 @@ def test_a_mesh_takes_its_units_and_up_axis():
         ('<MovableObject id="x" annotation="box.xso" position="NaN 0 0"/>', "three numbers"),
         ('<MovableObject id="x" annotation="box.xso" position="450 0 750"/>', 'units="mm"'),
         ('<Actor position="0 0 0"/>', "only one"),
+        ('<SlidableObject id="x" annotation="knob.xso"/>', "needs an <Actuator> with one <Slider>"),
+        ('<DiscreteStateObject id="x" annotation="lever.xso" state="bak"/>', "did you mean 'back'"),
     ],
 )
 def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
@@ -72,7 +79,27 @@ def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
         ('<Touch targetObject="Table" graspType="tip"/>', "did you mean 'TIP'"),
         ('<Touch targetObject="Table" reachDuration="-1"/>', "seconds"),
         ("<Touch/>", "targetObject"),
-        ('<PickAndPlace targetObject="Table" targetPosition="0 0 0"/>', "is fixed"),
+        ('<PickAndPlace targetObject="Table" targetPosition="0 0 0"/>', "a FixedObject; it allows Touch"),
+        ('<Rotate targetObject="Gears" targetValue="1"/>', "a DiscreteStateObject; it allows Touch, Switch"),
+        ('<Switch targetObject="Gears" targetState="6"/>', "unknown state '6'; choose from N, 1, 2, 3, 4, 5, R"),
+        ('<Rotate targetObject="Knob" targetValue="300"/>', "past the limits of 'knob', 0 degrees to 270 degrees"),
+        ('<Rotate targetObject="Knob" targetValue="9"><State fraction=".5"/></Rotate>', "either a name or a value"),
+        ('<PickAndPlase targetObject="Bottle"/>', "did you mean 'PickAndPlace'"),
+        ('<Touch targetObject="Table" reachDuraton="1"/>', "did you mean 'reachDuration'"),
+        ('<Translate targetObject="Bottle" targetPosition="450 0 750"/>', 'units="mm"'),
+        ('<Translate targetObject="Bottle" targetPosition="1e99 0 0"/>', "three numbers"),
+        ('<Switch targetObject="Gears" targetState="R"><State name="1" fraction="1"/></Switch>', "between 0 and 1"),
+        (f'<Touch targetObject="Table" events="{"9" * 5000}"/>', "events"),
+        (
+            '<Bimanual><Touch targetObject="Knob" release="false"/></Bimanual><Rotate targetObject="Knob" targetValue="9"/>',
+            "the left hand just keeps hold",
+        ),
+        ('<Wait duration="NaN"/>', "seconds"),
+        ('<Repeat count="1001"/>', "limit of 1000"),
+        ('<Repeat count="999">' * 9 + "</Repeat>" * 9, "limit of 10,000"),
+        ("<RightHand><LeftHand/></RightHand>", "can't stand here"),
+        ('<Parallel><Bimanual><Touch targetObject="Table"/></Bimanual><Touch targetObject="Knob"/></Parallel>', "busy"),
+        ("<Wait duration='1'>", "not well-formed"),
         ('<PickAndPlace targetObject="Bottle"/>', "needs a targetPosition"),
         ('<Turn targetObject="Bottle"/>', "needs a targetRotation"),
         ('<Turn targetObject="Bottle" targetRotation="0 0 9"><Via fraction=".6"/><Via fraction=".5"/></Turn>', "rise"),
@@ -86,8 +113,68 @@ def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
     ],
 )
 def test_a_fault_in_a_task_is_named_on_its_line(line, message):
-    with pytest.raises(InputError, match=rf"^task\.xml:2: .*{message}"):
-        check_file(task_file(line))
+    with pytest.raises(InputError, match=rf"^task\.xml:[23]: .*{message}"):
+        check_file(task_file(line, CONTROLS))
+
+
+def test_every_problem_is_told_once_and_replay_tells_the_same(cli):
+    lines = [
+        '<Tuch targetObject="Button"/>',
+        '<Touch targetObject="Buton" reachDuration="-1"/>',
+        '<Switch targetObject="Gears" targetState="7"/>',
+        '<Translate targetObject="Bottle" targetPosition="1 2"/>',
+        '<Touch targetObject="Ghost"/>',
+        '<Parallel><Touch targetObject="Table"/><Touch targetObject="Knob"/></Parallel>',
+    ]
+    task = task_file("\n".join(lines), CONTROLS + '<MovableObject id="Ghost" mesh="gone.obj"/>')
+    code, _, error = cli("check", task)
+    places = [line.partition(": ")[0] for line in error.splitlines()]
+    assert (code, places) == (2, ["bench.scene.xml:6", *(f"task.xml:{line}" for line in (2, 3, 3, 4, 5, 7))])
+    assert cli("replay", task)[::2] == (2, error)
+
+
+def test_a_flood_of_problems_is_cut_short():
+    with pytest.raises(InputError, match=r"checking stopped after 100 problems$"):
+        check_file(task_file("<Tuch/>\n" * 20_000))
+
+
+def test_an_oversized_file_is_refused():
+    with pytest.raises(InputError, match="limit of 8 MB"):
+        check_file(task_file(" " * 9_000_000))
+
+
+@pytest.mark.parametrize("schema", SCHEMAS.glob("*.xsd"), ids=lambda file: file.name)
+def test_the_schemas_explain_every_element_and_attribute(schema):
+    declared = [
+        node for tag in ("element", "attribute") for node in ElementTree.parse(schema).iterfind(f".//{{*}}{tag}[@name]")
+    ]
+    assert [node.get("name") for node in declared if not node.findtext("{*}annotation/{*}documentation")] == []
+
+
+@pytest.mark.parametrize("name", ["demo.scene.xml", "demo.events.xml", "demo.actions.xml"])
+def test_written_files_point_to_a_schema_that_accepts_them(demo, name):
+    tree = etree.parse(demo / name)
+    location = tree.getroot().get("{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation")
+    assert etree.XMLSchema(file=location).validate(tree)
+
+
+@pytest.mark.parametrize(
+    ("piece", "message"),
+    [
+        ('<Slider axis="0 0 0"/>', "needs a direction"),
+        ('<Slider axis="0 0 1" min="2" max="1"/>', "min is above max"),
+        ('<Hinge axis="0 0 1" max="90"/><State name="a" value="100"/>', "past the limits of 'a'"),
+        ('<Hinge axis="0 0 1"/><State name="a" value="1 2"/>', "a number for each joint"),
+        ('<Hinge axis="0 0 1"/><Affordance site="x"/>', "unknown site"),
+        ("", "needs 1 to 3"),
+    ],
+)
+def test_a_fault_in_an_actuator_is_named(piece, message):
+    solid = '<Visual><Sphere radius="0.01"/></Visual>'
+    with pytest.raises(InputError, match=message):
+        check_file(
+            write("a.xso", f'<AnnotatedObject>{solid}<Actuator name="a">{piece}{solid}</Actuator></AnnotatedObject>')
+        )
 
 
 def test_entities_are_refused():

@@ -160,8 +160,9 @@ def test_a_crate_is_too_large_for_one_hand():
         "crate.xso", '<AnnotatedObject><Visual><Box size="0.3 0.3 0.3" position="0 0 0.15"/></Visual></AnnotatedObject>'
     )
     crate = '<MovableObject id="Crate" annotation="crate.xso" position="0.55 -0.1 0.75"/>'
-    (result,), _ = played('<PickAndPlace targetObject="Crate" targetPosition="0.55 -0.2 0.75"/>', more=crate)
+    (result,), glb = played('<PickAndPlace targetObject="Crate" targetPosition="0.55 -0.2 0.75"/>', more=crate)
     assert result.reason == "the object is too large for this hand to grasp"
+    assert np.ptp(glb.positions("Crate"), axis=0).max() == 0
 
 
 @pytest.mark.parametrize("actor", ['<Actor posture="standing" position="0 0 0"/>', '<Actor position="0 0 0.52"/>', ""])
@@ -170,3 +171,39 @@ def test_the_feet_are_on_the_floor(actor):
     (result,), glb = played(MOVE, scene=scene)
     assert result.ok
     assert glb.skin(30)[:, 2].min() == pytest.approx(0, abs=0.015)
+
+
+def test_things_set_down_on_one_shelf_stand_apart():
+    shelf = '<FixedObject id="Shelf" annotation="shelf.xso" position="0.5 0.3 0.75"/>'
+    both = "".join(f'<PickAndPlace targetObject="{name}" relativeTo="Shelf"/>' for name in ("Box", "Bottle"))
+    _, glb = played(f"<LeftHand>{both}</LeftHand>", more=BOX.replace("0.45 0.25", "0.32 0.25") + shelf)
+    box, bottle = (glb.positions(name)[-1] for name in ("Box", "Bottle"))
+    assert (box[2], bottle[2]) == pytest.approx((0.9, 0.9), abs=0.001)
+    assert np.linalg.norm(box - bottle) > 0.06
+
+
+def test_a_goal_in_the_table_top_fails():
+    (result,), _ = played('<PickAndPlace targetObject="Bottle" targetPosition="0.45 -0.2 0.63"/>')
+    assert result.reason == "the goal is inside 'Table'"
+
+
+def test_a_goal_on_a_moving_object_is_where_that_ends():
+    carry = '<Translate targetObject="Box" targetPosition="0.4 0.1 0.75" reachDuration="0.5" interactionDuration="1"/>'
+    stack = '<PickAndPlace targetObject="Bottle" relativeTo="Box" reachDuration="0.8" interactionDuration="2"/>'
+    _, glb = played(f"<Parallel><LeftHand>{carry}</LeftHand>{stack}</Parallel>", more=BOX)
+    assert glb.positions("Bottle")[-1] == pytest.approx([0.4, 0.1, 0.82], abs=0.002)
+
+
+def test_a_half_turn_is_done_in_several_grips_without_a_jerk():
+    (result,), glb = played(
+        '<Turn targetObject="Box" targetRotation="0 0 179"/>', "female-p05", BOX.replace("0.25", "-0.15")
+    )
+    assert result.ok
+    assert degrees(glb.poses("Box")[-1]) == pytest.approx(179, abs=1)
+    assert np.linalg.norm(np.diff(glb.positions("r_elbow"), axis=0), axis=1).max() < 0.08
+
+
+def test_a_fall_is_played_after_the_release():
+    (result,), glb = played('<PickAndPlace targetObject="Bottle" targetPosition="0.4 -0.1 0.95"><Fall/></PickAndPlace>')
+    heights = glb.positions("Bottle")[glb.frame(result.end) :, 2]
+    assert heights[[0, 3, -1]] == pytest.approx([0.95, 0.95 - 9.81 * 0.1**2 / 2, 0.75], abs=0.003)

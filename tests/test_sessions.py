@@ -97,10 +97,18 @@ def test_an_exported_database_holds_the_whole_session(stored):
         actioncap.export_session(AWKWARD, "actioncap.db")
 
 
+def test_no_output_overwrites_a_database(stored, cli):
+    assert [cli(command, AWKWARD, "-o", "actioncap.db")[0] for command in ("events", "actions")] == [2, 2]
+    assert actioncap.list_sessions() == [stored]
+
+
 def test_reading_makes_no_database(cli, monkeypatch):
     monkeypatch.setenv("ACTIONCAP_DB", "none.db")
     assert cli("sessions", "list", "--json")[:2] == (0, "[]\n")
-    assert cli("events", "x", "-o", "x.xml")[::2] == (2, "unknown session 'x'; there are none\n")
+    assert cli("events", "x", "-o", "x.xml")[::2] == (
+        2,
+        "There is no database at none.db yet.\nunknown session 'x'; there are none\n",
+    )
     assert list(Path().iterdir()) == []
 
 

@@ -47,6 +47,7 @@ SAVED = {
     ),
     "tabs": lambda text: text.replace(",", "\t").replace("\n", "\t\n"),
     "quoted decimal commas": lambda text: re.sub(r"[^,\n]+", lambda cell: f'"{cell[0].replace(".", ",")}"', text),
+    "a title like a header": lambda text: "Trial 3, subject A, axis_x, take 2\n" + text,
     "spaces": lambda text: text.replace(",", ", "),
     "old Mac": lambda text: text.replace("\n", "\r"),
     "another column first": lambda text: "".join(f"{i or 'frame'},{row}\n" for i, row in enumerate(text.splitlines())),

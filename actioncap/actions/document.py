@@ -1,5 +1,6 @@
 """An action file as its author wrote it, for programs that change a few things and leave the rest alone."""
 
+import os
 import re
 from collections.abc import Iterator, MutableMapping
 from os import PathLike
@@ -10,13 +11,16 @@ from xml.sax.saxutils import escape
 from actioncap.actions.reader import task_from_xml
 from actioncap.errors import InputError, Problems
 from actioncap.files import replacing
-from actioncap.xmlio import Element, numbers, parse_xml, portable_path
+from actioncap.xmlio import Element, numbers, parse_xml
 from actioncap.xmlio.reader import read_bytes, validated
 
 # In well-formed XML without a DOCTYPE, a "<" that begins none of the first three begins a tag.
 _MARKUP = re.compile(r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(<[^/](?:[^>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
-_PATHS = ("scene", "annotation", "mesh")
+_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+_PATHS = ("scene", "annotation", "mesh", "xsi:noNamespaceSchemaLocation")
+# lxml reads these by their byte-order mark, but then reports the declared encoding.
+_WIDE = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 class ActionElement(MutableMapping[str, Any]):
@@ -24,16 +28,16 @@ class ActionElement(MutableMapping[str, Any]):
 
     def __init__(self, element: Element, start_tag: str) -> None:
         self.tag = str(element.tag)
-        self._attributes = {str(name): str(value) for name, value in element.items() if not str(name).startswith("{")}
+        self._attributes = {str(name).replace(_XSI, "xsi:"): str(value) for name, value in element.items()}
         self._start_tag = start_tag
 
     def __getitem__(self, name: str) -> str:
         return self._attributes[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if not re.fullmatch(r"[A-Za-z]\w*", name):
+        if not re.fullmatch(r"[A-Za-z][\w:]*", name):
             raise InputError(f"'{name}' can't be the name of an attribute")
-        text = value if isinstance(value, str) else str(value).lower() if isinstance(value, bool) else numbers(value, 6)
+        text = _text(value)
         quoted = '"' + escape(text, {'"': "&quot;"}) + '"'
         if name in self._attributes:
             self._start_tag = _ATTRIBUTE.sub(
@@ -65,7 +69,10 @@ class ActionFile:
         content = read_bytes(path)
         _check(content, path)
         root = parse_xml(content, path).element
-        self._folder, self._encoding = path.resolve().parent, root.getroottree().docinfo.encoding or "utf-8"
+        self._folder, self._encoding = (
+            path.resolve().parent,
+            _WIDE.get(content[:2]) or root.getroottree().docinfo.encoding or "utf-8",
+        )
         text = content.decode(self._encoding)
         tags = [match for match in _MARKUP.finditer(text) if match[1]]
         edges = [0, *(edge for tag in tags for edge in tag.span()), len(text)]
@@ -96,13 +103,21 @@ class ActionFile:
         for element, name in ((element, name) for element in self._elements for name in _PATHS if name in element):
             written = Path(element[name].replace("\\", "/"))
             if folder != self._folder and not written.is_absolute() and (self._folder / written).is_file():
-                element[name] = portable_path(self._folder / written, folder)
+                element[name] = Path(os.path.relpath(self._folder / written, folder)).as_posix()
         self._folder = folder
 
 
 def load_actions(file: str | PathLike[str]) -> ActionFile:
     """Check an action file, and open it for changing."""
     return ActionFile(Path(file))
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        raise InputError("an attribute can't be None; remove it with del")
+    if isinstance(value, str | PathLike):
+        return os.fspath(value)
+    return str(value).lower() if isinstance(value, bool) else numbers(value, 6)
 
 
 def _check(content: bytes, path: Path) -> None:

@@ -86,21 +86,22 @@ class _Reader:
         found, incomplete = list(target_problems(action, self._scene)), list(goal_problems(action))
         for message in found + ([] if node.where in problems.excused else incomplete):
             problems.add(message, node.where)
-        if found or incomplete:
-            return None
-        if not (action.operates and (actuator := handled_piece(action, self._scene).actuator)):
-            return action
+        sound = not (found or incomplete)
+        actuator = handled_piece(action, self._scene).actuator if action.target in self._scene.objects else None
+        if not (action.operates and actuator and actuator.suits(action.kind)):
+            return action if sound else None
+        with problems.noting():
+            _check_rising(list(node.children("State")))
         settings, places = [], [(state, "name", "value") for state in node.children("State")]
         for place in [*places, (node, "targetState", "targetValue")]:
             with problems.noting():
                 settings.append(_setting(*place, actuator))
-        return replace(action, settings=tuple(settings)) if len(settings) > len(places) else None
+        return replace(action, settings=tuple(settings)) if sound and len(settings) > len(places) else None
 
 
 def _action(node: Node) -> Action:
     """Its settings have only their names, until its actuator is known."""
     fall = node.child("Fall")
-    _check_rising(list(node.children("State")))
     return Action(
         kind=cast(ActionKind, node.tag),
         target=node["targetObject"],
@@ -126,8 +127,10 @@ def _setting(node: Node, state_attribute: str, value_attribute: str, actuator: A
     state, fraction = node.get(state_attribute), float(node.get("fraction") or 1)
     if (state is None) == (node.get(value_attribute) is None):
         raise node.error("<State> needs either a name or a value")
+    if node.tag == "State" and fraction in (0, 1):
+        raise node.error("fraction must lie between 0 and 1, where the control is at its start and its goal")
     if state is None:
-        value = float(joint_values(node, value_attribute, actuator.joints)[0, 0])
+        value = float(joint_values(node, value_attribute, actuator.joints, actuator.name)[0, 0])
         if abs(value) > (MOST_TURNS * 2 * np.pi if actuator.joints[0].angular else FURTHEST):
             raise node.error(f"{value_attribute} is over the limit of {MOST_TURNS} turns or {FURTHEST:.0f} m")
         return Setting(None, value, fraction)

@@ -95,8 +95,7 @@ class _Scheduler:
             end = _checked(time + reach + _given(item.interaction_duration, self._perform(item, piece)), item.where)
             self.steps.append(Step(len(self.steps), item, unit.hands, piece, time, time + reach, end))
             time, hand_at = end, self._place(item, piece)
-            if item.kind != "Touch":  # it is taken out of any other hand
-                self._held = {side: held for side, held in self._held.items() if held != piece.id}
+            _checked(end + ((item.fall and item.fall.duration) or 0.0), item.where)
             self._held |= dict.fromkeys(sides, None if item.release else piece.id)
         at_work = len(self.steps) > first and self.steps[-1].action.release and not self.steps[-1].relax
         relax = _given(unit.relax_duration, durations.returning(_distance(rest, hand_at)) if at_work else 0.0)
@@ -176,6 +175,10 @@ def _note_conflicts(steps: list[Step], problems: Problems) -> None:
             elif before and not before.action.release and before.piece is not step.piece:
                 clash(step, before, f"the {side} hand still holds '{before.action.target}' from")
         if step.action.kind != "Touch":
+            for side, idle in by_hand.items():
+                if idle.piece is step.piece and not idle.action.release and idle.end < step.end - 1e-6:
+                    message = f"'{step.action.target}' can't move while the {side} hand just keeps hold of it"
+                    clash(step, idle, f"{message}; use <Bimanual>, or a <Touch> that lasts as long, in place of")
             mover, by_piece[step.piece.id] = by_piece.get(step.piece.id), step
             if mover and mover.hands != step.hands and step.contact < mover.end - 1e-6:
                 clash(step, mover, f"'{step.action.target}' is still being moved by")

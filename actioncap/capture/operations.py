@@ -20,8 +20,6 @@ def operating_action(hold: Action, part: SceneObject, events: list[Event], began
     strokes = [(event, event.joint_values.values) for event in events if event.joint_values and event.type != "state"]
     if actuator is None or (kind := _kind(part, actuator, pressed=hold.grasp is None)) == "Touch" or not strokes:
         return hold
-    if strokes[0][1].shape[1] != len(actuator.joints):
-        return hold
 
     def fraction(time: float) -> float:
         return float(np.clip(round((time - began) / (ended - began), 3), 0.001, 0.999))

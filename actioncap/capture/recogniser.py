@@ -41,10 +41,11 @@ class Recogniser:
         self._scene, self._poses = scene, scene.poses
         self._pending: dict[Side, list[Event]] = defaultdict(list)
         self._moved_until: dict[str, float] = {}
+        self._latest = -np.inf
         self._performed: list[Performed] = []
 
     def __call__(self, event: Event) -> None:
-        pending = self._pending[event.side]
+        pending, self._latest = self._pending[event.side], max(self._latest, event.end)
         begins = event.type in ("reach", "grasp", "touch") and any(earlier.type != "reach" for earlier in pending)
         if pending and (begins or event.piece != pending[0].piece):
             self._recognise(self._pending.pop(event.side))
@@ -67,6 +68,8 @@ class Recogniser:
         pose = self._poses[piece.id] if contact.object_pose is None else contact.object_pose
         if contact.type == "grasp":
             began, ended = contact.end, last.start if last.type == "release" else last.end
+            if last.type != "release":  # it is held to the end, through whatever the other hand does with it
+                ended = ended if strokes else self._latest + 0.1
             grasp = invert(pose) @ contact.hand_pose @ make_pose(_grip_centre(contact))
             action = Action(
                 "Touch", piece.id, grasp_type=contact.grasp_type, grasp=grasp, release=last.type == "release"

@@ -22,6 +22,8 @@ from actioncap.scene.model import Scene
 
 # Seconds: how far back a reach may begin, and how long before a grasp is stable its fingers may start to close.
 HISTORY, LONGEST_GRASP = 4.0, 0.6
+# A hand this many metres deep in an untracked thing is passing through it, not grasping it.
+PASSING_THROUGH = 0.028
 
 
 class Segmenter:
@@ -115,7 +117,8 @@ class _HandSegmenter:
             key=lambda name: (not (objects[name].movable or objects[name].actuator), sample.near[name].slack),
         )
         for name, encounter in ((name, self._encounters[name]) for name in order):
-            if grasp := encounter.settled_grasp(sample.time):
+            grasp = encounter.settled_grasp(sample.time)
+            if grasp and (name in self._world.tracked or grasp.near[name].gap > -PASSING_THROUGH):
                 self._take_hold(name, self._history, self._arrival(encounter, grasp), grasp)
                 return
             if objects[name].movable and encounter.has_moved_it(sample.time):

@@ -46,6 +46,8 @@ def _event(node: Node, event_id: int) -> Event:
     grip, placed, raw, actuator, state = map(
         low.child, ("grip-centre", "object-transform", "sensor-data", "actuator", "state")
     )
+    if raw and int(raw.get("numsensors") or len(_numbers(raw))) != len(_numbers(raw)):
+        raise raw.error(f"numsensors is {raw['numsensors']}, but there are {len(_numbers(raw))} readings")
     return Event(
         id=event_id,
         type=cast(EventType, node["type"]),

@@ -73,9 +73,8 @@ class Chooser:
         self._handy = self._shoulder + arms.stance.root[:3, :3] @ HANDY
 
     def choose(self, how: Handling, recorded: np.ndarray | None, errand: Errand) -> Grip:
-        if how.press:
-            return self._press(how, errand)
-        return self.gripper.with_clear_approach(self._grasp(how, recorded, errand), errand.item.shape, errand.around)
+        grip = self._press(how, errand) if how.press else self._grasp(how, recorded, errand)
+        return self.gripper.with_clear_approach(grip, errand.item.shape, errand.around)
 
     def _press(self, how: Handling, errand: Errand) -> Grip:
         shape, back = errand.item.shape, invert(errand.poses[0])

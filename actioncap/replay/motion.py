@@ -45,7 +45,11 @@ def perform(task: Task, timeline: Timeline, character: Character) -> Motion:
     stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
     rehearsal = Stage(scene, frames)
     planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps) for side in SIDES}
-    attempts = [direct(step, planners, rehearsal) for step in timeline.steps]
+    # A hand that only holds on goes where the other takes the thing, so it is planned after that.
+    order = sorted(
+        timeline.steps, key=lambda step: (step.end if step.action.kind == "Touch" else step.contact, step.index)
+    )
+    attempts = [direct(step, planners, rehearsal) for step in order]
 
     arms = Arms(stance, *SIDES)
     postures = _both_arms(arms, {side: planner.track for side, planner in planners.items()})

@@ -10,7 +10,7 @@ import numpy as np
 from actioncap.geometry.transforms import make_pose
 
 # A control is in a state within this share of the way to the nearest other one.
-IN_STATE = 0.3
+IN_STATE = 0.12
 # A gate's corner is taken from within this share of its shortest lane.
 CORNER = 0.2
 

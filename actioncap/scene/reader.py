@@ -35,13 +35,13 @@ def scene_from_xml(root: Node, problems: Problems) -> Scene:
     """An object with a problem is left out, and its id is excused."""
     annotation_at = cache(load_annotation)
     objects: dict[str, SceneObject] = {}
-    for node in _parents_first(root, problems):
+    for node in (nodes := _parents_first(root, problems)):
         with problems.noting():
             item = _object(node, annotation_at)
             if item.parent in objects:
                 item = replace(item, pose=objects[item.parent].pose @ item.pose)
             elif item.parent and not {item.parent, item.parent.rpartition(".")[0]} & problems.excused:
-                problems.add(unknown("parent", item.parent, objects), node.where)
+                problems.add(unknown("parent", item.parent, [*objects, *(other["id"] for other in nodes)]), node.where)
             pieces = {piece.id: piece for piece in _pieces(item, node)}
             for name in pieces.keys() & objects.keys():
                 raise node.error(f"'{name}' is both an id and the name of a control's part")
@@ -126,7 +126,7 @@ def _start(actuator: Actuator, setting: Node | None) -> np.ndarray:
             raise setting.error(unknown("state", state, actuator.states))
         return actuator.states[state]
     if setting and setting.get("value"):
-        return joint_values(setting, "value", actuator.joints)[0]
+        return joint_values(setting, "value", actuator.joints, actuator.name)[0]
     return actuator.resting(np.zeros(len(actuator.joints)))
 
 

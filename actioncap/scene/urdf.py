@@ -89,9 +89,9 @@ class _Converter:
         direction = unit(pose[:3, :3] @ (_numbers(axis, "xyz", 3, "1 0 0") if axis else np.array([1.0, 0, 0])))
         ends = {}
         if limit and kind != "continuous":
-            scale = np.degrees(1) if kind == "revolute" else 1.0
+            scale, decimals = (np.degrees(1), 1) if kind == "revolute" else (1.0, 4)
             ends = {
-                end: numbers(scale * _numbers(limit, name, 1, "0"), 4)
+                end: numbers(scale * _numbers(limit, name, 1, "0"), decimals)
                 for end, name in (("min", "lower"), ("max", "upper"))
             }
         friction = numbers(_numbers(dynamics, "friction", 1, "0"), 4) if dynamics else "0"

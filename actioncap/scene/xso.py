@@ -49,7 +49,7 @@ def annotation_from_xml(node: Node, problems: Problems) -> Annotation:
     )
 
 
-def joint_values(node: Node, attribute: str, joints: Sequence[Joint]) -> np.ndarray:
+def joint_values(node: Node, attribute: str, joints: Sequence[Joint], actuator: str) -> np.ndarray:
     """Rows (n, joints) of an attribute's lengths and degrees, in metres and radians. They must be within the limits."""
     written = np.asarray(node.numbers(attribute))
     if len(written) % len(joints) or (attribute != "via" and len(written) != len(joints)):
@@ -58,7 +58,7 @@ def joint_values(node: Node, attribute: str, joints: Sequence[Joint]) -> np.ndar
     for joint, values in zip(joints, rows.T, strict=True):
         for value in values[abs(values - np.clip(values, joint.lower, joint.upper)) > ROUNDING[joint.angular]]:
             allowed = f"{joint.describe(joint.lower)} to {joint.describe(joint.upper)}"
-            raise node.error(f"{attribute} of {joint.describe(value)} is past the joint's limits, {allowed}")
+            raise node.error(f"{attribute} of {joint.describe(value)} is past the limits of '{actuator}', {allowed}")
     return np.clip(rows, [joint.lower for joint in joints], [joint.upper for joint in joints])
 
 
@@ -79,7 +79,11 @@ def _actuator(node: Node, problems: Problems) -> Actuator:
         with problems.noting():
             if state["name"] in ways:
                 raise state.error(f"the state '{state['name']}' is there twice")
-            corners = [joint_values(state, name, joints) for name in ("via", "value") if state.get(name) is not None]
+            corners = [
+                joint_values(state, name, joints, node["name"])
+                for name in ("via", "value")
+                if state.get(name) is not None
+            ]
             ways[state["name"]] = np.vstack([np.zeros(len(joints)), *corners])
     return Actuator(node["name"], joints, ways)
 

@@ -10,7 +10,7 @@ from typing import cast, get_args
 from actioncap.actions.model import Task
 from actioncap.body.sensors import Sensors, default_sensors, load_sensors
 from actioncap.capture.pipeline import Capture, task_from_events
-from actioncap.errors import InputError, unknown
+from actioncap.errors import InputError, Location, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
 from actioncap.events.model import Event, StateDetail
 from actioncap.events.reader import load_events
@@ -97,4 +97,16 @@ def _events_for(path: Path, scene: Scene) -> list[Event]:
     events = load_events(path)
     for name in sorted({event.piece for event in events} - scene.objects.keys()):
         log.warning("%s: %s Its events are stored, but make no actions.", path, unknown("object", name, scene.objects))
+    for event in events:
+        if (item := scene.objects.get(event.piece)) and item.actuator:
+            if event.state and event.state not in item.actuator.states:
+                raise InputError(
+                    f"event {event.id}: {unknown('state', event.state, item.actuator.states)}", Location(str(path))
+                )
+            if event.joint_values and event.joint_values.angular != tuple(
+                joint.angular for joint in item.actuator.joints
+            ):
+                raise InputError(
+                    f"event {event.id}: its joint-values don't suit the joints of '{item.id}'", Location(str(path))
+                )
     return events

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 from lxml import etree
 
-from actioncap.errors import InputError, Location
+from actioncap.errors import InputError, Location, unknown
 
 LENGTH_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 FURTHEST = 100.0  # metres
@@ -101,5 +101,6 @@ class Node:
         for candidate in candidates:
             if candidate.is_file():
                 return candidate
-        library = ", nor in the object library" if also_in else ""
+        offered = sorted(file.name for folder in also_in for file in folder.iterdir())
+        library = f". In the library: {unknown(attribute, written, offered)}" if also_in else ""
         raise self.error(f"{attribute} '{written}' was not found at {candidates[0]}{library}")

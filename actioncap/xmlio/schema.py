@@ -32,6 +32,7 @@ _EXPECTED = {
     "Seconds": "seconds, from 0 to 3600, such as 0.5",
     "Fraction": "a number from 0 to 1, such as 0.5",
     "Count": "a whole number from 1 to the limit of 1000",
+    "Ordinal": "a whole number from 1, of up to nine digits",
     "Id": "a name of 1 to 200 characters",
     "Color": "a colour such as #3f9b7a",
     "Version": "1; a later version needs a newer actioncap",
