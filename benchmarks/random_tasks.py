@@ -74,7 +74,8 @@ def random_task(seed: int) -> RandomTask:
     def one_handed() -> str:
         hands = random.sample(["RightHand", "LeftHand"], random.randint(1, 2))
         tag = random.choice(["Parallel", "Sequential"])
-        return f"<{tag}>{''.join(unit(hand, [name for name in things if things[name][1] == hand]) for hand in hands)}</{tag}>"
+        units = (unit(hand, [name for name in things if things[name][1] == hand]) for hand in hands)
+        return f"<{tag}>{''.join(units)}</{tag}>"
 
     parts = [one_handed() for _ in range(random.randint(1, 2))]
     if with_wheel:

@@ -13,8 +13,8 @@ from actioncap.simulation.demonstrator import Demonstrator
 from benchmarks.figure import Figure, at_least, baseline
 from benchmarks.random_tasks import RandomTask, random_task
 
-# Seeds from 1000 up are for development.
-SEEDS = range(200)
+# Lower seeds were used in development.
+SEEDS = range(2000, 2200)
 PEOPLE = ("female-p25", "male-p75")
 # How near the end must be, in metres and degrees: a control's joint, and a free object.
 CONTROL_TOLERANCE, OBJECT_TOLERANCE = {"Shift": 0.005, "Rotate": 5.0}, (0.02, 10.0)

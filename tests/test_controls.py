@@ -11,7 +11,8 @@ from tests.bench import played, write
 
 # The three fragments of the action capture paper, as it prints them.
 PAPER = """<Actions><Scene>
-<MovableObject id="Hammer" annotation="hammer.xso"/> <DiscreteStateObject id="CarRadioOnOffButton" annotation="button.xso"/>
+<MovableObject id="Hammer" annotation="hammer.xso"/>
+<DiscreteStateObject id="CarRadioOnOffButton" annotation="button.xso"/>
 <DiscreteStateObject id="CarRadioChannelSeekButton" annotation="button.xso" position="0 -0.1 0"/></Scene>
 <RightHand startTime="2" relaxDuration="2">
 <Touch targetObject="CarRadioOnOffButton" reachDuration="1" interactionDuration="0.5" graspType="TIP"/>

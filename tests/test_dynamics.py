@@ -126,4 +126,4 @@ def test_the_three_levels_of_state(detail, states, on_the_way):
 
 
 def test_random_tasks_come_back(tmp_path):
-    assert [found for _, found in round_trip.differences(range(1001, 1011), tmp_path) if found] == []
+    assert [found for _, found in round_trip.differences([25, 31, 65, *range(1001, 1008)], tmp_path) if found] == []

@@ -91,7 +91,8 @@ def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
         ('<Switch targetObject="Gears" targetState="R"><State name="1" fraction="1"/></Switch>', "between 0 and 1"),
         (f'<Touch targetObject="Table" events="{"9" * 5000}"/>', "events"),
         (
-            '<Bimanual><Touch targetObject="Knob" release="false"/></Bimanual><Rotate targetObject="Knob" targetValue="9"/>',
+            '<Bimanual><Touch targetObject="Knob" release="false"/></Bimanual>'
+            '<Rotate targetObject="Knob" targetValue="9"/>',
             "the left hand just keeps hold",
         ),
         ('<Wait duration="NaN"/>', "seconds"),
@@ -143,7 +144,7 @@ def test_an_oversized_file_is_refused():
         check_file(task_file(" " * 9_000_000))
 
 
-@pytest.mark.parametrize("schema", SCHEMAS.glob("*.xsd"), ids=lambda file: file.name)
+@pytest.mark.parametrize("schema", sorted(SCHEMAS.glob("*.xsd")), ids=lambda file: file.name)
 def test_the_schemas_explain_every_element_and_attribute(schema):
     declared = [
         node for tag in ("element", "attribute") for node in ElementTree.parse(schema).iterfind(f".//{{*}}{tag}[@name]")

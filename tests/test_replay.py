@@ -101,7 +101,8 @@ def test_via_points_are_passed_at_their_fractions():
 
 
 def test_a_translate_stays_down_and_a_turn_in_place():
-    slide = '<Translate targetObject="Box" targetPosition="0.4 0.1 0.75"/><Turn targetObject="Box" targetRotation="0 0 40"/>'
+    slide = '<Translate targetObject="Box" targetPosition="0.4 0.1 0.75"/>'
+    slide += '<Turn targetObject="Box" targetRotation="0 0 40"/>'
     results, glb = played(f"<LeftHand>{slide}</LeftHand>", more=BOX)
     assert [(result.ok, result.hand) for result in results] == [(True, "left")] * 2
     assert glb.positions("Box")[:, 2] == pytest.approx(0.75, abs=0.001)
@@ -136,7 +137,8 @@ def test_a_parent_carries_its_child():
 
 def test_both_hands_at_once_keep_the_files_timing():
     left = '<Translate targetObject="Box" targetPosition="0.6 0.3 0.75" reachDuration="1" interactionDuration="2"/>'
-    parallel = f'<Parallel><RightHand relaxDuration="0.5">{MOVE}</RightHand><LeftHand startTime="0.5" relaxDuration="1">{left}</LeftHand></Parallel>'
+    parallel = f'<Parallel><RightHand relaxDuration="0.5">{MOVE}</RightHand>'
+    parallel += f'<LeftHand startTime="0.5" relaxDuration="1">{left}</LeftHand></Parallel>'
     results, glb = played(
         parallel + '<Touch targetObject="Button" reachDuration="1" interactionDuration="0.5"/>', more=BOX
     )
@@ -149,7 +151,7 @@ def test_both_hands_at_once_keep_the_files_timing():
 
 
 def test_durations_of_zero_still_reach_the_goal():
-    instant = '<PickAndPlace targetObject="Bottle" targetPosition="0.42 -0.2 0.75" reachDuration="0" interactionDuration="0"/>'
+    instant = MOVE.replace('"1"', '"0"').replace('"1.5"', '"0"')
     (result,), glb = played(f'<RightHand relaxDuration="0">{instant}</RightHand>')
     assert result.ok
     assert glb.positions("Bottle")[-1] == pytest.approx([0.42, -0.2, 0.75], abs=0.002)

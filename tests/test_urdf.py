@@ -10,7 +10,7 @@ from tests.bench import played, write
 
 ARM = """<robot name="arm"><link name="base"/><link name="plate"/>
 <link name="bar"><visual><origin xyz="0.1 0 0"/><geometry><box size="0.2 0.02 0.02"/></geometry></visual></link>
-<joint name="mount" type="fixed"><parent link="base"/><child link="plate"/><origin xyz="0 0 1" rpy="1.5707963 0 0"/></joint>
+<joint name="m" type="fixed"><parent link="base"/><child link="plate"/><origin xyz="0 0 1" rpy="1.5707963 0 0"/></joint>
 <joint name="swing" type="revolute"><parent link="plate"/><child link="bar"/><origin xyz="0.5 0 0"/>
 <axis xyz="0 0 1"/><limit lower="0" upper="1.5707963"/></joint></robot>"""
 

@@ -136,7 +136,7 @@ def _hull(shape: Shape) -> np.ndarray:
 
 
 class _Mechanism:
-    """A control's joints with its inertia. Each joint's motor stands for the net of fingers, spring, detent and friction."""
+    """A control's joints with its inertia. A joint's motor is the net of fingers, spring, detent and friction."""
 
     def __init__(self, part: SceneObject) -> None:
         assert part.actuator
@@ -212,7 +212,7 @@ class _LooseObject:
         return self._still_for >= STILL_FOR
 
     def feel(self, spheres: Mapping[tuple[str, int], np.ndarray]) -> None:
-        """Each ball is drawn to its sensor with a finger's strength, so a hand tracked inside can't crush the object."""
+        """Each ball is drawn to its sensor with a finger's strength, so a hand tracked inside can't crush it."""
         client = self.client
         for key in self._fingers.keys() - spheres.keys():
             client.removeBody(self._fingers.pop(key)[0])

@@ -47,7 +47,7 @@ class Control:
         self.values = self.actuator.towards(self.values, values)
 
     def _rates(self, values: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Where points of the part are (n, 3), and how each joint moves them (joints, n, 3), in its mounting's frame."""
+        """Where the part's points are (n, 3), and how each joint moves them (joints, n, 3), in the mounting's frame."""
         nudged = values + _NUDGE * np.eye(len(values) + 1, len(values), -1)
         places = apply(self.actuator.pose(nudged)[:, None], points)
         return places[0], (places[1:] - places[0]) / _NUDGE

@@ -6,6 +6,7 @@ import numpy as np
 
 from actioncap.body.hand import Side
 from actioncap.capture.describe import Reporter
+from actioncap.capture.encounter import SHUTTING
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History
@@ -14,22 +15,22 @@ from actioncap.geometry.transforms import apply, invert
 
 # The part follows so many of the sensors, the nearest. With their middle within these metres of its axis it is a knob.
 SENSORS_FOLLOWED, KNOB_RADIUS = 8, 0.03
+# Fingers may go on closing for so many seconds after they first seemed to have settled.
+CLOSING = 0.4
 
 
 class ControlHold:
+    _twirled: bool
+    _in_hand: np.ndarray
+
     def __init__(self, name: str, side: Side, world: World, reporter: Reporter, since: Sequence[Sample]) -> None:
         """`since` runs from the grasp, which is only known a little later, up to now."""
         self.name, self._side, self._world, self._reporter = name, side, world, reporter
         self._control, self._last = world.controls[name], since[0]
         self._fingers = GraspWatch(name, since[0], glued=True)
-        self._sensors = np.argsort(since[0].near[name].gaps)[:SENSORS_FOLLOWED]
-        self._points = apply(invert(since[0].poses[name]), since[0].centres[self._sensors])
-        # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
-        joint, *others = self._control.actuator.joints
-        off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
-        self._twirled = joint.angular and not others and off_axis < KNOB_RADIUS
-        self._in_hand = apply(invert(since[0].state.wrist), since[0].centres[self._sensors])
         self._log: list[tuple[float, np.ndarray]] = []
+        self._closed_by, self._grasped_at = since[0].time + CLOSING, self._control.values
+        self._take_grip(since[0], since[0].near[name].gaps)
         world.take(name, side)
         if world.leads(name, side):  # with whatever the closing fingers have done to it
             self._log, self._control.log = self._control.log[:1] or [(since[0].time, self._control.values)], []
@@ -38,15 +39,30 @@ class ControlHold:
 
     def carried(self, sample: Sample) -> np.ndarray:
         """Where the part is, with the hand as in this sample."""
-        world, control = self._world, self._control
+        world, control, leads = self._world, self._control, self._world.leads(self.name, self._side)
+        if leads and sample.time < self._closed_by and sample.aperture < self._grip.aperture - SHUTTING:
+            # The fingers are only now closing, so the hand has been arriving and not yet moving it.
+            world.set_control(self.name, self._grasped_at)
+            del self._log[1:]
+            self._take_grip(sample, control.part.shape.distance(world.poses[self.name], sample.centres)[0])
         centres = sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
-        if not world.leads(self.name, self._side):
+        if not leads:
             self._points = apply(invert(world.poses[self.name]), centres)
         elif sample.time > (self._log[-1][0] if self._log else -np.inf):
             control.follow(self._points, apply(invert(world.poses[control.part.parent or ""]), centres))
             world.set_control(self.name, control.values)
             self._log.append((sample.time, control.values))
         return world.poses[self.name]
+
+    def _take_grip(self, sample: Sample, gaps: np.ndarray) -> None:
+        self._grip, self._sensors = sample, np.argsort(gaps)[:SENSORS_FOLLOWED]
+        centres = sample.centres[self._sensors]
+        self._points = apply(invert(self._world.poses[self.name]), centres)
+        self._in_hand = apply(invert(sample.state.wrist), centres)
+        # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
+        joint, *others = self._control.actuator.joints
+        off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
+        self._twirled = joint.angular and not others and off_axis < KNOB_RADIUS
 
     def update(self, sample: Sample) -> bool:
         """Take the next sample, and say whether the hold goes on."""

@@ -48,9 +48,7 @@ class Encounter:
         self._widest = max(self._widest, slack)
         if slack > min(FIRM, self._widest - CLOSING):
             self._tightest = None
-        elif self._tightest is None or max(slack, TIGHT) < self._tightest.near[self.name].slack - TIGHTER:
-            self._tightest = sample
-        elif self._is_still_arriving(self._tightest, sample, history):
+        elif self._tightest is None or self._is_still_arriving(self._tightest, sample, history):
             self._tightest = sample
         if proximity is None or proximity.gap > CLEAR:
             return
@@ -66,7 +64,8 @@ class Encounter:
 
     def _is_still_arriving(self, since: Sample, now: Sample, history: Sequence[Sample]) -> bool:
         """Whether the fingers are still closing, or the hand is coming in with fingers that have yet to."""
-        if now.aperture < since.aperture - SHUTTING:
+        tighter = max(now.near[self.name].slack, TIGHT) < since.near[self.name].slack - TIGHTER
+        if tighter or now.aperture < since.aperture - SHUTTING:
             return True
         moving = math.dist(now.centres[0], since.centres[0]) > DRIFT and now.time - since.time < SETTLING
         if not moving or self.first is history[0]:

@@ -22,7 +22,7 @@ def check_against_scene(scene: Scene, segmenter: Segmenter) -> None:
     handled = {name for name, item in scene.objects.items() if item.kind != "FixedObject"}
     if scene.objects and not segmenter.approached:
         log.warning("no hand ever comes near an object; check the objects' positions, --units and --up")
-    elif handled and not segmenter.approached & handled and segmenter.world.tracked:
+    elif segmenter.world.tracked and handled and not segmenter.approached & handled:
         log.warning("no hand ever comes near an object that can be moved; check their positions, --units and --up")
     for name in segmenter.world.tracked:
         _check_start(name, scene.objects[name].pose, segmenter.world.first_seen.get(name))

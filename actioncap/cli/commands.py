@@ -37,9 +37,7 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fi
     before, after = run_demo(output)
     print_results(before.results)
     print(f"With the gear lever moved, {sum(result.ok for result in after.results)} of {len(after.results)} are done.")
-    print(
-        f"\n{NOTE}\nOpen {output / 'demo.html'} or moved.html in a browser. The task is in {output / 'demo.actions.xml'}."
-    )
+    print(f"\n{NOTE}\nOpen {output / 'demo.html'} or moved.html. The task is in {output / 'demo.actions.xml'}.")
 
 
 @app.command("import")

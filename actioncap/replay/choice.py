@@ -112,7 +112,7 @@ class Chooser:
         return min(grips, key=lambda grip: grip.cost)
 
     def _middles(self, how: Handling, errand: Errand) -> list[np.ndarray]:
-        """The few places on the piece that are worth a search: those that stay nearest to where the hand likes to be."""
+        """The few places on the piece that are worth a search: those that stay nearest to the hand's liking."""
         shape, back = errand.item.shape, invert(errand.poses[0])
         places, liked = how.places, self._handy
         if errand.shared:  # each hand keeps to its own side

@@ -70,7 +70,7 @@ class HandPlanner:
         self.track = Track.staying(self._rest, frames)
 
     def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
-        """Work a course out, changing nothing. With `regrip` it is not the step's first, so the hand is free to choose."""
+        """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
         action, kept = step.action, None if regrip else self._kept
         if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
             kept = None  # the other hand has taken it away

@@ -54,7 +54,9 @@ class FloatingHand:
                 else [_Key(0.76, wrists[0], opened), _Key(0.91, wrists[0], grip.angles)]
             )
             around = stage.obstacles(course.reach, wrists[0, :3, 3], 1.0)
-            self._travel(start, contact, [_Key(0.6, wrists[0] @ back, opened), *closing], around)
+            self._travel(
+                start, contact, [_Key(0.6, self._clear(wrists[0] @ back, opened, around), opened), *closing], around
+            )
         self._add(
             [
                 _Key(time, wrist, grip.angles)
@@ -99,6 +101,14 @@ class FloatingHand:
         keys = [*departure, min(crossings, key=brushing), *arrival]
         self._add([key._replace(time=start + key.time * (end - start)) for key in keys])
         self._leaving = None
+
+    def _clear(self, wrist: np.ndarray, angles: np.ndarray, obstacles: list[Obstacle]) -> np.ndarray:
+        """The pose, moved away from whatever is nearest if that is within the berth."""
+        distances, normals = clearance(
+            obstacles, self._sensors.centres(self._hand.skeleton.frames(wrist, angles)), 0.05
+        )
+        nearest = np.argmin(gaps := distances - self._sensors.radii)
+        return make_pose(normals[nearest] * max(BERTH - gaps[nearest], 0)) @ wrist
 
     def _add(self, keys: list[_Key]) -> None:
         self._keys += [key for key in keys if key.time > self._keys[-1].time + 1e-6]

@@ -31,8 +31,7 @@
       <RightHand startTime="0.52" relaxDuration="0.8">
         <Switch targetObject="GearLever" targetState="3" reachDuration="0.8" interactionDuration="3.43"
                 events="15 16 19 20 21 22 23">
-          <State name="2" fraction="0.367"/>
-          <State name="N" fraction="0.752"/>
+          <State name="2" fraction="0.364"/>
         </Switch>
         <Touch targetObject="CarRadioOnOffButton" reachDuration="1.1" interactionDuration="0.27"
                events="24 25 26 27 28"/>
@@ -44,9 +43,8 @@
                 events="34 35 36 37 38"/>
       </RightHand>
     </Sequential>
-    <LeftHand startTime="0.83" relaxDuration="0.8">
-      <Touch targetObject="Wheel" site="10-oclock" reachDuration="0.73" interactionDuration="12.22"
-             events="17 18 39"/>
+    <LeftHand startTime="0.87" relaxDuration="0.8">
+      <Touch targetObject="Wheel" site="10-oclock" reachDuration="0.7" interactionDuration="12.22" events="17 18 39"/>
     </LeftHand>
   </Parallel>
 </Actions>

@@ -16,13 +16,13 @@
     <MovableObject id="Mug" annotation="mug.xso" parent="Table" position="-0.11 0.03 0.75" rotation="0 0 120"/>
     <MovableObject id="Box" annotation="box.xso" parent="Table" position="-0.16 0.34 0.75" rotation="0 0 100"/>
   </Scene>
-  <LeftHand startTime="0.78" relaxDuration="0.8">
-    <Switch targetObject="Lamp" targetState="ON" reachDuration="0.8" interactionDuration="0.45" events="1 2 3 4"/>
+  <LeftHand startTime="0.43" relaxDuration="0.8">
+    <Switch targetObject="Lamp" targetState="ON" reachDuration="1.17" interactionDuration="0.43" events="1 2 3 4"/>
   </LeftHand>
   <Parallel>
-    <RightHand startTime="0.48" relaxDuration="0.8">
+    <RightHand startTime="0.47" relaxDuration="0.8">
       <PickAndPlace targetObject="Bottle" targetPosition="0.47 -0.12 0.75" graspType="CYLINDRICAL"
-                    reachDuration="0.97" interactionDuration="6.58" events="5 6 9 12 13">
+                    reachDuration="0.98" interactionDuration="6.58" events="5 6 9 12 13">
         <Grasp position="0.009 -0.007 0.112" rotation="92 -5 -3"/>
         <Via fraction="0.621" position="0.441 -0.209 0.917" rotation="-98 0 0"/>
       </PickAndPlace>
