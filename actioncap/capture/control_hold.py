@@ -62,7 +62,7 @@ class ControlHold:
         # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
         joint, *others = self._control.actuator.joints
         off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
-        self._twirled = joint.angular and not others and off_axis < KNOB_RADIUS
+        self._twirled = bool(joint.angular and not others and off_axis < KNOB_RADIUS)
 
     def update(self, sample: Sample) -> bool:
         """Take the next sample, and say whether the hold goes on."""
