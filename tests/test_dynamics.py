@@ -9,6 +9,9 @@ import pytest
 import actioncap
 from actioncap.body.hand import Hand
 from actioncap.capture import dynamics
+from actioncap.capture.contact import Proximity
+from actioncap.capture.grasp_watch import GraspWatch
+from actioncap.capture.sample import Sample
 from actioncap.models.prototypes import POINTING
 from actioncap.workflows.demo import demonstrate
 from benchmarks import round_trip
@@ -125,5 +128,16 @@ def test_the_three_levels_of_state(detail, states, on_the_way):
     assert (action.get("targetState"), [state.get("name") for state in action]) == ("2", on_the_way)
 
 
+def test_a_grip_that_eases_still_takes_the_control_along():
+    def sample(time, slack):
+        return Sample(time, None, None, 0.06, {"It": Proximity(None, None, None, None, 0.0, slack)}, {})
+
+    watch = GraspWatch("It", sample(0, 0.0), glued=True)
+    for time in np.arange(0.02, 1.01, 0.02):
+        watch.update(sample(time, 0.007))
+    watch.update(sample(1.02, 0.03))
+    assert (watch.snug.time, watch.gripped.time) == pytest.approx((1, 1))
+
+
 def test_random_tasks_come_back(tmp_path):
-    assert [found for _, found in round_trip.differences([25, 31, 65, *range(1001, 1008)], tmp_path) if found] == []
+    assert [found for _, found in round_trip.differences(range(1001, 1011), tmp_path) if found] == []

@@ -45,6 +45,7 @@ def qualisys(hand, column_line=True):
         cells[-3:] = ["null"] * 3 if index % 7 == 0 else cells[-3:]
         lines.append([str(index), f"{TIMES[index]:.3f}", *cells] if column_line else cells)
     header = [["NO_OF_FRAMES", "9"], ["FREQUENCY", "50"], ["MARKER_NAMES", *names]]
+    header += [["# exported by the lab"]]
     header += [["Frame", "Time", *(f"{name} {axis}" for name in names for axis in "XYZ"), ""]] * column_line
     return write("t.tsv", "\n".join(map("\t".join, header + lines)))
 

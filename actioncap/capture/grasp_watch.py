@@ -18,24 +18,22 @@ class GraspWatch:
     def __init__(self, name: str, grasp: Sample, *, glued: bool) -> None:
         """A `glued` object goes wherever the hand does, so that only the fingers' opening can free it."""
         self._name, self._glued = name, glued
-        self._tightest, self._narrowest = self._slack(grasp), grasp.aperture
+        self._tightest = self._usual = self._slack(grasp)  # the least slack, and the same allowing for easing
+        self._narrowest = grasp.aperture
         self.gripped = self.snug = grasp  # the last samples with a grip, and with a tight one
         self.clear: Sample | None = None  # the first since then with the hand off the object
 
     def update(self, sample: Sample, *, known_to_hold: bool = False) -> None:
         slack, eased = self._slack(sample), EASING * (sample.time - self.gripped.time)
         self._tightest = max(min(self._tightest, slack), 0.0)
+        self._usual = max(min(self._usual + eased * (slack < FIRM), slack), 0.0)
         self._narrowest = min(self._narrowest + eased, sample.aperture)
-        # What isn't glued can't be dragged off by mistake, so fingers that merely shift on it still have it.
-        firm = not self._glued and slack < FIRM
-        if firm:
-            self._tightest = min(self._tightest + eased, max(slack, 0.0))
-        opening = (slack - self._tightest) / OPENING if slack < math.inf else math.inf
-        if self._glued:
-            opening = max(opening, (sample.aperture - self._narrowest) / PARTING)
-        if opening < 1 / 3:
+        parted = (sample.aperture - self._narrowest) / PARTING if self._glued else 0.0
+        if slack < self._usual + OPENING / 3 and parted < 1 / 3:
             self.snug = sample
-        if opening < 1 or firm or known_to_hold:
+        # What isn't glued can't be dragged off by mistake, so fingers that merely shift on it still have it.
+        limit = self._tightest + OPENING if self._glued else max(self._usual + OPENING, FIRM)
+        if (slack < limit and parted < 1) or known_to_hold:
             self.gripped, self.clear = sample, None
         elif self.clear is None:
             proximity = sample.near.get(self._name)

@@ -75,20 +75,16 @@ def _groups(grid: Grid) -> dict[str, dict[str, int]]:
 
 
 def _qualisys(path: Path, lines: list[list[str]], delimiter: str, units: str, up: str) -> Readings:
-    fields = {}
-    for number, cells in enumerate(lines, 1):
-        key = plain_name(cells[0]) if cells else ""
-        if "marker_names" in fields and key and not re.match(r"(?!null|nan)[a-z]", key):
-            break
-        if key:
-            fields[key] = (number, cells)
-    last_line, last = max(fields.values())
-    if plain_name(last[0]) in ("frame", "time") or plain_name(last[0]).endswith("_x"):
-        names = last
-    else:  # older versions write no line of column names, and may leave out the frame and the time
-        markers = [f"{marker} {axis}" for marker in fields["marker_names"][1][1:] for axis in "XYZ"]
-        first_row = next((cells for cells in lines[last_line:] if cells), [])
-        names = (["Frame", "Time"] if len(first_row) > len(markers) else []) + markers
+    fields = {plain_name(cells[0]): (number, cells) for number, cells in enumerate(lines, 1) if cells}
+    markers_line, (_, *markers) = fields["marker_names"]
+    axes = [f"{marker} {axis}" for marker in markers for axis in "XYZ"]
+    wanted = set(map(plain_name, axes))
+    below = list(enumerate(lines, 1))[markers_line:]
+    last_line, names = next(((n, cells) for n, cells in below if wanted & set(map(plain_name, cells))), (0, []))
+    if not names:  # older versions write no line of column names, and may leave out the frame and the time
+        rows = ((n, cells) for n, cells in below if cells and re.match(r"[-\d]|null|nan", cells[0], re.IGNORECASE))
+        number, first_row = next(rows, (markers_line + 1, []))
+        last_line, names = number - 1, (["Frame", "Time"] if len(first_row) > len(axes) else []) + axes
     grid = Grid(path, last_line, delimiter, names)
     if "time" in map(plain_name, names):
         return _table(grid, (), units, up)
