@@ -6,7 +6,7 @@ import numpy as np
 
 from actioncap.body.hand import Side
 from actioncap.capture.describe import Reporter
-from actioncap.capture.encounter import SHUTTING
+from actioncap.capture.encounter import SETTLING, SHUTTING
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History
@@ -30,6 +30,7 @@ class ControlHold:
         self._fingers = GraspWatch(name, since[0], glued=True)
         self._log: list[tuple[float, np.ndarray]] = []
         self._closed_by, self._grasped_at = since[0].time + CLOSING, self._control.values
+        self._closing = [since[0]]
         self._take_grip(since[0], since[0].near[name].gaps)
         world.take(name, side)
         if world.leads(name, side):  # with whatever the closing fingers have done to it
@@ -40,7 +41,7 @@ class ControlHold:
     def carried(self, sample: Sample) -> np.ndarray:
         """Where the part is, with the hand as in this sample."""
         world, control, leads = self._world, self._control, self._world.leads(self.name, self._side)
-        if leads and sample.time < self._closed_by and sample.aperture < self._grip.aperture - SHUTTING:
+        if leads and sample.time < self._closed_by and self._is_closing(sample):
             # The fingers are only now closing, so the hand has been arriving and not yet moving it.
             world.set_control(self.name, self._grasped_at)
             del self._log[1:]
@@ -54,8 +55,13 @@ class ControlHold:
             self._log.append((sample.time, control.values))
         return world.poses[self.name]
 
+    def _is_closing(self, sample: Sample) -> bool:
+        self._closing.append(sample)
+        lately = max(earlier.aperture for earlier in self._closing if earlier.time > sample.time - SETTLING)
+        return sample.aperture < lately - SHUTTING
+
     def _take_grip(self, sample: Sample, gaps: np.ndarray) -> None:
-        self._grip, self._sensors = sample, np.argsort(gaps)[:SENSORS_FOLLOWED]
+        self._sensors = np.argsort(gaps)[:SENSORS_FOLLOWED]
         centres = sample.centres[self._sensors]
         self._points = apply(invert(self._world.poses[self.name]), centres)
         self._in_hand = apply(invert(sample.state.wrist), centres)
