@@ -126,7 +126,7 @@ class _Scheduler:
             return durations.PRESS
         grip, angular = (
             (handling(action, piece).places or piece.shape.outline)[0],
-            [j.angular for j in piece.actuator.joints],
+            piece.actuator.angular,
         )
         strokes = []
         for before, after in pairwise(found.values):

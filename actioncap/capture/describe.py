@@ -63,7 +63,7 @@ class Reporter:
         """The strokes of a control and its states, which end at `rest`. Says whether it moved at all."""
         part = self._scene.objects[name]
         assert part.actuator
-        joint, angular = part.actuator.joints[0], tuple(joint.angular for joint in part.actuator.joints)
+        joint, angular = part.actuator.joints[0], part.actuator.angular
         # A spring's way back under a finger is not the hand's doing.
         found = [s for s in strokes(part, history) if grasped or not joint.spring or np.diff(abs(s.values[:, 0])) > 0]
         along_fingers = at.state.wrist[:3, 0] @ at.poses[name][:3, :3] @ joint.axis
@@ -87,7 +87,7 @@ class Reporter:
         assert part.actuator
         final, passed = part.actuator.state_at(rest), visits(part, history)
         arrived = passed.pop()[1] if passed and passed[-1][0] == final else len(times) - 1
-        angular = tuple(joint.angular for joint in part.actuator.joints)
+        angular = part.actuator.angular
 
         def publish(state: str | None, first: int, last: int, track: np.ndarray) -> None:
             joint_values = JointTrack(times[first : first + len(track)] - times[first], track, angular)

@@ -73,6 +73,10 @@ class Encounter:
         widest = max(sample.aperture for sample in history if sample.time > now.time - CLOSED_WITHIN)
         return widest - now.aperture < 2 * SHUTTING and now.near[self.name].slack > FIRM / 4
 
+    @property
+    def depth(self) -> float:
+        return -self.deepest.near[self.name].gap
+
     def is_over(self, time: float) -> bool:
         return time - self._last_contact > BREAK
 

@@ -130,7 +130,7 @@ class Hold:
         elif alone and not self._tracked:
             self._world.move(self.name, snug.poses[self.name])
             if self._displaced_to is not None:
-                fall = self._world.drop(self.name, snug.poses[self.name])
+                fall = self._world.drop(self.name)
         fell = fall is not None and separation(fall.poses[0], fall.poses[-1], self._centre) > 2 * MOVED
         self._reporter.release(
             self.name, snug.time, self._fingers.clear or now, self._world.poses[self.name], fall if fell else None

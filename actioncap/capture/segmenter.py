@@ -185,12 +185,13 @@ class _HandSegmenter:
         if history:  # the touch is what came before it moved
             until = next(strokes(self._world.scene.objects[name], history)).start
             arrival = next((s for s in encounter.approach if s.time >= until and name in s.near), arrival)
-        outdone = any(self._rank(other) > self._rank(encounter) for other in rivals)
+        operated = [self._operated(other) is not None for other in rivals]
+        outdone = any(operated) or any(other.depth > encounter.depth for other in rivals)
         if history or (encounter.is_touch() and until > reporter.busy_until and not outdone):
             reporter.reach(name, encounter.approach, arrival)
             reporter.contact("touch", name, arrival.time, until, encounter.deepest)
-            for other in rivals:
-                other.intended = self._operated(other) is not None
+            for other, moved_it in zip(rivals, operated, strict=True):
+                other.intended = moved_it
         if control := self._world.controls.get(name):
             if history:
                 reporter.operation(
@@ -203,6 +204,3 @@ class _HandSegmenter:
         control = self._world.controls.get(encounter.name)
         history = History.of(control.log) if control and control.log and encounter.intended else None
         return history if control and history and any(strokes(control.part, history)) else None
-
-    def _rank(self, encounter: Encounter) -> tuple[bool, float]:
-        return self._operated(encounter) is not None, -encounter.deepest.near[encounter.name].gap

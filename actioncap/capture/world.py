@@ -80,9 +80,8 @@ class World:
         self._holders[name].remove(side)
         return not self._holders[name]
 
-    def drop(self, name: str, pose: np.ndarray) -> Trajectory:
-        """Let an untracked object fall from a pose. It is at the end of its fall at once."""
-        self.move(name, pose)
+    def drop(self, name: str) -> Trajectory:
+        """Let an untracked object fall from where it is. It is at the end of its fall at once."""
         fall = self._dynamics.fall(name, self.poses)
         self.move(name, fall.poses[-1])
         return fall

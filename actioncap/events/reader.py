@@ -11,14 +11,11 @@ from actioncap.errors import Problems
 from actioncap.events.model import Contact, Event, EventType, JointTrack, Trajectory
 from actioncap.geometry.transforms import poses_from_rows, unit
 from actioncap.scene.annotation import GRASP_TYPES, GraspType
-from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio import Node, load_xml
 
 
 def load_events(path: Path) -> list[Event]:
-    problems = Problems()
-    events = events_from_xml(read_xml(path, "events", "event", problems=problems), problems)
-    problems.raise_any()
-    return events
+    return load_xml(path, events_from_xml, "events", "event")
 
 
 def events_from_xml(root: Node, problems: Problems) -> list[Event]:

@@ -73,7 +73,7 @@ class HandPlanner:
         """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
         action, kept = step.action, None if regrip else self._kept
         if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
-            kept = None  # the other hand has taken it away
+            kept = None  # it has been carried off with what it stands on
         if regrip or (step.hands == "both" and self._side == "left"):
             action = replace(action, site=None, grasp=None, vias=())
         how, changes = handling(action, step.piece), _changes(action)

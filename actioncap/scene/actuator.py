@@ -62,6 +62,11 @@ class Actuator:
         return np.array([(joint.lower, joint.upper) for joint in self.joints]).T
 
     @property
+    def angular(self) -> tuple[bool, ...]:
+        """For each joint, whether it is a hinge."""
+        return tuple(joint.angular for joint in self.joints)
+
+    @property
     def is_button(self) -> bool:
         return len(self.joints) == 1 and self.joints[0].spring > 0 and not self.joints[0].angular
 

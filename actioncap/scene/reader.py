@@ -17,7 +17,7 @@ from actioncap.scene.annotation import Annotation
 from actioncap.scene.model import CONTROL_CLASSES, Actor, Scene, SceneObject
 from actioncap.scene.solids import solid_from_mesh
 from actioncap.scene.xso import joint_values, load_annotation
-from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio import Node, load_xml
 
 MAX_OBJECTS = 2000
 _MESH_OPTIONS = ("meshUnits", "meshUp", "color")
@@ -25,10 +25,7 @@ _NEEDS = {"Shift": "one <Slider>", "Rotate": "one <Hinge>", "Switch": "a <State>
 
 
 def load_scene(path: Path) -> Scene:
-    problems = Problems()
-    scene = scene_from_xml(read_xml(path, "Scene", problems=problems), problems)
-    problems.raise_any()
-    return scene
+    return load_xml(path, scene_from_xml, "Scene")
 
 
 def scene_from_xml(root: Node, problems: Problems) -> Scene:

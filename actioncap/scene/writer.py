@@ -43,5 +43,5 @@ def _object_to_xml(item: SceneObject, scene: Scene) -> Element:
 def _setting_to_xml(part: SceneObject) -> Element:
     assert part.actuator
     state = next((name for name, values in part.actuator.states.items() if np.allclose(values, part.values)), None)
-    written = np.where([joint.angular for joint in part.actuator.joints], np.degrees(part.values), part.values)
+    written = np.where(part.actuator.angular, np.degrees(part.values), part.values)
     return element("Setting", actuator=part.actuator.name, state=state, value=None if state else numbers(written, 4))

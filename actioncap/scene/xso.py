@@ -11,7 +11,7 @@ from actioncap.errors import Problems, unknown
 from actioncap.scene.actuator import Actuator, Joint
 from actioncap.scene.annotation import USUAL_FRICTION, USUAL_MASS, Affordance, Annotation, GraspType
 from actioncap.scene.solids import Solid, solid_from_xml
-from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio import Node, load_xml
 
 MAX_JOINTS = 3
 # A value this far past a limit is only a rounding of it: in metres, and for a hinge in radians.
@@ -19,10 +19,7 @@ ROUNDING = {False: 0.00051, True: math.radians(0.51)}
 
 
 def load_annotation(path: Path) -> Annotation:
-    problems = Problems()
-    annotation = annotation_from_xml(read_xml(path, "AnnotatedObject", problems=problems), problems)
-    problems.raise_any()
-    return annotation
+    return load_xml(path, annotation_from_xml, "AnnotatedObject")
 
 
 def annotation_from_xml(node: Node, problems: Problems) -> Annotation:

@@ -103,9 +103,7 @@ def _events_for(path: Path, scene: Scene) -> list[Event]:
                 raise InputError(
                     f"event {event.id}: {unknown('state', event.state, item.actuator.states)}", Location(str(path))
                 )
-            if event.joint_values and event.joint_values.angular != tuple(
-                joint.angular for joint in item.actuator.joints
-            ):
+            if event.joint_values and event.joint_values.angular != item.actuator.angular:
                 raise InputError(
                     f"event {event.id}: its joint-values don't suit the joints of '{item.id}'", Location(str(path))
                 )

@@ -1,7 +1,7 @@
 """The one safe, validating XML reader, and the writer that goes with it."""
 
 from actioncap.xmlio.node import LENGTH_UNITS, Node
-from actioncap.xmlio.reader import parse_xml, read_xml
+from actioncap.xmlio.reader import load_xml, parse_xml, read_xml
 from actioncap.xmlio.writer import Element, element, numbers, portable_path, to_text, write_xml
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "Element",
     "Node",
     "element",
+    "load_xml",
     "numbers",
     "parse_xml",
     "portable_path",

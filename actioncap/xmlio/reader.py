@@ -1,7 +1,9 @@
 """Parses a user's XML without entities or network, and validates it against the schema of its root element."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from lxml import etree
 
@@ -12,6 +14,7 @@ from actioncap.xmlio.schema import SCHEMA_OF_ROOT, validate
 # In megabytes. Only event files are written by a machine and never edited.
 MAX_SIZE, MAX_SIZE_OF_EVENTS = 8, 256
 MAX_DEPTH = 32
+_Built = TypeVar("_Built")
 
 
 def read_xml(path: Path, *roots: str, problems: Problems | None = None) -> Node:
@@ -20,6 +23,14 @@ def read_xml(path: Path, *roots: str, problems: Problems | None = None) -> Node:
     Given `problems`, what breaks the schema is noted there and cut out, so that the rest can be checked for meaning.
     """
     return validated(parse_xml(read_bytes(path), path), *roots, problems=problems)
+
+
+def load_xml(path: Path, build: Callable[[Node, Problems], _Built], *roots: str) -> _Built:
+    """What `build` makes of a file. An error lists the schema's problems together with those that `build` notes."""
+    problems = Problems()
+    built = build(read_xml(path, *roots, problems=problems), problems)
+    problems.raise_any()
+    return built
 
 
 def read_bytes(path: Path) -> bytes:
