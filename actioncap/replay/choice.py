@@ -15,6 +15,7 @@ from actioncap.replay import placings
 from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip, Gripper
+from actioncap.replay.manner import Manner
 from actioncap.replay.placings import Placings
 from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage, clearance
 from actioncap.scene.model import SceneObject
@@ -65,14 +66,17 @@ def errand_of(step: Step, course: Course, stage: Stage, begin: float = 0.0, end:
 
 
 class Chooser:
-    def __init__(self, arms: Arms, side: Side) -> None:
+    def __init__(self, arms: Arms, side: Side, manner: Manner) -> None:
+        self._manner = manner
         self._arms, self._elbow, self._wrist = arms, f"{side[0]}_elbow", f"{side[0]}_wrist"
         self.gripper = Gripper(arms.stance.character.hands[side])
         self._shoulder = arms.frames(arms.stance.posture, f"{side[0]}_shoulder")[:3, 3]
         self._outwards = arms.stance.root[:3, 1] * -lateral_sign(side)[1]
         self._handy = self._shoulder + arms.stance.root[:3, :3] @ HANDY
 
-    def choose(self, how: Handling, recorded: np.ndarray | None, errand: Errand) -> Grip:
+    def choose(
+        self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None = None
+    ) -> Grip:
         grip = self._press(how, errand) if how.press else self._grasp(how, recorded, errand)
         return self.gripper.with_clear_approach(grip, errand.item.shape, errand.around)
 

@@ -12,6 +12,7 @@ from actioncap.replay.arms import Arms
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.director import direct
 from actioncap.replay.gaze import turn_head
+from actioncap.replay.manner import Manner
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import Stance, take_stance
@@ -39,12 +40,12 @@ class Motion:
         return np.arange(len(self.postures)) / FRAME_RATE
 
 
-def perform(task: Task, timeline: Timeline, character: Character) -> Motion:
+def perform(task: Task, timeline: Timeline, character: Character, manner: Manner | None = None) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
     scene, actor, floor = staffed(task.scene, [step.action.target for step in timeline.steps])
     stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
-    rehearsal = Stage(scene, frames)
-    planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps) for side in SIDES}
+    rehearsal, manner = Stage(scene, frames), manner or Manner()
+    planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps, manner) for side in SIDES}
     # A hand that only holds on goes where the other takes the thing, so it is planned after that.
     order = sorted(
         timeline.steps, key=lambda step: (step.end if step.action.kind == "Touch" else step.contact, step.index)

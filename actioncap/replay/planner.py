@@ -14,6 +14,7 @@ from actioncap.replay.arms import EXACT, LEVER, Aim, Arms
 from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip
+from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.rest import resting_key
 from actioncap.replay.stage import SURROUNDINGS, Stage
@@ -62,9 +63,12 @@ class _Change:
 
 
 class HandPlanner:
-    def __init__(self, stance: Stance, side: Side, stage: Stage, frames: int, steps: list[Step]) -> None:
+    def __init__(
+        self, stance: Stance, side: Side, stage: Stage, frames: int, steps: list[Step], manner: Manner
+    ) -> None:
         self._side, self._arms, self._stage, self._wrist = side, Arms(stance, side), stage, f"{side[0]}_wrist"
-        self._chooser = Chooser(self._arms, side)
+        self._chooser = Chooser(self._arms, side, manner)
+        self._manner = manner
         self._key = self._rest = resting_key(self._arms, self._chooser.gripper, stage.scene, steps)
         self._kept: Grip | None = None  # from an action that didn't let go
         self.track = Track.staying(self._rest, frames)
@@ -77,12 +81,13 @@ class HandPlanner:
         if regrip or (step.hands == "both" and self._side == "left"):
             action = replace(action, site=None, grasp=None, vias=())
         how, changes = handling(action, step.piece), _changes(action)
-        grips = [kept] if kept else []
+        excerpt = self._manner.excerpts.get((self._side, action.events))
+        grips, shape = [kept] if kept else [], excerpt.held if excerpt else None
         for change, until in list(zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True))[
             len(grips) :
         ]:
             grips.append(
-                self._chooser.choose(how, change.grasp, errand_of(step, course, self._stage, change.ends, until))
+                self._chooser.choose(how, change.grasp, errand_of(step, course, self._stage, change.ends, until), shape)
             )
         holds, angles = _blend(grips, changes, np.linspace(0, 1, len(course.poses)))
 

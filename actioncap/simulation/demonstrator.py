@@ -20,6 +20,7 @@ from actioncap.replay.arms import Arms
 from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course, whole_course
 from actioncap.replay.grip import Grip
+from actioncap.replay.manner import Manner
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import take_stance
 from actioncap.scene.placement import staffed
@@ -88,7 +89,7 @@ class Demonstrator:
             direction,
         )
         if key not in self._grips or action.grasp is not None:
-            self._grips[key] = Chooser(arms, side).choose(how, action.grasp, errand_of(step, course, stage))
+            self._grips[key] = Chooser(arms, side, Manner()).choose(how, action.grasp, errand_of(step, course, stage))
         return self._grips[key]
 
 
