@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("segmentation",)
+NAMES = ("segmentation", "grasps", "reaches", "ik")
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from actioncap.body.hand import ANGLE_NAMES, SIDES, STANDARD_HAND, Side
 from actioncap.body.solver import Prior
 from actioncap.models import classifier, postures, reaches
 from actioncap.models.prototypes import RELAXED
+from actioncap.models.reaches import Reach
 from actioncap.resources import DATA
 from actioncap.sources.hand_calibration import calibrate_keypoints
 from actioncap.sources.hand_tracker import HandTracker
@@ -32,6 +34,8 @@ KEYPOINT_TABLES = {"postures/intel-bank/keypoints.csv": 3, "recordings/hocap/*.c
 WEBXR_KEYPOINTS = [joint for joint in range(25) if joint not in (5, 10, 15, 20)]
 SHADOW_FINGERS = {"index": "FF", "middle": "MF", "ring": "RF", "pinky": "LF"}
 DISTAL_PER_MIDDLE = 0.876
+# ContactPose's rows name no person, so blocks of this many stand in for recordings.
+CONTACTPOSE_BLOCK = 200
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:
@@ -52,8 +56,8 @@ def fit_anthropometry(data: Path) -> None:
     save_arrays(DATA / "anthropometry.npz", "anthropometry", arrays)
 
 
-def keypoint_sets(data: Path) -> Iterator[tuple[Side, np.ndarray]]:
-    """Frames (n, 21, 3), one hand's at a time."""
+def keypoint_sets(data: Path) -> Iterator[tuple[str, Side, np.ndarray]]:
+    """Frames (n, 21, 3), one hand's at a time, each with the name of its recording."""
     for pattern, stride in KEYPOINT_TABLES.items():
         for path in sorted(data.glob(pattern)):
             readings = open_readings(path, None, "m", "z")
@@ -61,21 +65,23 @@ def keypoint_sets(data: Path) -> Iterator[tuple[Side, np.ndarray]]:
             for side in SIDES:
                 own = frames[:, [name.startswith(side) for name in readings.points]]
                 if own.size and len(whole := own[~np.isnan(own).any(axis=(1, 2))]):
-                    yield side, whole
+                    yield f"{path.parent.name}/{path.stem}", side, whole
     for side in SIDES:
         lines = (data / f"postures/webxr-still/handy-{side}.jsonl").read_text(encoding="utf-8").splitlines()
-        yield side, np.array([json.loads(line)["jointPositions"] for line in lines])[:, WEBXR_KEYPOINTS] / 1000
+        joints = np.array([json.loads(line)["jointPositions"] for line in lines])
+        yield "webxr-still/handy", side, joints[:, WEBXR_KEYPOINTS] / 1000
 
 
-def tracked_postures(data: Path) -> np.ndarray:
-    fitted = []
-    for side, frames in keypoint_sets(data):
+def tracked_postures(data: Path) -> tuple[np.ndarray, list[str]]:
+    fitted, recordings = [], []
+    for name, side, frames in keypoint_sets(data):
         tracker = HandTracker(*calibrate_keypoints(side, frames), VAGUE_PRIOR)
         fitted += [tracker.fit(points)[0].angles for points in frames]
-    return np.array(fitted)
+        recordings += [name] * len(frames)
+    return np.array(fitted), recordings
 
 
-def contactpose_postures(data: Path, tracked: np.ndarray) -> np.ndarray:
+def contactpose_postures(data: Path, tracked: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """These were refitted to a robot hand, which keeps only the fingers' flexion. The rest is drawn to suit that."""
     rows = [row for row in read_rows(data / "postures/contactpose/postures.csv") if row["verified"] == "1"][::2]
     flexions: dict[str, np.ndarray] = {}
@@ -86,21 +92,30 @@ def contactpose_postures(data: Path, tracked: np.ndarray) -> np.ndarray:
     donors = tracked[np.random.default_rng(0).integers(len(tracked), size=len(rows))]
     covariance = np.cov(tracked.T)
     slopes = np.linalg.solve(covariance[np.ix_(given, given)], covariance[given])
-    return STANDARD_HAND.skeleton.clip(donors + (np.column_stack(list(flexions.values())) - donors[:, given]) @ slopes)
+    drawn = donors + (np.column_stack(list(flexions.values())) - donors[:, given]) @ slopes
+    return STANDARD_HAND.skeleton.clip(drawn), [f"contactpose/{int(row['id']) // CONTACTPOSE_BLOCK}" for row in rows]
 
 
-def recorded_reaches(data: Path) -> Iterator[tuple[Side, np.ndarray]]:
-    """Wrist paths in metres, from onset to offset."""
+def recorded_postures(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Postures (n, 22), and the recording (n,) of each."""
+    tracked, recordings = tracked_postures(data)
+    drawn, people = contactpose_postures(data, tracked)
+    return np.vstack([tracked, drawn]), np.array(recordings + people)
+
+
+def recorded_reaches(data: Path) -> tuple[list[Reach], np.ndarray]:
+    """Reaches from onset to offset, and who made each (n,), as `data set/person`."""
+    found, people = [], []
     for folder, file, key, scale in (("ue-adl", "joints", "trial", 1e-3), ("wpi", "reaches", "traj", 1.0)):
         trials = {row[key]: row for row in read_rows(data / "reaches" / folder / "trials.csv")}
-        for name, rows in groupby(read_rows(data / "reaches" / folder / f"{file}.csv.gz"), lambda row: row[key]):  # noqa: B023
+        for name, rows in groupby(read_rows(data / "reaches" / folder / f"{file}.csv.gz"), itemgetter(key)):
             trial = trials[name]
             if int(trial["onset"]) >= 0 and trial.get("clean") != "0":
                 path = np.array([[row[f"wrist_{axis}"] for axis in "xyz"] for row in rows], dtype=float) * scale
-                yield (
-                    "left" if trial.get("side") == "L" else "right",
-                    path[int(trial["onset"]) : int(trial["offset"]) + 1],
-                )
+                frames = np.arange(int(trial["onset"]), int(trial["offset"]) + 1)
+                found.append(Reach.timed("left" if trial.get("side") == "L" else "right", frames, path[frames]))
+                people.append(f"{folder}/{trial.get('subject') or trial['block']}")
+    return found, np.array(people)
 
 
 def main() -> None:
@@ -109,18 +124,18 @@ def main() -> None:
     data = Path(os.environ["ACTIONCAP_DATA"])
     fit_anthropometry(data)
 
-    tracked = tracked_postures(data)
-    samples = np.vstack([tracked, contactpose_postures(data, tracked)])
-    posture_model = postures.PostureModel.fit(samples)
-    posture_model.save(postures.SHIPPED)
-    kept = posture_model.encode(samples).var(axis=0).sum() / samples.var(axis=0).sum()
-    print(f"postures: {len(samples)}, of which {len(tracked)} from keypoints; {kept:.0%} of their variance kept")
+    samples, recordings = recorded_postures(data)
+    posture_model = postures.PostureModel.fit(samples, recordings)
+    save_arrays(postures.SHIPPED, "posture", posture_model.arrays())
+    print(f"postures: {len(samples)}, in {len(posture_model.mixture.weights)} components")
 
-    paths = list(recorded_reaches(data))
-    reaches.ReachModel.fit(paths).save(reaches.SHIPPED)
-    print(f"reaches: {len(paths)}")
+    paths, people = recorded_reaches(data)
+    reach_model = reaches.ReachModel.fit(paths, people)
+    save_arrays(reaches.SHIPPED, "reach", reach_model.arrays())
+    print(f"reaches: {len(paths)}, in {len(reach_model.mixture.weights)} components")
 
-    classifier.GraspClassifier.fit(*classifier.simulated_grasps(posture_model, seed=0)).save(classifier.SHIPPED)
+    grasp_types = classifier.GraspClassifier.fit(*classifier.simulated_grasps(posture_model, seed=0))
+    save_arrays(classifier.SHIPPED, "grasp type", grasp_types.arrays())
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ PHASES = np.linspace(0, 1, 101)
 def test_regression_follows_a_bent_line():
     x = np.random.default_rng(0).uniform(-1, 1, 2000)
     mixture = Mixture.fit(np.column_stack([x, abs(x)]), 4, 1e-4)
-    assert mixture.regress(np.array([[-0.7], [0.5]]))[:, 0] == pytest.approx([0.7, 0.5], abs=0.02)
+    assert mixture.regress(np.array([[-0.7], [0.5]]))[0][:, 0] == pytest.approx([0.7, 0.5], abs=0.02)
 
 
 def test_a_reach_arcs_up_with_one_speed_peak_and_the_left_mirrors_it():
@@ -34,11 +34,10 @@ def test_the_classifier_knows_simulated_grasps_that_it_has_not_seen():
 
 
 def test_the_shipped_models_are_what_the_script_fits(data):
-    tracked = fit_models.tracked_postures(data)
-    refitted = PostureModel.fit(np.vstack([tracked, fit_models.contactpose_postures(data, tracked)]))
-    assert refitted.mean == pytest.approx(posture_model().mean, abs=1e-3)
+    refitted = PostureModel.fit(*fit_models.recorded_postures(data))
+    assert refitted.decode.offset == pytest.approx(posture_model().decode.offset, abs=1e-3)
     assert refitted.residuals == pytest.approx(posture_model().residuals, rel=0.02)
     reach = np.zeros(3), np.array([0.4, 0, 0]), "right", PHASES
-    assert ReachModel.fit(fit_models.recorded_reaches(data)).path(*reach) == pytest.approx(
+    assert ReachModel.fit(*fit_models.recorded_reaches(data)).path(*reach) == pytest.approx(
         reach_model().path(*reach), abs=0.003
     )

@@ -6,12 +6,11 @@ variation of the real postures and with contacts that a tracker would miss or in
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from actioncap.arrayfile import load_arrays, save_arrays
-from actioncap.body.hand import JOINT_NAMES, STANDARD_HAND
+from actioncap.arrayfile import Arrays, load_arrays, numbers
+from actioncap.body.hand import ANGLE_NAMES, JOINT_NAMES, STANDARD_HAND
 from actioncap.models.postures import PostureModel
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.resources import DATA
@@ -43,15 +42,21 @@ class GraspClassifier:
         """From a posture (22,) and whether the bone of each joint touches (21,)."""
         return GRASP_TYPES[int(np.argmax(self.weights @ np.append(angles, touching) + self.biases))]
 
-    def save(self, path: Path) -> None:
-        save_arrays(path, "grasp type", {"weights": self.weights, "biases": self.biases})
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "GraspClassifier":
+        types, features = len(GRASP_TYPES), len(ANGLE_NAMES) + len(JOINT_NAMES)
+        return cls(numbers(arrays, "weights", types, features), numbers(arrays, "biases", types))
+
+    def arrays(self) -> Arrays:
+        return {"weights": self.weights, "biases": self.biases}
 
 
 def simulated_grasps(postures: PostureModel, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Postures (n, 22), touching bones (n, 21) and indices (n,) into GRASP_TYPES."""
     random, count = np.random.default_rng(seed), SAMPLES_PER_TYPE
-    within = np.tensordot(postures.mixture.weights, postures.mixture.covariances, 1)
-    spread = BLUR**2 * postures.axes.T @ within @ postures.axes + np.diag(postures.residuals) / 2
+    residuals = np.diag(postures.residuals)
+    embedded = np.tensordot(postures.mixture.weights, postures.full_mixture.covariances, 1) - residuals
+    spread = BLUR**2 * embedded + residuals / 2
     angles, touching = [], []
     for prototype in map(PROTOTYPES.__getitem__, GRASP_TYPES):
         blur = random.multivariate_normal(np.zeros(len(spread)), spread, count, method="cholesky")
@@ -64,4 +69,4 @@ def simulated_grasps(postures: PostureModel, seed: int) -> tuple[np.ndarray, np.
 
 @cache
 def grasp_classifier() -> GraspClassifier:
-    return GraspClassifier(**load_arrays(SHIPPED, "grasp type"))
+    return GraspClassifier.from_arrays(load_arrays(SHIPPED, "grasp type"))

@@ -1,46 +1,90 @@
-"""The probabilistic low-dimensional posture model (PLDPM): PCA of the hand's 22 angles, and a mixture in that space."""
+"""The probabilistic low-dimensional posture model (PLDPM): an embedding of the 22 angles, and a mixture in it."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 
 import numpy as np
 
-from actioncap.arrayfile import load_arrays, save_arrays
+from actioncap.arrayfile import Arrays, digest, load_arrays, nested, numbers, within
+from actioncap.body.hand import ANGLE_NAMES, STANDARD_HAND
 from actioncap.body.solver import Prior
+from actioncap.models.embedding import EmbeddingKind, Map, fit_embedding
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
 
 SHIPPED = DATA / "postures.npz"
-DIMENSIONS, COMPONENTS = 8, 6
+DIMENSIONS = 8
 # No variance falls below this, in rad²: the sample is a few people's, and other hands differ.
 VARIANCE_FLOOR = np.radians(4.0) ** 2
+# How far the middle of a path may stray towards likely postures: a standard deviation, in lengths of the path.
+LEEWAY = 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class PostureModel:
-    mean: np.ndarray  # (22,)
-    axes: np.ndarray  # (dimensions, 22), orthonormal
-    residuals: np.ndarray  # (22,) the variance of each angle that the axes leave
-    mixture: Mixture
+    encode: Map  # from postures (..., 22) to latent points (..., dimensions), whose unit is about a radian
+    decode: Map  # and back; the result may lie outside the joints' limits
+    residuals: np.ndarray  # (22,) the variance of each angle that the embedding leaves
+    mixture: Mixture  # of latent points
 
     @classmethod
-    def fit(cls, postures: np.ndarray) -> "PostureModel":
-        mean = postures.mean(axis=0)
-        axes = np.linalg.svd(postures - mean, full_matrices=False)[2][:DIMENSIONS]
-        latent = (postures - mean) @ axes.T
-        residuals = (postures - mean - latent @ axes).var(axis=0) + VARIANCE_FLOOR
-        return cls(mean, axes, residuals, Mixture.fit(latent, COMPONENTS, VARIANCE_FLOOR))
+    def fit(cls, postures: np.ndarray, recordings: np.ndarray, embedding: EmbeddingKind = "pca") -> "PostureModel":
+        """From postures (n, 22) and a label (n,) that those of one recording share."""
+        encode, decode = fit_embedding(postures, embedding, DIMENSIONS)
+        latent = encode(postures)
+        residuals = (postures - decode(latent)).var(axis=0) + VARIANCE_FLOOR
+        return cls(encode, decode, residuals, Mixture.of_best_size(latent, recordings, VARIANCE_FLOOR))
 
-    def encode(self, angles: np.ndarray) -> np.ndarray:
-        return (angles - self.mean) @ self.axes.T
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "PostureModel":
+        angles, dimensions = len(ANGLE_NAMES), len(numbers(arrays, "encode/offset", None))
+        residuals = numbers(arrays, "residuals", angles)
+        if not 0 < dimensions <= angles or residuals.min() < 1e-9:
+            raise ValueError(f"it needs 1 to {angles} dimensions and positive 'residuals'")
+        return cls(
+            Map.from_arrays(within("encode", arrays), angles, dimensions),
+            Map.from_arrays(within("decode", arrays), dimensions, angles),
+            residuals,
+            Mixture.from_arrays(arrays, dimensions),
+        )
 
-    def decode(self, latent: np.ndarray) -> np.ndarray:
-        return self.mean + latent @ self.axes
+    def arrays(self) -> Arrays:
+        maps = nested("encode", self.encode.arrays()) | nested("decode", self.decode.arrays())
+        return {**maps, "residuals": self.residuals, **self.mixture.arrays()}
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        return digest(self.arrays())
+
+    @cached_property
+    def full_mixture(self) -> Mixture:
+        """The mixture over all 22 angles: each component laid on the embedding's tangent, plus the residuals."""
+        tangents = self.decode.tangents(self.mixture.means)
+        covariances = tangents.mT @ self.mixture.covariances @ tangents + np.diag(self.residuals)
+        return Mixture(self.mixture.weights, self.decode(self.mixture.means), covariances)
+
+    def log_likelihood(self, angles: np.ndarray) -> np.ndarray:
+        """The log of the density (...) of postures (..., 22), which falls off the embedding as well as along it."""
+        return self.full_mixture.log_density(angles)
+
+    def path(self, start: np.ndarray, end: np.ndarray, shares: np.ndarray) -> np.ndarray:
+        """Postures (n, 22) from exactly `start` (share 0) to exactly `end` (share 1), within the joints' limits.
+
+        The latent path is an arc that bends towards likely postures. Detail that the ends have beyond it fades across.
+        """
+        ends, blend = np.array([start, end]), np.column_stack([1 - shares, shares])
+        latent = self.encode(ends)
+        line = np.vstack([latent, latent.mean(axis=0)])
+        likely = self.mixture.denoise(line, LEEWAY**2 * np.sum((latent[1] - latent[0]) ** 2))
+        bend = np.outer(4 * blend.prod(axis=1), likely[2] - likely[:2].mean(axis=0))
+        postures = self.decode(blend @ latent + bend) + blend @ (ends - self.decode(latent))
+        lowest, highest = STANDARD_HAND.skeleton.limits.T
+        return np.clip(postures, np.minimum(lowest, ends.min(axis=0)), np.maximum(highest, ends.max(axis=0)))
 
     def towards(self, angles: np.ndarray, other: np.ndarray, share: float) -> np.ndarray:
         """A posture moved through the low-dimensional space, a share of the way to another, keeping its detail."""
-        return angles + share * (self.encode(other) - self.encode(angles)) @ self.axes
+        here, there = self.encode(angles), self.encode(other)
+        return angles + self.decode(here + share * (there - here)) - self.decode(here)
 
     def prior_near(self, angles: np.ndarray) -> Prior:
         """The Gaussian that stands in for the model around a posture."""
@@ -52,15 +96,10 @@ class PostureModel:
     @cached_property
     def _natural_parameters(self) -> tuple[np.ndarray, np.ndarray]:
         """Of each component over all the angles: its flattened precision, and that times its mean."""
-        precisions = np.linalg.inv(self.axes.T @ self.mixture.covariances @ self.axes + np.diag(self.residuals))
-        return precisions.reshape(len(precisions), -1), np.matvec(precisions, self.decode(self.mixture.means))
-
-    def save(self, path: Path) -> None:
-        mixture = {name: getattr(self.mixture, name) for name in ("weights", "means", "covariances")}
-        save_arrays(path, "posture", {"mean": self.mean, "axes": self.axes, "residuals": self.residuals, **mixture})
+        precisions = self.full_mixture.precisions
+        return precisions.reshape(len(precisions), -1), np.matvec(precisions, self.full_mixture.means)
 
 
 @cache
 def posture_model() -> PostureModel:
-    arrays = load_arrays(SHIPPED, "posture")
-    return PostureModel(arrays.pop("mean"), arrays.pop("axes"), arrays.pop("residuals"), Mixture(**arrays))
+    return PostureModel.from_arrays(load_arrays(SHIPPED, "posture"))

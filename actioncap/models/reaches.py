@@ -1,56 +1,97 @@
 """The wrist's way to a target, by Gaussian mixture regression in the hand-to-target frame.
 
-That frame has X from the start to the target and Z as near to up as can be; a left arm's is mirrored. The model maps
-the phase and the reach's length to the wrist's offset from a straight minimum-jerk reach, in lengths of the reach.
+That frame has X from the start to the target and Z as near to up as can be; a left arm's is mirrored. A reach's shape
+is its offset from a straight minimum-jerk reach, in lengths of the reach, as the amplitudes of a few waves. The model
+regresses the shape on the length alone, so it knows nothing of where a laboratory put its targets.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.arrayfile import load_arrays, save_arrays
+from actioncap.arrayfile import Arrays, load_arrays, numbers
 from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import Z, minimum_jerk, unit
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
 
 SHIPPED = DATA / "reaches.npz"
-COMPONENTS, SAMPLES = 6, 30
-# The mixture's curve is summed up by this many sine waves, which pins both ends and smooths its joins.
-HARMONICS = 3
+PHASES, HARMONICS = np.linspace(0, 1, 30), 3
+VARIANCE_FLOOR = 1e-4
+# No variation is further from the usual shape than this many standard deviations along any axis.
+WILDEST = 2.0
+
+
+class Reach(NamedTuple):
+    """A recorded movement of the wrist."""
+
+    side: Side
+    path: np.ndarray  # (len(PHASES), 3), metres
+
+    @classmethod
+    def timed(cls, side: Side, times: np.ndarray, positions: np.ndarray) -> "Reach":
+        """From positions (n, 3) between the start of the movement and its end."""
+        moments = times[0] + PHASES * (times[-1] - times[0])
+        return cls(side, np.column_stack([np.interp(moments, times, axis) for axis in positions.T]))
+
+    def error(self, path: np.ndarray) -> float:
+        """The RMS distance from another path at equal phases."""
+        return float(np.sqrt(np.sum((path - self.path) ** 2, axis=1).mean()))
 
 
 @dataclass(frozen=True, eq=False)
 class ReachModel:
-    mixture: Mixture
+    mixture: Mixture  # of the length and the amplitudes (HARMONICS, 3)
     lengths: np.ndarray  # (2,) the range of reaches that it was fitted on, metres
 
     @classmethod
-    def fit(cls, reaches: Iterable[tuple[Side, np.ndarray]]) -> "ReachModel":
-        """From wrist paths (n, 3), sampled evenly in time from the start of a movement to its end."""
-        phases, rows = np.linspace(0, 1, SAMPLES), []
-        for side, path in reaches:
-            path = np.column_stack([np.interp(phases, np.linspace(0, 1, len(path)), axis) for axis in path.T])
-            way = path[-1] - path[0]
-            offsets = (path - path[0] - np.outer(minimum_jerk(phases), way)) @ _frame(way, side) / np.linalg.norm(way)
-            rows.append(np.column_stack([phases, np.full(SAMPLES, np.linalg.norm(way)), offsets]))
-        samples = np.vstack(rows)
-        return cls(Mixture.fit(samples, COMPONENTS, 1e-4), np.percentile(samples[:, 1], [10, 90]))
+    def fit(cls, reaches: Sequence[Reach], groups: np.ndarray) -> "ReachModel":
+        """Reaches that are alike, such as one person's, share a label in `groups` (n,)."""
+        samples = np.array([_describe(reach) for reach in reaches])
+        return cls(Mixture.of_best_size(samples, groups, VARIANCE_FLOOR), np.percentile(samples[:, 0], [10, 90]))
 
-    def path(self, start: np.ndarray, target: np.ndarray, side: Side, phases: np.ndarray) -> np.ndarray:
-        """Wrist positions (n, 3) at phases from 0 to 1, at rest at both ends."""
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "ReachModel":
+        lengths = numbers(arrays, "lengths", 2)
+        if not 0 < lengths[0] <= lengths[1]:
+            raise ValueError("'lengths' is not a range of lengths")
+        return cls(Mixture.from_arrays(arrays, 1 + 3 * HARMONICS), lengths)
+
+    def arrays(self) -> Arrays:
+        return {"lengths": self.lengths, **self.mixture.arrays()}
+
+    def path(
+        self,
+        start: np.ndarray,
+        target: np.ndarray,
+        side: Side,
+        phases: np.ndarray,
+        variation: float = 0.0,
+        random: np.random.Generator | None = None,
+    ) -> np.ndarray:
+        """Wrist positions (n, 3) at phases from 0 to 1, with neither speed nor acceleration at the ends.
+
+        `variation` scales a draw from the regression's covariance: at 1, reaches differ as the recorded ones do.
+        """
         way = target - start
-        length, grid = np.linalg.norm(way), np.linspace(0, 1, SAMPLES)
-        offsets = self.mixture.regress(np.column_stack([grid, np.full(SAMPLES, np.clip(length, *self.lengths))]))
-        amplitudes = np.linalg.lstsq(_waves(grid), offsets)[0]
-        return start + np.outer(minimum_jerk(phases), way) + length * _waves(phases) @ amplitudes @ _frame(way, side).T
+        length = np.linalg.norm(way)
+        (shape,), (spread,) = self.mixture.regress(np.clip([[length]], *self.lengths))
+        if variation:
+            draw = (random or np.random.default_rng(0)).standard_normal(len(shape)).clip(-WILDEST, WILDEST)
+            shape = shape + variation * np.linalg.cholesky(spread) @ draw
+        offsets = length * _waves(phases) @ shape.reshape(HARMONICS, 3) @ _frame(way, side).T
+        return start + np.outer(minimum_jerk(phases), way) + offsets
 
-    def save(self, path: Path) -> None:
-        mixture = {name: getattr(self.mixture, name) for name in ("weights", "means", "covariances")}
-        save_arrays(path, "reach", {"lengths": self.lengths, **mixture})
+
+def _describe(reach: Reach) -> np.ndarray:
+    """Its length and its amplitudes."""
+    way = reach.path[-1] - reach.path[0]
+    length = np.linalg.norm(way)
+    offsets = (reach.path - reach.path[0] - np.outer(minimum_jerk(PHASES), way)) @ _frame(way, reach.side) / length
+    return np.append(length, np.linalg.lstsq(_waves(PHASES), offsets)[0])
 
 
 def _frame(way: np.ndarray, side: Side) -> np.ndarray:
@@ -61,11 +102,10 @@ def _frame(way: np.ndarray, side: Side) -> np.ndarray:
 
 
 def _waves(phases: np.ndarray) -> np.ndarray:
-    return np.sin(np.pi * phases)[:, None] * np.sin(np.pi * np.outer(phases, np.arange(1, HARMONICS + 1)))
+    turns = np.pi * np.clip(phases, 0, 1)[:, None]
+    return np.sin(turns) ** 2 * np.sin(turns * np.arange(1, HARMONICS + 1))
 
 
 @cache
 def reach_model() -> ReachModel:
-    arrays = load_arrays(SHIPPED, "reach")
-    lengths = arrays.pop("lengths")
-    return ReachModel(Mixture(**arrays), lengths)
+    return ReachModel.from_arrays(load_arrays(SHIPPED, "reach"))

@@ -1,0 +1,15 @@
+"""Splits samples for cross-validation, keeping those that are alike together."""
+
+import numpy as np
+
+MOST_FOLDS = 4
+
+
+def folds(groups: np.ndarray) -> list[np.ndarray]:
+    """Masks (n,) that hold out each group once, in folds of like size. There are none for a single group."""
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    filled, homes = np.zeros(min(len(sizes), MOST_FOLDS)), np.zeros(len(sizes), int)
+    for group in np.argsort(-sizes, kind="stable"):
+        homes[group] = np.argmin(filled)
+        filled[homes[group]] += sizes[group]
+    return [homes[members] == fold for fold in range(len(filled))] if len(sizes) > 1 else []
