@@ -3,22 +3,22 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from actioncap.body.skeleton import Linkage
+from actioncap.compiling import compiled, inner
 
 
-@njit(cache=True)
+@compiled
 def pose_many(linkage: Linkage, root: np.ndarray, postures: np.ndarray) -> np.ndarray:
     """Joint poses (n, joints, 4, 4) for postures (n, angles)."""
     frames = np.zeros((len(postures), len(linkage.parents), 4, 4))
-    axes = np.empty_like(linkage.axes)
+    axes = np.zeros((len(linkage.axes), 3))
     for i in range(len(postures)):
         pose_joints(linkage, root, postures[i], frames[i], axes)
     return frames
 
 
-@njit(cache=True)
+@inner
 def pose_joints(linkage: Linkage, root: np.ndarray, angles: np.ndarray, frames: np.ndarray, axes: np.ndarray) -> None:
     """Fill the zeroed `frames` (joints, 4, 4) and each hinge's world axis (hinges, 3)."""
     rest, local = linkage.rest, linkage.axes
@@ -43,7 +43,7 @@ def pose_joints(linkage: Linkage, root: np.ndarray, angles: np.ndarray, frames: 
             turn(frame, axes[hinge, 0], axes[hinge, 1], axes[hinge, 2], angle)
 
 
-@njit(cache=True)
+@inner
 def turn(frame: np.ndarray, x: float, y: float, z: float, angle: float) -> None:
     """Turn a pose in place about a unit world axis through its origin (Rodrigues' formula)."""
     cos, sin = math.cos(angle), math.sin(angle)

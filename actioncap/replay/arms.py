@@ -6,69 +6,176 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.hand import Side
-from actioncap.body.solver import Goals, Prior, Root, isotropic, solve
-from actioncap.geometry.transforms import apply
+from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.stance import Stance
+from actioncap.replay.tracking import Chain, Demands, track
 
-# A pose is asked for through four points round a centre. They lie evenly, so position and orientation don't mix.
-_CORNERS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) / np.sqrt(3)
-# In metres: the tolerance of a hand that is at work, and the points' radius at which a degree weighs as a millimetre.
+# In metres: the tolerance of a hand that is at work, and the lever at which a degree weighs as a millimetre.
 EXACT, LEVER = 0.0006, 0.07
-ITERATIONS = 30
+# A far aim is approached through these tolerances, in metres, which avoids most contorted solutions.
+STAGES = (0.03, 0.005)
 # A joint whose deviation is below this, in radians, is the trunk's, and gets this share of an arm's leeway.
 STIFF, TRUNK_AGILITY = 0.1, 0.3
 
+PerFrame = float | np.ndarray  # one value for all frames, or (frames,)
+
 
 class Aim(NamedTuple):
-    """Where a hand should be."""
+    """Where a hand should be. For `Arms.follow`, the wrist has a leading axis of frames, and the others may."""
 
     wrist: np.ndarray  # (4, 4)
     centre: np.ndarray  # (3,) the point of the hand whose position matters
-    tolerance: float = EXACT
-    lever: float = LEVER  # smaller cares less for the orientation
+    tolerance: PerFrame = EXACT
+    lever: PerFrame = LEVER  # smaller cares less for the orientation
+
+
+class Pushes(NamedTuple):
+    """Points of the body that must stay on the outer side of planes. The planes may have a leading axis of frames."""
+
+    joints: Sequence[str]  # (n,) any of the skeleton's; one that the arms don't turn stays as the stance has it
+    points: np.ndarray  # (n, 3) in their joints' frames
+    origins: np.ndarray  # (n, 3) on the planes, in the scene; NaN for no plane
+    normals: np.ndarray  # (n, 3) outward, of unit length; zero for no plane
+    tolerance: float | np.ndarray = 0.003  # metres behind a plane that cost one standard deviation; or (n,)
+
+
+_NO_PUSHES = Pushes((), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 3)))
 
 
 class Arms:
-    """Postures going in and out are the whole skeleton's; only the trunk's and these arms' angles change."""
+    """Postures going in and out are the whole skeleton's; only the trunk's and these arms' angles change.
+
+    Aims come one to an arm, in the order of `sides`. Costs are in squared standard deviations.
+    """
 
     def __init__(self, stance: Stance, *sides: Side) -> None:
         wrists = [f"{side[0]}_wrist" for side in sides]
-        self.stance, self._chain = stance, stance.character.skeleton.chain_to(*wrists)
-        self.angles = stance.character.skeleton.indices(self._chain.angle_names)
-        self._linkage = self._chain.linkage._replace(limits=stance.limits[self.angles])
-        self._joints = np.repeat([self._chain.index[wrist] for wrist in wrists], len(_CORNERS))
-        self._precision = np.diag(stance.deviations[self.angles] ** -2.0)
-        self._agility = np.where(stance.deviations[self.angles] < STIFF, TRUNK_AGILITY, 1.0)
-        self._root = Root(stance.root)
+        self.stance, self.skeleton = stance, stance.character.skeleton.chain_to(*wrists)
+        self.angles = stance.character.skeleton.indices(self.skeleton.angle_names)
+        deviations = stance.deviations[self.angles]
+        self._chain = Chain(
+            self.skeleton.linkage._replace(limits=stance.limits[self.angles]),
+            np.ascontiguousarray(stance.root),
+            np.array([self.skeleton.index[wrist] for wrist in wrists]),
+            stance.posture[self.angles],
+            deviations**-2.0,
+            np.where(deviations < STIFF, TRUNK_AGILITY, 1.0),
+        )
+
+    def follow(
+        self,
+        aims: Sequence[Aim],
+        start: np.ndarray,
+        preferred: np.ndarray | None = None,
+        leeway: PerFrame = np.inf,
+        pushes: Pushes | None = None,
+        inertia: PerFrame | None = None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Postures (frames, angles) that meet aims with wrists (frames, 4, 4), and their costs (frames,).
+
+        With one `start` (angles,), each frame starts where the last ended; with (frames, angles), from its own.
+        No angle goes further than `leeway` radians from where its frame starts.
+        A frame seeks comfort, but for the share `inertia` it keeps to `preferred` (angles,) or (frames, angles),
+        or without that to where it starts. The share is 1 by default with `preferred`, and 0 without.
+        """
+        starts = np.full((len(aims[0].wrist), len(self.angles)), np.nan)
+        starts[: 1 if start.ndim == 1 else None] = start[..., self.angles]
+        postures = _filled(start, len(starts), start.shape[-1])
+        inertia = float(preferred is not None) if inertia is None else inertia
+        postures[:, self.angles], costs = self._track(aims, starts, preferred, leeway, pushes, inertia)
+        return postures, costs
 
     def solve(
-        self, aims: Sequence[Aim], start: np.ndarray, preferred: np.ndarray | None = None, leeway: float | None = None
+        self,
+        aims: Sequence[Aim],
+        start: np.ndarray,
+        preferred: np.ndarray | None = None,
+        leeway: float = np.inf,
+        pushes: Pushes | None = None,
     ) -> tuple[np.ndarray, float]:
-        """The posture nearest to `preferred` (else the most comfortable) that meets the aims, and its cost.
+        """As `follow`, for one frame: the posture nearest to `preferred`, else the most comfortable, and its cost."""
+        postures, costs = self.follow(
+            [aim._replace(wrist=aim.wrist[None]) for aim in aims], start, preferred, leeway, pushes
+        )
+        return postures[0], float(costs[0])
 
-        With a `leeway`, no angle goes further than that many radians from `start`.
+    def settle(self, aim: Aim, start: np.ndarray, pushes: Pushes | None = None) -> tuple[np.ndarray, float]:
+        """As `solve`, for an aim far from `start`."""
+        tolerances = np.maximum([*STAGES, 0.0], aim.tolerance)
+        staged = aim._replace(wrist=_filled(aim.wrist, len(tolerances), 4, 4), tolerance=tolerances)
+        postures, costs = self.follow([staged], start, pushes=pushes)
+        return postures[-1], float(costs[-1])
+
+    def efforts(
+        self, wrists: np.ndarray, centre: np.ndarray, tolerances: np.ndarray, lever: float = LEVER
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Settle one arm on each candidate's first pose, from the stance, and take it through the rest.
+
+        For wrists (candidates, poses, 4, 4), a centre (3,) or one for each candidate, and tolerances (poses,),
+        returns costs (candidates, poses) and postures (candidates, poses, angles).
         """
-        points = [aim.centre + aim.lever * _CORNERS for aim in aims]
-        targets = [apply(aim.wrist, corners) for aim, corners in zip(aims, points, strict=True)]
-        metrics = isotropic(np.repeat([2 * aim.tolerance for aim in aims], len(_CORNERS)))
-        goals = Goals(self._joints, np.concatenate(points), np.concatenate(targets), metrics)
-        prior = Prior((self.stance.posture if preferred is None else preferred)[self.angles], self._precision)
-        linkage = self._linkage
-        if leeway is not None:
-            bounds = start[self.angles, None] + leeway * np.outer(self._agility, [-1, 1])
-            linkage = linkage._replace(limits=np.clip(bounds, linkage.limits[:, :1], linkage.limits[:, 1:]))
-        _, angles, cost = solve(linkage, goals, prior, self._root, self.stance.root, start[self.angles], ITERATIONS)
-        posture = start.copy()
-        posture[self.angles] = angles
-        return posture, cost
-
-    def settle(self, aim: Aim, start: np.ndarray) -> tuple[np.ndarray, float]:
-        """As `solve`, for an aim far from `start`. Tightening it by stages avoids most contorted solutions."""
-        for tolerance in (0.03, 0.005):
-            if tolerance > aim.tolerance:
-                start, _ = self.solve([aim._replace(tolerance=tolerance)], start)
-        return self.solve([aim], start)
+        count, staged = len(wrists), np.concatenate([np.maximum(STAGES, tolerances[0]), tolerances])
+        poses = np.maximum(np.arange(len(staged)) - len(STAGES), 0)
+        centres = np.repeat(_filled(centre, count, 3), len(staged), axis=0)
+        aim = Aim(wrists[:, poses].reshape(-1, 4, 4), centres, np.tile(staged, count), lever)
+        starts = np.full((len(centres), len(self.angles)), np.nan)
+        starts[:: len(staged)] = self.stance.posture[self.angles]
+        angles, costs = self._track([aim], starts, None, np.inf, None, 0.0)
+        postures = _filled(self.stance.posture, count, len(tolerances), len(self.stance.posture))
+        postures[..., self.angles] = angles.reshape(count, len(staged), len(self.angles))[:, len(STAGES) :]
+        return costs.reshape(count, len(staged))[:, len(STAGES) :], postures
 
     def frames(self, postures: np.ndarray, joint: str) -> np.ndarray:
         """The poses (..., 4, 4) of one joint."""
-        return self._chain.frames(self.stance.root, postures[..., self.angles])[..., self._chain.index[joint], :, :]
+        return self.skeleton.frames(self.stance.root, postures[..., self.angles])[..., self.skeleton.index[joint], :, :]
+
+    def _track(
+        self,
+        aims: Sequence[Aim],
+        starts: np.ndarray,
+        preferred: np.ndarray | None,
+        leeway: PerFrame,
+        pushes: Pushes | None,
+        inertia: PerFrame,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        frames, pushes = len(starts), pushes or _NO_PUSHES
+        wrists, centres, tolerances, levers = (
+            np.empty((frames, len(aims), *shape)) for shape in ((4, 4), (3,), (), ())
+        )
+        for arm, aim in enumerate(aims):
+            wrists[:, arm], centres[:, arm], tolerances[:, arm], levers[:, arm] = aim
+        demands = Demands(
+            wrists,
+            centres,
+            tolerances,
+            levers,
+            starts,
+            _filled(np.nan if preferred is None else preferred[..., self.angles], *starts.shape),
+            _filled(inertia, frames),
+            _filled(leeway, frames),
+            *self._carried(pushes),
+            _filled(pushes.origins, frames, len(pushes.joints), 3),
+            _filled(pushes.normals / np.asarray(pushes.tolerance)[..., None], frames, len(pushes.joints), 3),
+        )
+        angles, costs = np.empty_like(starts), np.empty(frames)
+        track(self._chain, demands, angles, costs)
+        return angles, costs
+
+    def _carried(self, pushes: Pushes) -> tuple[np.ndarray, np.ndarray]:
+        """The joints (n,) of this chain that carry the pushed points, and the points (n, 3) in their frames."""
+        whole = self.stance.character.skeleton
+        joints, points = np.zeros(len(pushes.joints), np.int64), _filled(pushes.points, len(pushes.joints), 3)
+        for i, name in enumerate(pushes.joints):
+            own = carrier = whole.index[name]
+            while whole.names[carrier] not in self.skeleton.index:
+                carrier = whole.linkage.parents[carrier]
+            if carrier != own:
+                frames = whole.frames(self.stance.root, self.stance.posture)
+                points[i] = apply(invert(frames[carrier]) @ frames[own], points[i])
+            joints[i] = self.skeleton.index[whole.names[carrier]]
+        return joints, points
+
+
+def _filled(values: PerFrame, *shape: int) -> np.ndarray:
+    """A fresh array of floats, so that compiled code meets one type only."""
+    return np.full(shape, values, dtype=float)
