@@ -13,11 +13,12 @@ log = logging.getLogger(__name__)
 
 # Division needn't raise and a product may fuse with a sum, but NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+_BARE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
 # For a function that Python calls.
 compiled = njit(cache=True, **_OPTIONS)
 # For one that only compiled code may call, and that makes no array. Counting references to its arguments would take
 # longer than its work. It is cached as part of its callers.
-inner = njit(**_OPTIONS | {"_nrt": False, "no_cpython_wrapper": True})
+inner = njit(**_OPTIONS, **_BARE)
 
 
 class _Notice(event.Listener):
