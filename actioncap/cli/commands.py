@@ -116,7 +116,9 @@ def replay(
         list[str], Option("--character", "-c", help="Such as female-p05, or a character file. Repeat it for several.")
     ] = ["male-p50"],  # noqa: B006
     scene: Annotated[Path | None, Option(help="A scene to play it in, in place of its own.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb or .csv files.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb, .bvh or .csv files.")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same motion.")] = 0,
+    variation: Annotated[float, Option(help="How much reaches vary: 0 not at all, 1 as people's do.")] = 0.0,
     json: Json = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if an action fails.")] = False,
 ) -> None:
@@ -124,7 +126,7 @@ def replay(
     from actioncap.workflows.replaying import check_output
 
     path = output and check_output(output)
-    played = actioncap.replay_actions(file, character, scene=scene)
+    played = actioncap.replay_actions(file, character, scene=scene, seed=seed, variation=variation)
     for written in played.save(path) if path else []:
         log.info("Wrote %s", written)
     (print_json if json else print_results)(played.results)

@@ -1,1 +1,1 @@
-"""A motion as a GLB, a table of angles or a page."""
+"""A motion as a GLB, a BVH, a table of angles or a page."""

@@ -11,14 +11,16 @@ from actioncap.actions.timeline import Timeline
 from actioncap.body.character import load_character
 from actioncap.errors import InputError, Location
 from actioncap.export.angles import to_csv
+from actioncap.export.bvh import to_bvh
 from actioncap.export.glb import to_glb
 from actioncap.export.page import to_page
 from actioncap.files import replacing
 from actioncap.replay.attempt import ActionResult
+from actioncap.replay.manner import Manner
 from actioncap.replay.motion import Motion, perform
 
-MAX_CHARACTERS = 100
-_PER_CHARACTER = {".glb": to_glb, ".csv": to_csv}
+MAX_CHARACTERS, MAX_SEED, MAX_VARIATION = 100, 2**32 - 1, 3
+_PER_CHARACTER = {".glb": to_glb, ".bvh": to_bvh, ".csv": to_csv}
 
 
 class Replay:
@@ -38,7 +40,7 @@ class Replay:
         return all(result.ok for result in self.results)
 
     def save(self, output: str | PathLike[str], *, note: str = "") -> list[Path]:
-        """Write a page (.html) that shows `note`, or a .glb or .csv for each character. Returns the files."""
+        """Write a page (.html) that shows `note`, or a .glb, .bvh or .csv for each character. Returns the files."""
         path = check_output(Path(output))
         if path.suffix.lower() == ".html":
             return [_write(path, to_page(self._motions, self._timeline, self._title, note))]
@@ -56,11 +58,18 @@ def replay_actions(
     characters: str | PathLike[str] | Iterable[str | PathLike[str]],
     *,
     scene: str | PathLike[str] | None = None,
+    seed: int = 0,
+    variation: float = 0.0,
 ) -> Replay:
     """Play an action file on characters, each a name such as `female-p05` or a character file.
 
     `scene` takes the place of the file's own. An action that a body can't do is a result, not an error.
+    Reaches stray from the mean by `variation` times as much as people's do, and the same `seed` gives the same motion.
     """
+    if not 0 <= seed <= MAX_SEED:
+        raise InputError(f"the seed must lie between 0 and {MAX_SEED}, not {seed}")
+    if not 0 <= variation <= MAX_VARIATION:
+        raise InputError(f"the variation must lie between 0 and {MAX_VARIATION}, not {variation:g}")
     names = [characters] if isinstance(characters, str | PathLike) else list(characters)
     if not 0 < len(names) <= MAX_CHARACTERS:
         raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters")
@@ -69,12 +78,13 @@ def replay_actions(
     if count > 1:
         raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")
     task, timeline = load_task(Path(file), Path(scene) if scene else None)
-    return Replay(Path(file).name, timeline, [perform(task, timeline, character) for character in cast])
+    manner = Manner(seed=seed, variation=variation)
+    return Replay(Path(file).name, timeline, [perform(task, timeline, character, manner) for character in cast])
 
 
 def check_output(path: Path) -> Path:
     if path.suffix.lower() not in (".html", *_PER_CHARACTER):
-        raise InputError(f"a replay is saved as .html, {' or '.join(_PER_CHARACTER)}", Location(str(path)))
+        raise InputError("a replay is saved as .html, .glb, .bvh or .csv", Location(str(path)))
     return path
 
 

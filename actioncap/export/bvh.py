@@ -1,0 +1,55 @@
+"""A motion as BVH: the skeleton alone, in metres. Scene (x, y, z) becomes (x, z, -y), as in the GLB."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from actioncap.geometry.transforms import Z_UP_FROM, unit
+from actioncap.replay.motion import Motion
+from actioncap.replay.stage import FRAME_RATE
+
+# BVH wants a length for the last bone of a chain.
+END_SITE = 0.01
+_TURNS = "Zrotation Xrotation Yrotation"
+
+
+def to_bvh(motion: Motion) -> bytes:
+    skeleton = motion.character.skeleton
+    rest = skeleton.frames(np.eye(4), skeleton.posture())
+    return _bvh(skeleton.names, skeleton.linkage.parents, rest, skeleton.frames(motion.root, motion.postures))
+
+
+def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.ndarray) -> bytes:
+    """For bones with the root first, their `rest` (bones, 4, 4) and their `poses` (frames, bones, 4, 4), Z up.
+
+    BVH has no rest rotations: every bone starts out with the world's axes.
+    """
+    axes, order = Z_UP_FROM["y"], list[int]()
+    offsets = (rest[:, :3, 3] - rest[parents, :3, 3]) @ axes
+    offsets[0] = 0
+
+    def joint(bone: int) -> Iterator[str]:
+        order.append(bone)
+        channels = f"3 {_TURNS}" if bone else f"6 Xposition Yposition Zposition {_TURNS}"
+        inner = [line for child in np.flatnonzero(parents == bone) for line in joint(child)]
+        inner = inner or _block("End Site", END_SITE * unit(offsets[bone]), [])
+        name = re.sub(r"[\s{}]", "_", names[bone])
+        yield from _block(f"{'JOINT' if bone else 'ROOT'} {name}", offsets[bone], [f"CHANNELS {channels}", *inner])
+
+    head = ["HIERARCHY", *joint(0), "MOTION", f"Frames: {len(poses)}", f"Frame Time: {1 / FRAME_RATE:.8f}"]
+    turns = axes.T @ poses[..., :3, :3] @ np.linalg.inv(rest[:, :3, :3]) @ axes
+    turns[:, 1:] = np.swapaxes(turns[:, parents[1:]], -1, -2) @ turns[:, 1:]
+    with warnings.catch_warnings(action="ignore"):  # at gimbal lock the angles are still right, only not unique
+        angles = Rotation.from_matrix(turns[:, order].reshape(-1, 3, 3)).as_euler("ZXY").reshape(len(poses), -1)
+    rows, text = np.hstack([poses[:, 0, :3, 3] @ axes, np.degrees(np.unwrap(angles, axis=0))]), io.BytesIO()
+    np.savetxt(text, rows.round(5) + 0.0, "%.5f")
+    return "\n".join([*head, ""]).encode() + text.getvalue()
+
+
+def _block(title: str, offset: np.ndarray, inner: list[str]) -> list[str]:
+    lines = ["OFFSET {:.6f} {:.6f} {:.6f}".format(*offset.round(6) + 0.0), *inner]
+    return [title, "{", *(f"\t{line}" for line in lines), "}"]
