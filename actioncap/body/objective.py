@@ -11,10 +11,9 @@ import numpy as np
 
 from actioncap.body.skeleton import Linkage
 from actioncap.compiling import inner
+from actioncap.geometry.vectors import Vector, cross, dot, dot_row
 
 ROOT_FREEDOMS = 6
-
-Vector = tuple[float, float, float]
 
 
 class Goals(NamedTuple):
@@ -69,7 +68,7 @@ def cost_of(objective: Objective, pose: np.ndarray, angles: np.ndarray, frames: 
     for goal in range(len(goals.joints)):
         counts, _, error, pull = _strain(goals, frames, goal)
         if counts:
-            cost += error[0] * pull[0] + error[1] * pull[1] + error[2] * pull[2]
+            cost += dot(error, pull)
     for i in range(len(angles)):
         row = precision[i, i] * (angles[i] - mean[i])
         for j in range(i):
@@ -206,25 +205,15 @@ def _strain(goals: Goals, frames: np.ndarray, goal: int) -> tuple[bool, Vector, 
     frame, metric, targets = frames[goals.joints[goal]], goals.metrics[goal], goals.targets
     local = goals.points[goal, 0], goals.points[goal, 1], goals.points[goal, 2]
     point = (
-        _dot(frame, 0, local) + frame[0, 3],
-        _dot(frame, 1, local) + frame[1, 3],
-        _dot(frame, 2, local) + frame[2, 3],
+        dot_row(frame, 0, local) + frame[0, 3],
+        dot_row(frame, 1, local) + frame[1, 3],
+        dot_row(frame, 2, local) + frame[2, 3],
     )
     error = point[0] - targets[goal, 0], point[1] - targets[goal, 1], point[2] - targets[goal, 2]
-    counts = _dot(goals.normals, goal, error) <= 0 if len(goals.normals) else not math.isnan(error[0])
-    return counts, point, error, (_dot(metric, 0, error), _dot(metric, 1, error), _dot(metric, 2, error))
-
-
-@inner
-def cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inner
-def _dot(rows: np.ndarray, i: int, v: Vector) -> float:
-    return rows[i, 0] * v[0] + rows[i, 1] * v[1] + rows[i, 2] * v[2]
+    counts = dot_row(goals.normals, goal, error) <= 0 if len(goals.normals) else not math.isnan(error[0])
+    return counts, point, error, (dot_row(metric, 0, error), dot_row(metric, 1, error), dot_row(metric, 2, error))
 
 
 @inner
 def _dot6(rows: np.ndarray, i: int, v: tuple[float, ...]) -> float:
-    return _dot(rows, i, (v[0], v[1], v[2])) + (rows[i, 3] * v[3] + rows[i, 4] * v[4] + rows[i, 5] * v[5])
+    return dot_row(rows, i, (v[0], v[1], v[2])) + (rows[i, 3] * v[3] + rows[i, 4] * v[4] + rows[i, 5] * v[5])

@@ -7,6 +7,8 @@ import numpy as np
 
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import apply, invert
+from actioncap.models.swivel import Swivel, swivel_model
+from actioncap.replay.habits import Limb
 from actioncap.replay.stance import Stance
 from actioncap.replay.tracking import Chain, Demands, track
 
@@ -48,7 +50,7 @@ class Arms:
     Aims come one to an arm, in the order of `sides`. Costs are in squared standard deviations.
     """
 
-    def __init__(self, stance: Stance, *sides: Side) -> None:
+    def __init__(self, stance: Stance, *sides: Side, swivel: Swivel | None = None) -> None:
         wrists = [f"{side[0]}_wrist" for side in sides]
         self.stance, self.skeleton = stance, stance.character.skeleton.chain_to(*wrists)
         self.angles = stance.character.skeleton.indices(self.skeleton.angle_names)
@@ -56,9 +58,11 @@ class Arms:
         self._chain = Chain(
             self.skeleton.linkage._replace(limits=stance.limits[self.angles]),
             np.ascontiguousarray(stance.root),
-            np.array([self.skeleton.index[wrist] for wrist in wrists]),
+            np.array([Limb.of(self.skeleton, side) for side in sides]),
             stance.posture[self.angles],
             deviations**-2.0,
+            stance.ease[self.angles],
+            swivel or swivel_model(),
             np.where(deviations < STIFF, TRUNK_AGILITY, 1.0),
         )
 

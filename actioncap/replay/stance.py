@@ -11,7 +11,7 @@ from actioncap.geometry.transforms import Z, make_pose
 from actioncap.scene.model import Actor
 
 # The posture that each angle prefers, and how readily it leaves it (a standard deviation), in degrees. A stiff trunk
-# joins in only when the arm runs out, and stiff abduction keeps the elbow hanging.
+# joins in only when the arm runs out. The shoulder is slack, since the learned swivel keeps the elbow hanging.
 COMFORT = {
     "pelvis_tilt": (0, 2.5),
     "trunk_flexion": (3, 3.5),
@@ -19,13 +19,21 @@ COMFORT = {
     "trunk_rotation": (0, 5),
     "girdle_protraction": (0, 5),
     "girdle_elevation": (0, 3),
-    "shoulder_flexion": (15, 35),
-    "shoulder_abduction": (14, 14),
-    "shoulder_rotation": (10, 28),
+    "shoulder_flexion": (15, 50),
+    "shoulder_abduction": (14, 45),
+    "shoulder_rotation": (10, 60),
     "elbow_flexion": (70, 40),
     "forearm_pronation": (25, 45),
     "wrist_flexion": (-10, 20),
     "wrist_deviation": (-5, 11),
+}
+# Outside these ranges an angle is a strain, with this standard deviation. So the trunk leans before the elbow locks,
+# and the elbow swings out before the wrist bends sharply.
+EASE = {
+    "elbow_flexion": (38, 180, 8),
+    "forearm_pronation": (-60, 70, 12),
+    "wrist_flexion": (-45, 35, 12),
+    "wrist_deviation": (-22, 10, 7),
 }
 # How far people lean back and forward with the feet or the seat where they are, in degrees: less than the joints allow.
 SEATED_LEAN = {"pelvis_tilt": (-3, 25), "trunk_flexion": (-5, 35)}
@@ -42,6 +50,7 @@ class Stance:
     posture: np.ndarray  # (angles,) the most comfortable one, radians
     deviations: np.ndarray  # (angles,) how readily each leaves it
     limits: np.ndarray  # (angles, 2)
+    ease: np.ndarray  # (angles, 3) each one's easy range, and the precision outside it in 1/rad²
 
 
 def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
@@ -51,10 +60,11 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     unsided = [name.removeprefix("r_").removeprefix("l_") for name in skeleton.angle_names]
     posture = skeleton.clip(np.radians([preferred.get(name, 0.0) for name in unsided]))
     deviations = np.radians([COMFORT[name][1] if name in COMFORT else 1.0 for name in unsided])
+    ease = np.radians([EASE.get(name, (0, 0, np.inf)) for name in unsided]) ** [1, 1, -2]
     limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
     limits[skeleton.indices(lean)] = np.radians(list(lean.values()))
     root = actor.pose if actor.seated else make_pose(Z * hip_height(character.measurements)) @ actor.pose
-    return Stance(character, actor.seated, root, posture, deviations, limits)
+    return Stance(character, actor.seated, root, posture, deviations, limits, ease)
 
 
 def _seated_legs(character: Character, hip_above_floor: float) -> dict[str, float]:
