@@ -1,7 +1,7 @@
 """Where replay's solver puts the elbow, the shoulder and the sternum, against the people of UE_ADL.
 
-Each person is judged with a swivel model fitted to the other fifteen. A reach counts at 30 evenly spaced frames from its
-onset to its offset. The solver is never told the hand's orientation, the task or the recorded elbow.
+Each person is judged with a swivel model fitted to the other fifteen. A reach counts at 30 evenly spaced frames from
+its onset to its offset. The solver is never told the hand's orientation, the task or the recorded elbow.
 """
 
 from collections import defaultdict
@@ -47,7 +47,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield baseline("elbow in reaches, pointing down (mm)", mm["reach", "down"])
     yield baseline("elbow in drinking, replay's solver (mm)", mm["drink", "solver"])
     yield baseline("elbow in drinking, one constant swivel (mm)", mm["drink", "constant"])
-    for task, name in (("reach", "reaches"), ("comb", "combing")):
+    for task, name in (("reach", "reaches"), ("drink", "drinking")):
         yield baseline(f"shoulder in {name}, replay's solver (mm)", mm[task, "shoulder"])
         yield baseline(f"shoulder in {name}, kept still (mm)", mm[task, "still shoulder"])
     yield baseline("sternum's travel in reaches, replay's solver (mm)", mm["reach", "sternum"])
