@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from actioncap.actions.document import ActionElement, ActionFile, load_actions
     from actioncap.errors import ActioncapError, InputError, StoreError
     from actioncap.events.model import Event
+    from actioncap.models.learning import LearnedModel
     from actioncap.replay.attempt import ActionResult
     from actioncap.store.sessions import Session
     from actioncap.workflows.checking import check_file
     from actioncap.workflows.converting import convert_urdf
     from actioncap.workflows.importing import import_recording
+    from actioncap.workflows.learning import learn_models
     from actioncap.workflows.replaying import Replay, replay_actions
     from actioncap.workflows.sessions import (
         annotate_session,
@@ -32,6 +34,7 @@ __all__ = [
     "ActioncapError",
     "Event",
     "InputError",
+    "LearnedModel",
     "Replay",
     "Session",
     "StoreError",
@@ -41,6 +44,7 @@ __all__ = [
     "delete_session",
     "export_session",
     "import_recording",
+    "learn_models",
     "list_sessions",
     "load_actions",
     "replay_actions",
@@ -57,6 +61,7 @@ _HOMES = (
     "events.model",
     "workflows.replaying",
     "workflows.importing",
+    "workflows.learning",
 )
 
 

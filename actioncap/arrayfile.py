@@ -41,16 +41,17 @@ def load_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:
     except _UNREADABLE as error:
         raise InputError("not a model file of actioncap's, or a damaged one", where) from error
     if str(arrays.pop("kind", "")) != kind:
-        raise InputError(f"not a {kind} file of actioncap's", where)
+        raise InputError(f"not one of actioncap's {kind} files", where)
     check_version(arrays.pop("version", None), VERSION, where)
     return arrays
 
 
-def check_version(found: np.ndarray | None, newest: int, where: Location) -> None:
+def check_version(found: np.ndarray | None, newest: int, where: Location) -> int:
     if found is None or found.shape or found.dtype.kind not in "iu" or found < 1:
         raise InputError("damaged: it gives no version", where)
     if found > newest:
         raise InputError(f"it was written by a newer actioncap (version {found} of its format); please upgrade", where)
+    return int(found)
 
 
 def numbers(arrays: Arrays, name: str, *shape: int | None) -> np.ndarray:

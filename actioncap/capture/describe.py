@@ -14,7 +14,7 @@ from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History, strokes, visits
 from actioncap.events.model import Event, EventType, JointTrack, StateDetail, Trajectory
 from actioncap.geometry.transforms import invert
-from actioncap.models.classifier import grasp_classifier
+from actioncap.models.classifier import GraspClassifier
 from actioncap.scene.model import Scene
 
 # A held slider that goes this much along the fingers is pushed, not pulled: a cosine.
@@ -22,11 +22,12 @@ PUSHING_AWAY = 0.5
 
 
 class Outlet(NamedTuple):
-    """Where the events of all hands go."""
+    """Where the events of all hands go, and what they tell."""
 
     publish: Callable[[Event], None]
     ids: Iterator[int]
     detail: StateDetail
+    grasp_types: GraspClassifier
 
 
 class Reporter:
@@ -50,7 +51,7 @@ class Reporter:
         if proximity:
             event = replace(event, contacts=self._sensed.contacts(proximity))
             touching[self._sensed.sensors.joints[self._sensed.touching(proximity)]] = 1
-        grasp_type = grasp_classifier().classify(at.state.angles, touching) if kind == "grasp" else None
+        grasp_type = self._outlet.grasp_types.classify(at.state.angles, touching) if kind == "grasp" else None
         self._send(replace(event, duration=max(end - event.start, 0.0), grasp_type=grasp_type))
 
     def movement(self, kind: EventType, name: str, samples: Sequence[Sample]) -> None:

@@ -16,16 +16,25 @@ from actioncap.capture.segmenter import Segmenter
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.events.model import Event, StateDetail
 from actioncap.geometry.transforms import apply
+from actioncap.models.classifier import GraspClassifier
 from actioncap.recording.frames import Frame, Recording
 from actioncap.scene.model import Scene
 
 
 class Capture:
     def __init__(
-        self, scene: Scene, recording: Recording, sensors: Sensors, dispatcher: Dispatcher, detail: StateDetail
+        self,
+        scene: Scene,
+        recording: Recording,
+        sensors: Sensors,
+        dispatcher: Dispatcher,
+        detail: StateDetail,
+        grasp_types: GraspClassifier,
     ) -> None:
         self._scene, self._dispatcher = scene, dispatcher
-        self._segmenter = Segmenter(scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail))
+        self._segmenter = Segmenter(
+            scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail, grasp_types)
+        )
         self._recogniser, self._actor_finder = Recogniser(scene), ActorFinder()
         self._first_frame, self._last_frame = np.inf, -np.inf
         self._last_seen: dict[str, float] = {}

@@ -1,6 +1,7 @@
 """Turns each hand's events into actions. Metres, seconds and radians."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ RESTING_CONTACTS, LEVEL = 4, 0.8
 UNSEEN_REACH = 0.8
 # Two hands that take hold and let go within this time of each other work together.
 TOGETHER = 1.0
+STROKES = ("displace", "push", "pull", "turn")
 
 
 class Performed(NamedTuple):
@@ -64,10 +66,10 @@ class Recogniser:
         if contact is None or (piece := self._scene.objects.get(contact.piece)) is None:
             return
         last = [event for event in events if event.type != "state"][-1]
-        strokes = [event for event in events if event.type in ("displace", "push", "pull", "turn")]
+        strokes = [event for event in events if event.type in STROKES]
         pose = self._poses[piece.id] if contact.object_pose is None else contact.object_pose
+        began, ended = contact_span(events, contact)
         if contact.type == "grasp":
-            began, ended = contact.end, last.start if last.type == "release" else last.end
             if last.type != "release":  # it is held to the end, through whatever the other hand does with it
                 ended = ended if strokes else self._latest + 0.1
             grasp = invert(pose) @ contact.hand_pose @ make_pose(_grip_centre(contact))
@@ -75,7 +77,6 @@ class Recogniser:
                 "Touch", piece.id, grasp_type=contact.grasp_type, grasp=grasp, release=last.type == "release"
             )
         elif strokes or not _is_rest(contact, piece):
-            began, ended = contact.end if strokes else contact.start, last.end
             action = Action("Touch", piece.id, point=_pressed_point(contact, pose))
         else:
             return
@@ -108,6 +109,14 @@ class Recogniser:
             action = replace(action, grasp=None, grasp_type=None, site=nearest if len(held) > 1 else None)
         plain = replace(action, target=piece.owner)
         return plain if handled_piece(plain, self._scene) is piece else action
+
+
+def contact_span(events: Sequence[Event], contact: Event) -> tuple[float, float]:
+    """Of one hand's events in an action, and the grasp or touch among them: when it has the object, and lets go."""
+    last = [event for event in events if event.type != "state"][-1]
+    if contact.type == "grasp":
+        return contact.end, last.start if last.type == "release" else last.end
+    return contact.end if any(event.type in STROKES for event in events) else contact.start, last.end
 
 
 def _grip_centre(event: Event) -> np.ndarray:

@@ -4,7 +4,10 @@ import logging
 import sys
 
 from actioncap.cli.commands import app
+from actioncap.cli.learn import learn
 from actioncap.errors import ActioncapError
+
+app.command()(learn)
 
 
 class _Formatter(logging.Formatter):

@@ -52,6 +52,7 @@ def import_(
     states: Annotated[
         str, Option(help="What controls tell of their states: final, intermediate or frames.")
     ] = "intermediate",
+    models: Annotated[Path | None, Option(help="A file from `learn`, whose classifier names the grasps.")] = None,
     person: Person = None,
     video: Video = None,
     notes: Notes = None,
@@ -67,6 +68,7 @@ def import_(
         up=up,
         sensors=sensors,
         states=states,
+        models=models,
         person=person or "",
         video=video or "",
         notes=notes or "",

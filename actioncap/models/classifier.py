@@ -11,7 +11,7 @@ import numpy as np
 
 from actioncap.arrayfile import Arrays, load_arrays, numbers
 from actioncap.body.hand import ANGLE_NAMES, JOINT_NAMES, STANDARD_HAND
-from actioncap.models.postures import PostureModel
+from actioncap.models.postures import PostureModel, posture_model
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.resources import DATA
 from actioncap.scene.annotation import GRASP_TYPES, GraspType
@@ -22,6 +22,8 @@ SAMPLES_PER_TYPE = 2000
 BLUR, MISSED, INVENTED = 0.5, 0.25, 0.12
 # The digits of one hand differ in closure by this much, since objects are uneven.
 UNEVEN = 0.25
+# In adapting, so many simulated grasps of each type keep it known, and a real one counts for so many of them.
+STAND_INS, REAL_WEIGHT = 300, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,21 @@ class GraspClassifier:
     biases: np.ndarray  # (types,)
 
     @classmethod
-    def fit(cls, angles: np.ndarray, touching: np.ndarray, types: np.ndarray) -> "GraspClassifier":
+    def fit(
+        cls, angles: np.ndarray, touching: np.ndarray, types: np.ndarray, weights: np.ndarray | None = None
+    ) -> "GraspClassifier":
         from sklearn.linear_model import LogisticRegression  # slow to import, and only fitting needs it
 
-        fitted = LogisticRegression(max_iter=2000).fit(np.hstack([angles, touching]), types)
+        fitted = LogisticRegression(max_iter=2000).fit(np.hstack([angles, touching]), types, weights)
         return cls(fitted.coef_, fitted.intercept_)
+
+    @classmethod
+    def adapted(cls, angles: np.ndarray, touching: np.ndarray, types: np.ndarray) -> "GraspClassifier":
+        """Of real grasps, which need not cover every type."""
+        simulated = simulated_grasps(posture_model(), seed=0, count=STAND_INS)
+        weights = np.append(np.full(len(types), REAL_WEIGHT), np.ones(len(simulated[0])))
+        angles, touching, types = map(np.concatenate, zip((angles, touching, types), simulated, strict=True))
+        return cls.fit(angles, touching, types, weights)
 
     def classify(self, angles: np.ndarray, touching: np.ndarray) -> GraspType:
         """From a posture (22,) and whether the bone of each joint touches (21,)."""
@@ -51,9 +63,11 @@ class GraspClassifier:
         return {"weights": self.weights, "biases": self.biases}
 
 
-def simulated_grasps(postures: PostureModel, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Postures (n, 22), touching bones (n, 21) and indices (n,) into GRASP_TYPES."""
-    random, count = np.random.default_rng(seed), SAMPLES_PER_TYPE
+def simulated_grasps(
+    postures: PostureModel, seed: int, count: int = SAMPLES_PER_TYPE
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Postures (n, 22), touching bones (n, 21) and indices (n,) into GRASP_TYPES, `count` of each."""
+    random = np.random.default_rng(seed)
     residuals = np.diag(postures.residuals)
     embedded = np.tensordot(postures.mixture.weights, postures.full_mixture.covariances, 1) - residuals
     spread = BLUR**2 * embedded + residuals / 2

@@ -13,7 +13,8 @@ import numpy as np
 from actioncap.arrayfile import Arrays, numbers
 
 EmbeddingKind = Literal["pca", "isomap", "lle"]
-NEIGHBOURS = 40
+# Frames of one movement are each other's nearest, so it takes this many neighbours to link the movements up.
+NEIGHBOURS = 80
 # A curved map has at most this many bumps, each at the mean of several samples.
 MOST_BUMPS, SAMPLES_PER_BUMP = 48, 20
 # A bump's width as a share of the samples' spread, and the penalty on its height for each sample.

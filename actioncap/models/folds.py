@@ -13,3 +13,8 @@ def folds(groups: np.ndarray) -> list[np.ndarray]:
         homes[group] = np.argmin(filled)
         filled[homes[group]] += sizes[group]
     return [homes[members] == fold for fold in range(len(filled))] if len(sizes) > 1 else []
+
+
+def with_singles(groups: np.ndarray, count: int) -> np.ndarray:
+    """Labels for these samples and for so many more, each of which is a group of its own."""
+    return np.append(np.unique(groups, return_inverse=True)[1], -1 - np.arange(count))

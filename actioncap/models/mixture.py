@@ -3,13 +3,15 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from actioncap.arrayfile import Arrays, numbers
 from actioncap.models.folds import folds
 
-SIZES = (1, 2, 3, 4, 6, 8, 12, 16)
+# The sizes that are tried, until so many in a row have brought no gain.
+SIZES, PATIENCE = (1, 2, 3, 4, 6, 8, 12, 16), 2
 # A size is tried only with this many samples for each dimension of each component.
 SAMPLES_NEEDED = 3
 MOST_COMPONENTS = 64
@@ -22,36 +24,30 @@ class Mixture:
     covariances: np.ndarray  # (k, d, d)
 
     @classmethod
-    def fit(cls, samples: np.ndarray, components: int, floor: float, starts: int = 3) -> "Mixture":
+    def fit(cls, samples: np.ndarray, components: int, floor: float) -> "Mixture":
         """`floor` is added to every variance."""
         from sklearn.exceptions import ConvergenceWarning  # slow to import, and only fitting needs it
         from sklearn.mixture import GaussianMixture
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # a rough fit is judged as it is
-            fitted = GaussianMixture(components, reg_covar=floor, n_init=starts, random_state=0).fit(samples)
+            fitted = GaussianMixture(components, reg_covar=floor, n_init=3, random_state=0).fit(samples)
         return cls(fitted.weights_, fitted.means_, fitted.covariances_)
 
     @classmethod
     def of_best_size(cls, samples: np.ndarray, groups: np.ndarray, floor: float) -> "Mixture":
-        """The smallest that explains held-out groups within a standard error of the best.
+        """With the number of components that makes held-out groups likeliest.
 
         Samples of one group (n,) are alike, so a criterion that counts them as independent, as BIC does, overfits.
         """
-        splits = folds(groups)
+        splits, scores = folds(groups), dict[int, float]()
         fewest = min((np.count_nonzero(~held) for held in splits), default=0)
-        sizes = [size for size in SIZES if size * samples.shape[1] * SAMPLES_NEEDED <= fewest]
-        if len(sizes) < 2:
-            return cls.fit(samples, 1, floor)
-        scores: list[list[float]] = []
-        for size in sizes:
-            scores.append(
-                [cls.fit(samples[~held], size, floor, 1).log_density(samples[held]).mean() for held in splits]
+        for size in takewhile(lambda size: size * samples.shape[1] * SAMPLES_NEEDED <= fewest, SIZES):
+            scores[size] = sum(
+                cls.fit(samples[~held], size, floor).log_density(samples[held]).mean() for held in splits
             )
-            if len(scores) - np.argmax(np.mean(scores, axis=1)) > 2:  # well past the peak
+            if len(scores) - np.argmax(list(scores.values())) > PATIENCE:
                 break
-        losses = scores[np.argmax(np.mean(scores, axis=1))] - np.array(scores)
-        near = losses.mean(axis=1) <= losses.std(axis=1, ddof=1) / np.sqrt(len(splits))
-        return cls.fit(samples, sizes[np.argmax(near)], floor)
+        return cls.fit(samples, max(scores, key=scores.__getitem__, default=1), floor)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, dimensions: int) -> "Mixture":
@@ -91,11 +87,16 @@ class Mixture:
         spreads = self.covariances[:, m:, m:] - slopes @ self.covariances[:, :m, m:]
         return means, np.tensordot(shares, spreads, 1) + (shares[..., None] * apart).mT @ apart
 
-    def denoise(self, points: np.ndarray, variance: float) -> np.ndarray:
-        """Where points (..., d) most likely came from, if noise of this variance was added to them."""
-        blurred = Mixture(self.weights, self.means, self.covariances + variance * np.eye(self.means.shape[1]))
-        pulls = np.matvec(blurred.precisions, self.means - points[..., None, :])
-        return points + variance * np.vecmat(blurred.responsibilities(points), pulls)
+    def fill(self, points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Points (n, d) whose NaN are drawn to suit their other coordinates."""
+        filled = points.copy()
+        for missing in filter(np.any, np.unique(np.isnan(points), axis=0)):
+            rows, order = (np.isnan(points) == missing).all(axis=1), np.argsort(missing, kind="stable")
+            reordered = Mixture(self.weights, self.means[:, order], self.covariances[:, order][:, :, order])
+            means, spreads = reordered.regress(points[np.ix_(rows, ~missing)])
+            noise = random.standard_normal(means.shape)
+            filled[np.ix_(rows, missing)] = means + np.matvec(np.linalg.cholesky(spreads), noise)
+        return filled
 
     def sample(self, count: int, random: np.random.Generator) -> np.ndarray:
         drawn = random.choice(len(self.weights), count, p=self.weights / self.weights.sum())

@@ -9,6 +9,7 @@ from actioncap.arrayfile import Arrays, digest, load_arrays, nested, numbers, wi
 from actioncap.body.hand import ANGLE_NAMES, STANDARD_HAND
 from actioncap.body.solver import Prior
 from actioncap.models.embedding import EmbeddingKind, Map, fit_embedding
+from actioncap.models.folds import with_singles
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
 
@@ -16,8 +17,8 @@ SHIPPED = DATA / "postures.npz"
 DIMENSIONS = 8
 # No variance falls below this, in rad²: the sample is a few people's, and other hands differ.
 VARIANCE_FLOOR = np.radians(4.0) ** 2
-# How far the middle of a path may stray towards likely postures: a standard deviation, in lengths of the path.
-LEEWAY = 0.1
+# A few people's postures are joined by this many drawn from a wider model, so that other grasps stay possible.
+STAND_INS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,11 @@ class PostureModel:
         latent = encode(postures)
         residuals = (postures - decode(latent)).var(axis=0) + VARIANCE_FLOOR
         return cls(encode, decode, residuals, Mixture.of_best_size(latent, recordings, VARIANCE_FLOOR))
+
+    def adapted(self, postures: np.ndarray, recordings: np.ndarray, embedding: EmbeddingKind) -> "PostureModel":
+        """A model of these postures, in which this one counts for less the more of them there are."""
+        stand_ins = STANDARD_HAND.skeleton.clip(self.full_mixture.sample(STAND_INS, np.random.default_rng(0)))
+        return self.fit(np.vstack([postures, stand_ins]), with_singles(recordings, STAND_INS), embedding)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "PostureModel":
@@ -70,14 +76,11 @@ class PostureModel:
     def path(self, start: np.ndarray, end: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Postures (n, 22) from exactly `start` (share 0) to exactly `end` (share 1), within the joints' limits.
 
-        The latent path is an arc that bends towards likely postures. Detail that the ends have beyond it fades across.
+        The way is straight in the latent space. Detail that the ends have beyond that space fades across.
         """
         ends, blend = np.array([start, end]), np.column_stack([1 - shares, shares])
         latent = self.encode(ends)
-        line = np.vstack([latent, latent.mean(axis=0)])
-        likely = self.mixture.denoise(line, LEEWAY**2 * np.sum((latent[1] - latent[0]) ** 2))
-        bend = np.outer(4 * blend.prod(axis=1), likely[2] - likely[:2].mean(axis=0))
-        postures = self.decode(blend @ latent + bend) + blend @ (ends - self.decode(latent))
+        postures = blend @ ends + (self.decode(blend @ latent) - blend @ self.decode(latent))
         lowest, highest = STANDARD_HAND.skeleton.limits.T
         return np.clip(postures, np.minimum(lowest, ends.min(axis=0)), np.maximum(highest, ends.max(axis=0)))
 

@@ -15,6 +15,7 @@ import numpy as np
 from actioncap.arrayfile import Arrays, load_arrays, numbers
 from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import Z, minimum_jerk, unit
+from actioncap.models.folds import with_singles
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
 
@@ -23,6 +24,10 @@ PHASES, HARMONICS = np.linspace(0, 1, 30), 3
 VARIANCE_FLOOR = 1e-4
 # No variation is further from the usual shape than this many standard deviations along any axis.
 WILDEST = 2.0
+# In adapting: how many reaches are drawn from the old model, and how many new ones it takes to move them half way.
+STAND_INS, DOUBT = 50, 2
+# A reach so steep that its frame has shrunk below this says less and less about the arc.
+STEEP = 0.5
 
 
 class Reach(NamedTuple):
@@ -50,7 +55,19 @@ class ReachModel:
     @classmethod
     def fit(cls, reaches: Sequence[Reach], groups: np.ndarray) -> "ReachModel":
         """Reaches that are alike, such as one person's, share a label in `groups` (n,)."""
+        return cls._of_samples(np.array([_describe(reach) for reach in reaches]), groups)
+
+    def adapted(self, reaches: Sequence[Reach], groups: np.ndarray) -> "ReachModel":
+        """A model of these reaches. Their way of differing from this one carries over to lengths that they lack."""
         samples = np.array([_describe(reach) for reach in reaches])
+        habits = samples[:, 1:] - self.mixture.regress(samples[:, :1].clip(*self.lengths))[0]
+        stand_ins = self.mixture.sample(STAND_INS, np.random.default_rng(0))
+        stand_ins += self.mixture.weights @ self.mixture.means - stand_ins.mean(axis=0)  # undoes the luck of the draw
+        stand_ins[:, 1:] += habits.sum(axis=0) / (len(habits) + DOUBT)
+        return self._of_samples(np.vstack([samples, stand_ins]), with_singles(groups, STAND_INS))
+
+    @classmethod
+    def _of_samples(cls, samples: np.ndarray, groups: np.ndarray) -> "ReachModel":
         return cls(Mixture.of_best_size(samples, groups, VARIANCE_FLOOR), np.percentile(samples[:, 0], [10, 90]))
 
     @classmethod
@@ -89,8 +106,9 @@ class ReachModel:
 def _describe(reach: Reach) -> np.ndarray:
     """Its length and its amplitudes."""
     way = reach.path[-1] - reach.path[0]
-    length = np.linalg.norm(way)
-    offsets = (reach.path - reach.path[0] - np.outer(minimum_jerk(PHASES), way)) @ _frame(way, reach.side) / length
+    length, frame = np.linalg.norm(way), _frame(way, reach.side)
+    scales = length * np.maximum(np.sum(frame**2, axis=0), STEEP**2)
+    offsets = (reach.path - reach.path[0] - np.outer(minimum_jerk(PHASES), way)) @ frame / scales
     return np.append(length, np.linalg.lstsq(_waves(PHASES), offsets)[0])
 
 

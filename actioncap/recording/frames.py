@@ -31,3 +31,14 @@ class Recording:
     tracked_objects: frozenset[str]
     frames: Iterable[Frame]  # in order of time, and to be read once
     raw_columns: tuple[str, ...] = ()
+    # The digits of each hand that the tracker does not see. Their angles are the posture model's guess.
+    untracked_digits: Mapping[Side, tuple[str, ...]] = field(default_factory=dict)
+
+
+class HandSeries(NamedTuple):
+    """One hand in all the frames that have it."""
+
+    times: np.ndarray  # (n,)
+    wrists: np.ndarray  # (n, 4, 4)
+    angles: np.ndarray  # (n, 22)
+    untracked_digits: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actioncap.body.hand import JOINT_NAMES, SIDES, Side
+from actioncap.body.hand import DIGIT_JOINTS, DIGITS, JOINT_NAMES, SIDES, Side
 from actioncap.errors import InputError, Location, Problems, unknown
 from actioncap.geometry.transforms import Z_UP_FROM
 from actioncap.recording.frames import Frame, Recording
@@ -36,7 +36,8 @@ def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: s
     readings = open_readings(path, scene.declared, units, up)
     rig = _Rig(readings, scene, markers or MarkerMap({}, {}, {}))
     hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}
-    return Recording(hands, rig.tracked_objects, rig.frames(), tuple(readings.grid.names[i] for i in readings.columns))
+    raw_columns = tuple(readings.grid.names[i] for i in readings.columns)
+    return Recording(hands, rig.tracked_objects, rig.frames(), raw_columns, rig.untracked_digits)
 
 
 class _Rig:
@@ -51,6 +52,7 @@ class _Rig:
         for marker in markers.markers():
             if not survey.seen[self._indices([marker])[0]]:
                 log.warning("%s: the marker '%s' is never tracked", marker.where, marker.name)
+        self.untracked_digits: dict[Side, tuple[str, ...]] = {}
         self.hands = {side: found for side in SIDES if (found := self._hand(side, markers))}
         if not self.hands:
             if markers.hands or any(name.startswith(SIDES) for name in readings.points):
@@ -109,6 +111,10 @@ class _Rig:
         calibration = calibrate_markers(side, mapped, sample) if mapped else calibrate_keypoints(side, sample)
         if calibration is None:
             raise self._readings.grid.error(f"the {side} hand's <Back> markers are never all seen with two fingers")
+        seen = calibration[1].joints[np.isnan(sample[..., 0]).mean(axis=0) < 0.5]
+        self.untracked_digits[side] = tuple(
+            digit for digit, joints in zip(DIGITS, DIGIT_JOINTS, strict=True) if not np.isin(joints[1:], seen).any()
+        )
         return HandTracker(*calibration), own
 
     def _check_units(self, side: Side, sample: np.ndarray) -> None:

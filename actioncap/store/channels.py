@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from actioncap.body.hand import ANGLE_NAMES, Hand
+from actioncap.body.hand import ANGLE_NAMES, Hand, Side
 from actioncap.geometry.transforms import poses_from_rows, rows_from_poses
-from actioncap.recording.frames import Frame, HandState, Recording
+from actioncap.recording.frames import Frame, HandSeries, HandState, Recording
 from actioncap.recording.table import POINT_AXES, POSE_AXES
 from actioncap.store.tables import blocks, channels
 
@@ -60,7 +60,9 @@ class ChannelWriter:
     def _layout(self, kind: str, name: Any) -> dict[str, Any]:
         if kind == "hand":
             hand = self._recording.hands[name]
-            return {"columns": [*POSE_AXES, *ANGLE_NAMES], "bases": hand.bases.tolist(), "bones": hand.bones.tolist()}
+            sizes = {"bases": hand.bases.tolist(), "bones": hand.bones.tolist()}
+            untracked = self._recording.untracked_digits.get(name, ())
+            return {"columns": [*POSE_AXES, *ANGLE_NAMES], **sizes, "untracked": untracked}
         return {"columns": {"object": POSE_AXES, "point": POINT_AXES, "raw": self._recording.raw_columns}[kind]}
 
 
@@ -85,12 +87,26 @@ def read_recording(connection: sa.Connection, session_id: int) -> Recording:
     return Recording(hands, frozenset(c.name for c in stored if c.kind == "object"), frames, raw_columns)
 
 
-def _samples(connection: sa.Connection, channel: sa.Row) -> Iterator[tuple[float, _Key, Any]]:
+def read_hands(connection: sa.Connection, session_id: int) -> dict[Side, HandSeries]:
+    """A session that came from an event file has none."""
+    hands = {}
+    query = channels.select().where(channels.c.session_id == session_id, channels.c.kind == "hand").order_by("id")
+    for channel in connection.execute(query).all():
+        rows, untracked = np.vstack(list(_blocks(connection, channel))), tuple(channel.layout.get("untracked", ()))
+        hands[channel.name] = HandSeries(rows[:, 0], poses_from_rows(rows[:, 1:8]), rows[:, 8:], untracked)
+    return hands
+
+
+def _blocks(connection: sa.Connection, channel: sa.Row) -> Iterator[np.ndarray]:
     own = (blocks.c.session_id == channel.session_id) & (blocks.c.channel_id == channel.id)
     for count, data in connection.execute(
         sa.select(blocks.c.count, blocks.c.samples).where(own).order_by(blocks.c.start)
     ):
-        rows = np.frombuffer(zlib.decompress(data), "<f8").reshape(count, -1).copy()
+        yield np.frombuffer(zlib.decompress(data), "<f8").reshape(count, -1).copy()
+
+
+def _samples(connection: sa.Connection, channel: sa.Row) -> Iterator[tuple[float, _Key, Any]]:
+    for rows in _blocks(connection, channel):
         values: Any = poses_from_rows(rows[:, 1:8]) if channel.kind in ("hand", "object") else rows[:, 1:]
         if channel.kind == "hand":
             values = map(HandState, values, rows[:, 8:])

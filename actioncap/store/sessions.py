@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
-from actioncap.errors import InputError, unknown
+from actioncap.errors import InputError, Problems, unknown
+from actioncap.events.model import Event
+from actioncap.events.reader import events_from_xml
 from actioncap.store.tables import actions, channels, events, metadata, sessions
+from actioncap.xmlio import parse_xml
 
 MAX_NAME_LENGTH = 200
 
@@ -77,6 +81,14 @@ def event_texts(connection: sa.Connection, session_id: int) -> Iterator[str]:
     """The XML of each event, in order of time."""
     query = sa.select(events.c.xml).where(events.c.session_id == session_id)
     return iter(connection.scalars(query.order_by(events.c.start, events.c.id)))
+
+
+def read_events(connection: sa.Connection, session_id: int) -> list[Event]:
+    """In order of time. They were validated on their way in."""
+    problems, text = Problems(), f"<events>{''.join(event_texts(connection, session_id))}</events>"
+    found = events_from_xml(parse_xml(text.encode(), Path("the stored events")), problems)
+    problems.raise_any()
+    return found
 
 
 def task_texts(connection: sa.Connection, session_id: int) -> tuple[str, str]:

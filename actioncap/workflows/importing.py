@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import cast, get_args
 
 from actioncap.actions.model import Task
-from actioncap.body.sensors import Sensors, default_sensors, load_sensors
+from actioncap.body.sensors import default_sensors, load_sensors
 from actioncap.capture.pipeline import Capture, task_from_events
 from actioncap.errors import InputError, Location, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
 from actioncap.events.model import Event, StateDetail
 from actioncap.events.reader import load_events
 from actioncap.events.writer import EventFile
+from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.recording.frames import Recording
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import load_scene
@@ -37,6 +38,7 @@ def import_recording(
     up: str = "z",
     sensors: str | PathLike[str] | None = None,
     states: str = "intermediate",
+    models: str | PathLike[str] | None = None,
     person: str = "",
     video: str = "",
     notes: str = "",
@@ -46,13 +48,15 @@ def import_recording(
 ) -> Session:
     """Store a keypoint table, a Qualisys TSV or an event file (.xml) as a session: all of it, or on an error nothing.
 
-    `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `events` is an event file
-    to write as well, and each of the `listeners` is called with every event as it is found.
+    `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
+    `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
+    and each of the `listeners` is called with every event as it is found.
     """
     if states not in get_args(StateDetail):
         raise InputError(unknown("level of states", states, get_args(StateDetail)))
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
+    grasp_types = (load_repertoire(Path(models)) if models else Repertoire()).grasp_types
     if path.suffix.lower() == ".xml":
         found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
     else:
@@ -70,7 +74,8 @@ def import_recording(
         for listener in listeners:
             dispatcher.subscribe(f"the listener {getattr(listener, '__name__', listener)}", listener)
         if found is None:
-            writer.finish(_capture(stage, recording, hand_sensors, dispatcher, cast(StateDetail, states), writer))
+            capture = Capture(stage, recording, hand_sensors, dispatcher, cast(StateDetail, states), grasp_types)
+            writer.finish(_capture(capture, recording, writer))
         else:
             writer.finish(task_from_events(stage, found, dispatcher))
         if event_file:
@@ -78,15 +83,8 @@ def import_recording(
         return summaries(connection, writer.id)[0]
 
 
-def _capture(
-    scene: Scene,
-    recording: Recording,
-    sensors: Sensors,
-    dispatcher: Dispatcher,
-    detail: StateDetail,
-    writer: SessionWriter,
-) -> Task:
-    with closing(Capture(scene, recording, sensors, dispatcher, detail)) as capture:
+def _capture(capture: Capture, recording: Recording, writer: SessionWriter) -> Task:
+    with closing(capture):
         for frame in recording.frames:
             writer.add_frame(frame)
             capture.feed(frame)
