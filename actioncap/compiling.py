@@ -1,6 +1,7 @@
 """Compiles hot loops with numba, keeps the result on disk, and says so on the run that pays for it.
 
-The cache lies beside the sources, or in the user's cache folder where those are read-only.
+The cache lies beside the sources, or in the user's cache folder where those are read-only. Numba looks only at the
+file of the function that Python calls, so after editing one that it calls in turn, delete the `.nbi` files.
 """
 
 import logging

@@ -15,7 +15,7 @@ from actioncap.replay.tracking import Chain, Demands, track
 # In metres: the tolerance of a hand that is at work, and the lever at which a degree weighs as a millimetre.
 EXACT, LEVER = 0.0006, 0.07
 # A far aim is approached through these tolerances, in metres, which avoids most contorted solutions.
-STAGES = (0.03, 0.005)
+STAGES = (0.2, 0.03, 0.005)
 # A joint whose deviation is below this, in radians, is the trunk's, and gets this share of an arm's leeway.
 STIFF, TRUNK_AGILITY = 0.1, 0.3
 

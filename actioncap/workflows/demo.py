@@ -31,7 +31,7 @@ def run_demo(folder: str | PathLike[str]) -> tuple[Replay, Replay]:
         with replacing(target) as scratch:
             text = (DEMO_FILES / source).read_text(encoding="utf-8")
             scratch.write_text(text.replace("../../schemas", SCHEMAS.as_posix().replace(" ", "%20")), encoding="utf-8")
-    log.info("Simulating a demonstration and capturing it. The first run also compiles the solver.")
+    log.info("Simulating a demonstration and capturing it.")
     demonstrate(DEMO_FILES / "task.xml", scene, Path(folder, "demo.csv"), actions, Path(folder, "demo.events.xml"))
     log.info("Replaying it on %s, before and after moving the gear lever.", ", ".join(CHARACTERS))
     before, after = replay_actions(actions, CHARACTERS), replay_actions(actions, CHARACTERS, scene=moved)
