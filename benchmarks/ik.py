@@ -7,13 +7,14 @@ frame rate. Every solver starts on the first and goes on from its own last answe
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from actioncap.body.character import Character, load_character
+from actioncap.body.humanoid import humanoid
 from actioncap.body.skeleton import Skeleton
 from actioncap.geometry.transforms import Z, angle_between, minimum_jerk
 from actioncap.replay.arms import Aim, Arms
@@ -35,7 +36,7 @@ REPEATS = 5
 class _OneJointSpine(Character):
     @cached_property
     def skeleton(self) -> Skeleton:
-        joints = list(Character.skeleton.func(self).joints)
+        joints = list(humanoid(self.measurements, self.hands["right"]).joints)
         vertebrae = [i for i, joint in enumerate(joints) if "trunk_bend" in (hinge.angle for hinge in joint.hinges)]
         for i in vertebrae:
             whole = tuple(replace(hinge, gain=1.0) for hinge in joints[i].hinges)
@@ -50,7 +51,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 def race(postures: int, repeats: int) -> Iterator[Figure]:
     person = load_character("male-p50")
-    simpler = _OneJointSpine(*(getattr(person, field.name) for field in fields(person)))
+    simpler = _OneJointSpine(person.name, person.sex, person.measurements)
     arms, full = (Arms(take_stance(body, Actor(True, 0.5 * Z, 0.0), 0.0), "right") for body in (simpler, person))
     limits, start = arms.stance.limits[arms.angles], arms.stance.posture[arms.angles]
     robot = Robot(arms.skeleton, arms.stance.root, limits, start)
@@ -82,7 +83,7 @@ def _movement(arms: Arms, count: int) -> np.ndarray:
     """Angles (frames, 13), starting from the stance's."""
     usual, limits = arms.stance.posture[arms.angles], arms.stance.limits[arms.angles]
     is_arm = np.arange(len(usual)) >= arms.skeleton.angle_index["r_shoulder_flexion"]
-    drawn = np.random.default_rng(0).uniform(*limits.T, (count, len(usual)))
+    drawn = np.random.default_rng(0).uniform(limits[:, 0], limits[:, 1], (count, len(usual)))
     keys = np.vstack([usual, usual + np.where(is_arm, ARM_SHARE, TRUNK_SHARE) * (drawn - usual)])
     shares = minimum_jerk(np.arange(FRAME_RATE) / FRAME_RATE)[:, None]
     return (keys[:-1, None] + shares * np.diff(keys, axis=0)[:, None]).reshape(-1, len(usual))

@@ -31,7 +31,7 @@ COMFORT = {
 # and the elbow swings out before the wrist bends sharply.
 EASE = {
     "elbow_flexion": (38, 180, 8),
-    "forearm_pronation": (-60, 70, 12),
+    "forearm_pronation": (-60, 60, 7),
     "wrist_flexion": (-45, 35, 12),
     "wrist_deviation": (-22, 10, 7),
 }
