@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-_TYPES = {5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_TYPES = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _TO_SCENE = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
@@ -19,7 +20,7 @@ class Glb:
         (length,) = struct.unpack_from("<I", content, 12)
         self.json, self._buffer = json.loads(content[20 : 20 + length]), content[28 + length :]
         nodes, (animation,) = self.json["nodes"], self.json["animations"]
-        self.names = [node["name"] for node in nodes]
+        self.names = [node.get("name") for node in nodes]
         self._parents = {child: index for index, node in enumerate(nodes) for child in node.get("children", ())}
         samplers = animation["samplers"]
         self.times = self.array(samplers[0]["input"])[:, 0]
@@ -32,8 +33,10 @@ class Glb:
     def array(self, index: int) -> np.ndarray:
         accessor = self.json["accessors"][index]
         view = self.json["bufferViews"][accessor["bufferView"]]
-        data = self._buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]]
-        return np.frombuffer(data, _TYPES[accessor["componentType"]]).reshape(accessor["count"], -1)
+        dtype, width = np.dtype(_TYPES[accessor["componentType"]]), _WIDTHS[accessor["type"]]
+        start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+        strides = view.get("byteStride", width * dtype.itemsize), dtype.itemsize
+        return np.ndarray((accessor["count"], width), dtype, self._buffer, start, strides)
 
     def poses(self, name: str) -> np.ndarray:
         """A node's pose (frames, 4, 4) at each key."""
@@ -46,9 +49,12 @@ class Glb:
         return int(np.abs(self.times - time).argmin())
 
     def skin(self, frame: int) -> np.ndarray:
-        """The character's vertices (v, 3) at a key."""
-        (skin,), mesh = self.json["skins"], next(node["mesh"] for node in self.json["nodes"] if "skin" in node)
-        attributes = self.json["meshes"][mesh]["primitives"][0]["attributes"]
+        """The character's vertices (v, 3) at a key. Its meshes must be neither compressed nor quantised."""
+        return np.vstack([self._skinned(node, frame) for node in self.json["nodes"] if "skin" in node])
+
+    def _skinned(self, node: dict[str, int], frame: int) -> np.ndarray:
+        skin = self.json["skins"][node["skin"]]
+        attributes = self.json["meshes"][node["mesh"]]["primitives"][0]["attributes"]
         points, joints, weights = (self.array(attributes[name]) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
         unbind = self.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
         moves = _TO_SCENE @ np.array([self._world(joint)[frame] for joint in skin["joints"]]) @ unbind
@@ -59,9 +65,9 @@ class Glb:
     def _world(self, node: int) -> np.ndarray:
         if node not in self._poses:
             rest, local = self.json["nodes"][node], np.tile(np.eye(4), (len(self.times), 1, 1))
-            local[:, :3, 3] = self._keys.get((node, "translation"), rest["translation"])
-            local[:, :3, :3] = Rotation.from_quat(
-                np.array(self._keys.get((node, "rotation"), rest["rotation"]))
-            ).as_matrix()
+            local[:, :3, 3] = self._keys.get((node, "translation"), rest.get("translation", 0))
+            rotation = np.array(self._keys.get((node, "rotation"), rest.get("rotation", [0, 0, 0, 1])))
+            local[:, :3, :3] = Rotation.from_quat(rotation).as_matrix() * rest.get("scale", 1)
+            local = local @ np.reshape(rest.get("matrix", np.eye(4)), (4, 4)).T
             self._poses[node] = self._world(self._parents[node]) @ local if node in self._parents else local
         return self._poses[node]

@@ -1,4 +1,4 @@
-"""A virtual human: named by sex and percentile, or described by a character file."""
+"""A virtual human: named by sex and percentile, described by a character file, or the user's own rig."""
 
 import re
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ from typing import cast
 from actioncap.body.anthropometry import Sex, survey
 from actioncap.body.hand import SIDES, Hand, Side
 from actioncap.body.humanoid import humanoid
+from actioncap.body.rig.loading import READERS, check_height, load_rig
+from actioncap.body.rig.model import Rig
 from actioncap.body.skeleton import Skeleton
 from actioncap.errors import InputError, unknown
 from actioncap.xmlio import Node, read_xml
@@ -32,21 +34,29 @@ class Character:
     name: str
     sex: Sex
     measurements: Mapping[str, float]  # all of ANSUR II's; metres, and kilograms for `weight`
+    rig: Rig | None = None
+
+    @classmethod
+    def of_rig(cls, name: str, rig: Rig) -> "Character":
+        return cls(name, rig.sex, rig.measurements, rig)
 
     @cached_property
     def hands(self) -> dict[Side, Hand]:
+        if self.rig:
+            return self.rig.hands
         size = self.measurements["handlength"], self.measurements["handbreadth"]
         return {side: Hand.of_size(side, *size) for side in SIDES}
 
     @cached_property
     def skeleton(self) -> Skeleton:
-        return humanoid(self.measurements, self.hands["right"])
+        return self.rig.skeleton if self.rig else humanoid(self.measurements, self.hands["right"])
 
 
-def load_character(name: str | Path) -> Character:
-    """The character that a name such as `female-p05`, or the path of a character file, stands for.
+def load_character(name: str | Path, height: float | None = None) -> Character:
+    """The character that a name such as `female-p05`, or the path of a character file or a rig, stands for.
 
     The percentile is that of stature; the other measurements are the mean of people of that sex and stature.
+    A `height` in metres scales a rig, whatever its character file says, and no other character.
     """
     if match := re.fullmatch(r"(female|male)-p(\d+(?:\.\d+)?)", str(name), re.IGNORECASE):
         sex, percent = cast(Sex, match[1].lower()), float(match[2])
@@ -55,12 +65,30 @@ def load_character(name: str | Path) -> Character:
         stature = survey(sex).percentile("stature", percent)
         return Character(str(name).lower(), sex, survey(sex).complete({"stature": stature}))
     if not Path(name).is_file():
-        raise InputError(f"unknown character '{name}'; give a name such as female-p05 or male-p95, or a character file")
-    return character_from_xml(read_xml(Path(name), "Character"))
+        raise InputError(
+            f"unknown character '{name}'; give a name such as female-p05 or male-p95, a character file or a rig"
+        )
+    if Path(name).suffix.lower() in READERS:
+        return Character.of_rig(Path(name).stem, load_rig(Path(name), height))
+    return character_from_xml(read_xml(Path(name), "Character"), height)
 
 
-def character_from_xml(root: Node) -> Character:
-    sex = cast(Sex, root["sex"])
+def character_from_xml(root: Node, height: float | None = None) -> Character:
+    name, sex = root.get("name") or root.file.name.partition(".")[0] or "character", cast(Sex | None, root.get("sex"))
+    if root.get("rig") is not None:
+        if root.get("percentile") or root.child("Measurement"):
+            raise root.error("a rig has its own measurements; only its height can be set")
+        if (own := root.length("height")) is not None:
+            check_height(own, root.where)
+        return Character.of_rig(name, load_rig(root.path("rig"), height or own, sex, root.children("Bone")))
+    if root.get("height") or root.child("Bone"):
+        raise root.error("height and <Bone> belong to a rig; name its file with rig, or give a stature <Measurement>")
+    if sex is None:
+        raise root.error("<Character> needs the attribute sex, or a rig")
+    return Character(name, sex, _measurements(root, sex))
+
+
+def _measurements(root: Node, sex: Sex) -> dict[str, float]:
     people = survey(sex)
     known: dict[str, float] = {}
     for node in root.children("Measurement"):
@@ -81,7 +109,7 @@ def character_from_xml(root: Node) -> Character:
         known["stature"] = people.percentile("stature", percent)
     measurements = people.complete(known)
     _check_consistent(measurements, people.complete({}), root)
-    return Character(root.get("name") or root.file.name.partition(".")[0] or "character", sex, measurements)
+    return measurements
 
 
 def _check_consistent(measurements: Mapping[str, float], usual: Mapping[str, float], root: Node) -> None:

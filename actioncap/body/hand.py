@@ -5,7 +5,7 @@ to the thumb of a right hand; a left hand is its mirror image in Y, and the same
 Every finger bone has X along it and Z out of its back, the side of the nail.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -28,7 +28,7 @@ _STANDARD_BONES = np.array([[34, 33, 26], [36.5, 23.5, 24], [43, 27, 26], [38.5,
 # With its angles at zero, the thumb is half way through its range, nail outwards.
 THUMB_NAIL = np.array([0.0, 1.0, 0.2])
 _THUMB_AXIS = np.array([0.72, 0.5, -0.48])
-_THUMB_REST = frame_from_xy(_THUMB_AXIS, np.cross(THUMB_NAIL, _THUMB_AXIS))
+THUMB_REST = frame_from_xy(_THUMB_AXIS, np.cross(THUMB_NAIL, _THUMB_AXIS))
 # Where a held object's middle lies, in hand lengths. It makes one grasp pose serve hands of any size.
 _GRIP_CENTRE = np.array([0.55, 0.05, -0.25])
 
@@ -57,6 +57,8 @@ class Hand:
     side: Side
     bases: np.ndarray  # (5, 3) the first joint of each digit, in the hand's frame
     bones: np.ndarray  # (5, 3) lengths, from base to tip
+    stiff: frozenset[str] = frozenset()  # joints that a rig lacks, such as `index3`: their angles do nothing
+    mitten: bool = False  # all fingers do as the index finger does
 
     @classmethod
     def of_size(cls, side: Side, length: float = STANDARD_LENGTH, breadth: float | None = None) -> "Hand":
@@ -84,14 +86,23 @@ class Hand:
         joints = [Joint("r_wrist", None, np.eye(4))]
         for digit, base, bones in zip(DIGITS, self.bases, self.bones, strict=True):
             thumb = digit == "thumb"
-            parent, rest = "r_wrist", make_pose(base, _THUMB_REST if thumb else None)
+            parent, rest = "r_wrist", make_pose(base, THUMB_REST if thumb else None)
             for number, hinges in enumerate(_THUMB_HINGES if thumb else _FINGER_HINGES):
                 name = f"r_{digit}{number + 1}"
                 named = tuple(Hinge(f"{name}_{motion}", axis, limits) for motion, axis, limits in hinges)
-                joints.append(Joint(name, parent, rest, named))
+                joints.append(Joint(name, parent, rest, self._as_rigged(named, digit, number + 1)))
                 parent, rest = name, make_pose(X * bones[number])
             joints.append(Joint(f"r_{digit}_distal_tip", parent, rest))
         return Skeleton(joints if self.side == "right" else [joint.mirrored() for joint in joints])
+
+    def _as_rigged(self, hinges: tuple[Hinge, ...], digit: str, number: int) -> tuple[Hinge, ...]:
+        """Every hand has all the angles, whether or not they move it."""
+        idle = tuple(replace(hinge, gain=0.0) for hinge in hinges)
+        if f"{digit}{number}" in self.stiff:
+            return idle
+        if self.mitten and digit in DIGITS[2:]:
+            return idle + tuple(replace(hinge, angle=hinge.angle.replace(digit, "index")) for hinge in hinges)
+        return hinges
 
     def keypoints(self, wrist: np.ndarray, angles: np.ndarray) -> np.ndarray:
         """Joint positions (..., 21, 3) for postures (..., 22)."""

@@ -17,8 +17,10 @@ from actioncap.geometry.transforms import X, Y, Z, frame_from_xy, make_pose
 SHOULDER_BELOW_ACROMION = 0.022
 HIP_ABOVE_TROCHANTER = 0.004
 NECK_BELOW_CERVICALE = 0.006
+# The shoulder joints lie this share of the biacromial breadth apart.
+SHOULDERS_TO_BREADTH = 0.89
 # Each vertebral joint: its height as a share of hip to neck, its depth as a share of stature, its share of a bend.
-_SPINE = {
+SPINE = {
     "vl5": (0.16, -0.016, 0.3),
     "vl2": (0.28, -0.010, 0.3),
     "vt11": (0.42, -0.008, 0.2),
@@ -26,6 +28,8 @@ _SPINE = {
 }
 # Two helper bones spread the twist of the arm along the skin.
 UPPERARM_TWIST, FOREARM_TWIST = -0.6, 0.55
+# The right hand in the forearm's frame.
+STRAIGHT_WRIST = frame_from_xy(-Z, X)
 
 _PELVIS_TILT = Hinge("pelvis_tilt", Y, (-10, 45))
 _TRUNK = (
@@ -62,7 +66,7 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     elbow = measurements["acromialheight"] - measurements["acromionradialelength"]
     wrist = elbow - measurements["radialestylionlength"]
     eye = stature - measurements["sittingheight"] + measurements["eyeheightsitting"]
-    arm = np.array([0.007 * stature, -0.445 * measurements["biacromialbreadth"], 0.0])
+    arm = np.array([0.007 * stature, -SHOULDERS_TO_BREADTH / 2 * measurements["biacromialbreadth"], 0.0])
     leg = np.array([0.0, -0.275 * measurements["hipbreadth"], 0.0])
     joints: list[Joint] = []
     places: dict[str | None, np.ndarray] = {None: Z * hip}
@@ -76,7 +80,7 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     add("humanoid_root", None, Z * hip, (_PELVIS_TILT,))
     add("sacroiliac", "humanoid_root", Z * (hip + 0.03 * stature))
     below = "humanoid_root"
-    for name, (height, depth, share) in _SPINE.items():
+    for name, (height, depth, share) in SPINE.items():
         add(name, below, np.array([depth * stature, 0, hip + height * (neck - hip)]), _TRUNK, share)
         below = name
     add("vc7", below, Z * neck, _NECK, 0.5)
@@ -91,7 +95,7 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     add("r_upperarm_twist", "r_shoulder", arm + Z * (0.8 * shoulder + 0.2 * elbow), _SHOULDER[2:], UPPERARM_TWIST)
     add("r_elbow", "r_shoulder", arm + Z * elbow, _ELBOW)
     add("r_forearm_twist", "r_elbow", arm + Z * (elbow + wrist) / 2, (replace(_WRIST[0], axis=Z),), FOREARM_TWIST)
-    joints.append(Joint("r_wrist", "r_elbow", make_pose(Z * (wrist - elbow), frame_from_xy(-Z, X)), _WRIST))
+    joints.append(Joint("r_wrist", "r_elbow", make_pose(Z * (wrist - elbow), STRAIGHT_WRIST), _WRIST))
     joints.extend(right_hand.skeleton.joints[1:])
     add("r_hip", "sacroiliac", leg + Z * hip, _HIP)
     joints[-1] = replace(joints[-1], hinges=(replace(_PELVIS_TILT, gain=-1.0), *_HIP))

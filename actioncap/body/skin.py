@@ -1,16 +1,22 @@
 """Fits the template mesh to a character: its bones to the skeleton's, then its girths to the measurements."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from actioncap.body.character import Character
+from actioncap.body.anthropometry import Sex
 from actioncap.body.hand import DIGITS
 from actioncap.body.humanoid import hip_height
+from actioncap.body.skeleton import Skeleton
 from actioncap.body.template import Template, template
 from actioncap.geometry.transforms import X, Z, apply, invert, make_pose
+
+if TYPE_CHECKING:
+    from actioncap.body.character import Character
 
 _TRUNK_BONES = ("humanoid_root", "vl5", "vl2", "vt11", "vt6", "vc7", "r_sternoclavicular", "l_sternoclavicular")
 # The joint at the far end of each limb bone, and the one at its near end.
@@ -44,9 +50,9 @@ class Skin:
     """A skinned mesh in its bind pose, in the frame of the skeleton's root; metres."""
 
     vertices: np.ndarray  # (v, 3)
-    faces: dict[str, np.ndarray]  # (f, 3) for skin, suit and eyes
-    joints: np.ndarray  # (v, 4) indices into the skeleton
-    weights: np.ndarray  # (v, 4)
+    faces: dict[str, np.ndarray]  # (f, 3) for skin, suit and eyes; a rig has only skin
+    joints: np.ndarray  # (v, 4 or more) indices into the skeleton, the strongest first
+    weights: np.ndarray  # likewise
     bind: np.ndarray  # (joints, 4, 4)
 
     def posed(self, frames: np.ndarray) -> np.ndarray:
@@ -56,9 +62,15 @@ class Skin:
 
 
 @lru_cache(maxsize=16)
-def fit_skin(character: Character) -> Skin:
-    source, skeleton, measurements = template(character.sex), character.skeleton, character.measurements
-    warp = _Warp(source, character)
+def fit_skin(character: "Character") -> Skin:
+    """A rig's own mesh, or else the template's."""
+    rig = character.rig
+    return rig.skin if rig else tailored_skin(character.sex, character.measurements, character.skeleton)
+
+
+def tailored_skin(sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton) -> Skin:
+    source = template(sex)
+    warp = _Warp(source, measurements, skeleton)
     bmi = measurements["weight"] / measurements["stature"] ** 2
     amounts = {"weight": float(np.clip((bmi - AVERAGE_BMI) / BMI_PER_STEP, -1, 1))}
     girths = [*_TRUNK_TAPES, *_LIMB_TAPES]
@@ -70,7 +82,7 @@ def fit_skin(character: Character) -> Skin:
 
     def measured(steps: np.ndarray) -> np.ndarray:
         vertices = shaped(steps)
-        return np.array([_girth(name, vertices, source, warp.bind, character) for name in girths])
+        return np.array([_girth(name, vertices, source, warp.bind, measurements) for name in girths])
 
     # Each morph mostly changes its own girth, so one slope each is enough for Newton's method.
     steps = np.zeros(len(girths))
@@ -84,10 +96,10 @@ def fit_skin(character: Character) -> Skin:
 class _Warp:
     """Takes points on the template to the character, bone by bone, keeping the template's spread limbs."""
 
-    def __init__(self, source: Template, character: Character) -> None:
-        self._source, self._measurements = source, character.measurements
+    def __init__(self, source: Template, measurements: Mapping[str, float], skeleton: Skeleton) -> None:
+        self._source, self._measurements = source, measurements
         self.bind: dict[str, np.ndarray] = {}
-        for joint in character.skeleton.joints:
+        for joint in skeleton.joints:
             place = apply(self.bind[joint.parent], joint.rest[:3, 3]) if joint.parent else np.zeros(3)
             self.bind[joint.name] = make_pose(place, source.frames.get(joint.name, np.eye(4))[:3, :3])
         self._sole, self._crown = source.vertices[:, 2].min(), source.vertices[:, 2].max()
@@ -145,12 +157,12 @@ class _Warp:
 
 
 def _girth(
-    name: str, vertices: np.ndarray, source: Template, bind: dict[str, np.ndarray], character: Character
+    name: str, vertices: np.ndarray, source: Template, bind: dict[str, np.ndarray], measurements: Mapping[str, float]
 ) -> float:
     """What a tape round the suit would read, in metres."""
     if name in _TRUNK_TAPES:
         bones: tuple[str, ...] = (*_TRUNK_BONES, "r_hip", "l_hip")
-        plane = make_pose(Z * (character.measurements[_TRUNK_TAPES[name]] - hip_height(character.measurements)))
+        plane = make_pose(Z * (measurements[_TRUNK_TAPES[name]] - hip_height(measurements)))
     else:
         bones, share = _LIMB_TAPES[name]
         end = bind[f"r_{_LIMB_SPANS[bones[0][2:]][1]}"]

@@ -99,7 +99,7 @@ def convert(file: Annotated[Path, Argument(help="A URDF.")], output: Output) -> 
 
 
 @app.command()
-def check(files: Annotated[list[Path], Argument(help="Any of actioncap's XML files, or recordings.")]) -> None:
+def check(files: Annotated[list[Path], Argument(help="Any of actioncap's XML files, recordings or rigs.")]) -> None:
     """Validate files, meaning included."""
     failed = False
     for file in files:
@@ -115,10 +115,12 @@ def check(files: Annotated[list[Path], Argument(help="Any of actioncap's XML fil
 def replay(
     file: Annotated[Path, Argument(help="An action file.")],
     character: Annotated[
-        list[str], Option("--character", "-c", help="Such as female-p05, or a character file. Repeat it for several.")
+        list[str],
+        Option("--character", "-c", help="Such as female-p05, a character file or a rig. Repeat it for several."),
     ] = ["male-p50"],  # noqa: B006
     scene: Annotated[Path | None, Option(help="A scene to play it in, in place of its own.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb, .bvh or .csv files.")] = None,
+    height: Annotated[float | None, Option(help="Scale every rig to this stature, in metres.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same motion.")] = 0,
     variation: Annotated[float, Option(help="How much reaches vary: 0 not at all, 1 as people's do.")] = 0.0,
     json: Json = False,
@@ -128,7 +130,7 @@ def replay(
     from actioncap.workflows.replaying import check_output
 
     path = output and check_output(output)
-    played = actioncap.replay_actions(file, character, scene=scene, seed=seed, variation=variation)
+    played = actioncap.replay_actions(file, character, scene=scene, height=height, seed=seed, variation=variation)
     for written in played.save(path) if path else []:
         log.info("Wrote %s", written)
     (print_json if json else print_results)(played.results)

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from actioncap.geometry.transforms import Z_UP_FROM, unit
+from actioncap.geometry.transforms import unit
+from actioncap.gltf.document import TO_Y_UP
 from actioncap.replay.motion import Motion
 from actioncap.replay.stage import FRAME_RATE
 
@@ -18,9 +19,17 @@ _TURNS = "Zrotation Xrotation Yrotation"
 
 
 def to_bvh(motion: Motion) -> bytes:
-    skeleton = motion.character.skeleton
-    rest = skeleton.frames(np.eye(4), skeleton.posture())
-    return _bvh(skeleton.names, skeleton.linkage.parents, rest, skeleton.frames(motion.root, motion.postures))
+    """A rig keeps its own bones and rest pose."""
+    skeleton, rig = motion.character.skeleton, motion.character.rig
+    frames = skeleton.frames(motion.root, motion.postures)
+    if rig is None:
+        return _bvh(skeleton.names, skeleton.linkage.parents, skeleton.frames(np.eye(4), skeleton.posture()), frames)
+    armature, rest = rig.armature, TO_Y_UP.T @ rig.resting
+    hanging = armature.below(rig.nodes["humanoid_root"])
+    nodes = [node for node in hanging if np.linalg.det(rest[node])]  # scaling to nothing is a way to hide a thing
+    parents = np.array([-1, *(nodes.index(armature.parents[node]) for node in nodes[1:])])
+    poses = np.stack([rig.poses(frames, node) for node in nodes], axis=1)
+    return _bvh([armature.names[node] for node in nodes], parents, rest[nodes], poses)
 
 
 def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.ndarray) -> bytes:
@@ -28,7 +37,7 @@ def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.
 
     BVH has no rest rotations: every bone starts out with the world's axes.
     """
-    axes, order = Z_UP_FROM["y"], list[int]()
+    axes, order = TO_Y_UP[:3, :3].T, list[int]()
     offsets = (rest[:, :3, 3] - rest[parents, :3, 3]) @ axes
     offsets[0] = 0
 

@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from actioncap.body.rig.model import Rig
 from actioncap.body.skin import fit_skin
-from actioncap.export.gltf import INDICES, VERTICES, Document
 from actioncap.export.normals import creased, smooth_normals
+from actioncap.export.retarget import host_file, retarget
 from actioncap.geometry.mesh import Mesh
-from actioncap.geometry.transforms import Z_UP_FROM, invert, make_pose, rows_from_poses
+from actioncap.geometry.transforms import invert, rows_from_poses
+from actioncap.gltf.document import INDICES, TO_Y_UP, VERTICES, Document
 from actioncap.replay.motion import Motion
 from actioncap.scene.annotation import Annotation
 from actioncap.scene.model import SceneObject
 
-_TO_Y_UP = make_pose(rotation=Z_UP_FROM["y"].T)
 _SKIN_COLORS = {"skin": "#d9a989", "suit": "#54657e", "eyes": "#3a3230"}
 
 
@@ -24,15 +25,18 @@ def to_glb(motion: Motion) -> bytes:
 
 class _Builder:
     def __init__(self, motion: Motion) -> None:
-        self._motion, self._file = motion, Document()
+        self._motion, self._file = motion, host_file(motion.character.rig) if motion.character.rig else Document()
         self._times = self._file.accessor(motion.times, bounds=True)
         self._samplers: list[dict[str, Any]] = []
         self._channels: list[dict[str, Any]] = []
 
     def build(self) -> bytes:
         motion, file = self._motion, self._file
-        self._joints()  # first, so that a joint's index is its node's
-        roots = [0, file.add("nodes", name=motion.character.name, mesh=self._body(), skin=0)]
+        frames = motion.character.skeleton.frames(motion.root, motion.postures)
+        if motion.character.rig:
+            self._rig(motion.character.rig, frames)
+        else:
+            self._joints(frames)
         mesh_of = cache(self._object)
 
         def poses(name: str) -> np.ndarray:
@@ -44,17 +48,27 @@ class _Builder:
             placed = invert(poses(item.parent)) @ poses(item.id) if item.actuator and item.parent else poses(item.id)
             return self._node(item.id, placed, mesh=mesh_of(item.annotation), children=parts)
 
-        roots += [piece(motion.scene.objects[name]) for name in motion.scene.declared]
+        file.roots.extend(piece(motion.scene.objects[name]) for name in motion.scene.declared)
         file.add("animations", name="actions", samplers=self._samplers, channels=self._channels)
-        file.add("scenes", nodes=roots)
         return file.to_bytes()
 
-    def _joints(self) -> None:
-        skeleton = self._motion.character.skeleton
-        frames, parents = skeleton.frames(self._motion.root, self._motion.postures), skeleton.linkage.parents
+    def _rig(self, rig: Rig, frames: np.ndarray) -> None:
+        for keys in retarget(rig, frames, self._file):
+            self._animate(*keys)
+        if rig.bare:
+            nodes = rig.armature.below(rig.nodes["humanoid_root"])
+            slots = np.array([nodes.index(rig.nodes[name]) for name in rig.skeleton.names])
+            self._body(nodes, TO_Y_UP @ rig.armature.bound[nodes], slots[rig.skin.joints])
+
+    def _joints(self, frames: np.ndarray) -> None:
+        """Before any other node, so that a joint's index is its node's."""
+        skeleton, skin = self._motion.character.skeleton, fit_skin(self._motion.character)
+        parents = skeleton.linkage.parents
         for index, name in enumerate(skeleton.names):
             poses = invert(frames[:, parents[index]]) @ frames[:, index] if index else frames[:, 0]
             self._node(name, poses, always=index == 0, children=np.flatnonzero(parents == index).tolist())
+        self._file.roots.append(0)
+        self._body(list(range(len(parents))), _y_up(skin.bind), skin.joints)
 
     def _node(self, name: str, poses: np.ndarray, *, always: bool = False, **fields: Any) -> int:
         """A node that starts at the first of its poses, with keys for whatever changes."""
@@ -65,23 +79,26 @@ class _Builder:
         )
         for path, track in tracks.items():
             if always or np.ptp(track, axis=0).max() > 1e-7:
-                self._channels.append({"sampler": len(self._samplers), "target": {"node": node, "path": path}})
-                self._samplers.append(
-                    {"input": self._times, "output": self._file.accessor(track), "interpolation": "LINEAR"}
-                )
+                self._animate(node, path, track)
         return node
 
-    def _body(self) -> int:
+    def _animate(self, node: int, path: str, track: np.ndarray) -> None:
+        self._channels.append({"sampler": len(self._samplers), "target": {"node": node, "path": path}})
+        self._samplers.append({"input": self._times, "output": self._file.accessor(track), "interpolation": "LINEAR"})
+
+    def _body(self, nodes: list[int], bind: np.ndarray, slots: np.ndarray) -> None:
+        """Our own skin on some nodes, given their matrices when bound and each vertex's indices into them."""
         skin, file = fit_skin(self._motion.character), self._file
-        unbind = file.accessor(np.swapaxes(invert(_y_up(skin.bind)), 1, 2))
-        file.add("skins", joints=list(range(len(skin.bind))), skeleton=0, inverseBindMatrices=unbind)
+        unbind = file.accessor(np.swapaxes(np.linalg.inv(bind).round(12), 1, 2))
+        rigging = file.add("skins", joints=nodes, skeleton=nodes[0], inverseBindMatrices=unbind)
         whole, weights = Mesh(skin.vertices, np.vstack(list(skin.faces.values()))), skin.weights.astype(np.float32)
         attributes = self._attributes(whole, smooth_normals(whole)) | {
-            "JOINTS_0": file.accessor(np.where(weights > 0, skin.joints, 0), "<u2", VERTICES),
+            "JOINTS_0": file.accessor(np.where(weights > 0, slots, 0), "<u2", VERTICES),
             "WEIGHTS_0": file.accessor(weights / weights.sum(axis=1, keepdims=True), target=VERTICES),
         }
         parts = [self._primitive(attributes, faces, _SKIN_COLORS[part]) for part, faces in skin.faces.items()]
-        return file.add("meshes", primitives=parts)
+        mesh = file.add("meshes", primitives=parts)
+        file.roots.append(file.add("nodes", name=self._motion.character.name, mesh=mesh, skin=rigging))
 
     def _object(self, annotation: Annotation) -> int:
         parts = [(*creased(part.mesh), part.color) for part in annotation.visual]
@@ -91,8 +108,8 @@ class _Builder:
         return self._file.add("meshes", primitives=primitives)
 
     def _attributes(self, mesh: Mesh, normals: np.ndarray) -> dict[str, int]:
-        positions = self._file.accessor(mesh.moved(_TO_Y_UP).vertices, target=VERTICES, bounds=True)
-        return {"POSITION": positions, "NORMAL": self._file.accessor(normals @ _TO_Y_UP[:3, :3].T, target=VERTICES)}
+        positions = self._file.accessor(mesh.moved(TO_Y_UP).vertices, target=VERTICES, bounds=True)
+        return {"POSITION": positions, "NORMAL": self._file.accessor(normals @ TO_Y_UP[:3, :3].T, target=VERTICES)}
 
     def _primitive(self, attributes: dict[str, int], faces: np.ndarray, color: str) -> dict[str, Any]:
         linear = [(channel / 255) ** 2.2 for channel in bytes.fromhex(color[1:])]
@@ -106,4 +123,4 @@ class _Builder:
 
 
 def _y_up(poses: np.ndarray) -> np.ndarray:
-    return _TO_Y_UP @ poses @ _TO_Y_UP.T
+    return TO_Y_UP @ poses @ TO_Y_UP.T

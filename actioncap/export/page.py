@@ -44,7 +44,10 @@ def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str
 
 
 def _character(motion: Motion) -> dict[str, Any]:
+    rig = motion.character.rig
+    nodes = rig.nodes if rig else motion.character.skeleton.index
     return {
+        "nodes": {joint: nodes[joint] for joint in ("r_middle1", "l_middle1")},
         "name": motion.character.name,
         "stature": motion.character.measurements["stature"],
         "results": [asdict(result) for result in motion.results],

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from actioncap.actions.reader import task_from_xml
 from actioncap.body.character import character_from_xml
+from actioncap.body.rig.loading import READERS, load_rig
 from actioncap.body.sensors import sensors_from_xml
 from actioncap.errors import Problems
 from actioncap.events.reader import events_from_xml
@@ -33,6 +34,9 @@ def check_file(file: str | PathLike[str]) -> str:
     if path.suffix.lower() in (".csv", ".tsv"):
         open_readings(path, None, None, "z").survey()
         return "recording"
+    if path.suffix.lower() in READERS:
+        load_rig(path)
+        return "rig"
     root = read_xml(path, problems=problems)
     kind, read = _KINDS[root.tag]
     with problems.noting():

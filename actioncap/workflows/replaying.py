@@ -9,6 +9,7 @@ from pathlib import Path
 from actioncap.actions.reader import load_task
 from actioncap.actions.timeline import Timeline
 from actioncap.body.character import load_character
+from actioncap.body.rig.loading import check_height
 from actioncap.errors import InputError, Location
 from actioncap.export.angles import to_csv
 from actioncap.export.bvh import to_bvh
@@ -58,22 +59,28 @@ def replay_actions(
     characters: str | PathLike[str] | Iterable[str | PathLike[str]],
     *,
     scene: str | PathLike[str] | None = None,
+    height: float | None = None,
     seed: int = 0,
     variation: float = 0.0,
 ) -> Replay:
-    """Play an action file on characters, each a name such as `female-p05` or a character file.
+    """Play an action file on characters, each a name such as `female-p05`, a character file or a rig.
 
-    `scene` takes the place of the file's own. An action that a body can't do is a result, not an error.
+    `scene` takes the place of the file's own, and `height` scales every rig to that many metres. An action that a body
+    can't do is a result, not an error.
     Reaches stray from the mean by `variation` times as much as people's do, and the same `seed` gives the same motion.
     """
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must lie between 0 and {MAX_SEED}, not {seed}")
     if not 0 <= variation <= MAX_VARIATION:
         raise InputError(f"the variation must lie between 0 and {MAX_VARIATION}, not {variation:g}")
+    if height is not None:
+        check_height(height)
     names = [characters] if isinstance(characters, str | PathLike) else list(characters)
     if not 0 < len(names) <= MAX_CHARACTERS:
         raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters")
-    cast = [load_character(name if isinstance(name, str) else Path(name)) for name in names]
+    cast = [load_character(name if isinstance(name, str) else Path(name), height) for name in names]
+    if height and not any(character.rig for character in cast):
+        raise InputError("a height scales rigs, and none of the characters is one")
     name, count = Counter(_file_name(character.name).casefold() for character in cast).most_common(1)[0]
     if count > 1:
         raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")

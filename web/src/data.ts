@@ -23,6 +23,8 @@ export interface Character {
   name: string;
   stature: number;
   results: Result[];
+  /** For each joint that a view follows, its node in the GLB. A rig has names of its own. */
+  nodes: Record<string, number>;
   /** In base 64. */
   glb: string;
 }

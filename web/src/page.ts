@@ -35,7 +35,7 @@ async function start(): Promise<void> {
   byId("panels").style.setProperty("--columns", String(Math.ceil(panels.length / Math.ceil(panels.length / MOST_COLUMNS))));
   byId("panels").append(...panels);
 
-  const stages = await Promise.all(data.characters.map(({ glb }) => Stage.load(decode(glb), data.set)));
+  const stages = await Promise.all(data.characters.map(({ glb, nodes }) => Stage.load(decode(glb), nodes, data.set)));
   const viewer = new Viewer(byId("canvas"), stages.map((stage, i) => ({ stage, panel: panels[i] })), data.set);
   const view = byId<HTMLSelectElement>("view");
   view.addEventListener("change", () => viewer.follow(view.value === "body" ? null : view.value));

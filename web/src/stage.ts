@@ -1,6 +1,7 @@
 /** One character in its own copy of the scene, with lights and a floor. */
 
 import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { StageSet } from "./data";
 
@@ -17,12 +18,19 @@ export class Stage {
   private readonly mixer: THREE.AnimationMixer;
   private readonly action: THREE.AnimationAction;
 
-  static async load(glb: ArrayBuffer, set: StageSet): Promise<Stage> {
-    const { scene, animations } = await new GLTFLoader().parseAsync(glb, "");
-    return new Stage(scene, animations[0], set);
+  static async load(glb: ArrayBuffer, nodes: Record<string, number>, set: StageSet): Promise<Stage> {
+    const { scene, animations, parser } = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(glb, "");
+    const joints = new Map<string, THREE.Object3D>();
+    for (const [joint, node] of Object.entries(nodes)) joints.set(joint, await parser.getDependency("node", node));
+    return new Stage(scene, animations[0], joints, set);
   }
 
-  private constructor(model: THREE.Group, clip: THREE.AnimationClip, set: StageSet) {
+  private constructor(
+    model: THREE.Group,
+    clip: THREE.AnimationClip,
+    private readonly joints: Map<string, THREE.Object3D>,
+    set: StageSet,
+  ) {
     model.traverse((part) => {
       part.castShadow = part.receiveShadow = true;
       part.frustumCulled = false; // a skinned mesh's bounds are those of its bind pose
@@ -40,7 +48,7 @@ export class Stage {
   }
 
   positionOf(joint: string): THREE.Vector3 {
-    return this.scene.getObjectByName(joint)!.getWorldPosition(new THREE.Vector3());
+    return this.joints.get(joint)!.getWorldPosition(new THREE.Vector3());
   }
 }
 
