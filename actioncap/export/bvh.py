@@ -44,7 +44,7 @@ def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.
     def joint(bone: int) -> Iterator[str]:
         order.append(bone)
         channels = f"3 {_TURNS}" if bone else f"6 Xposition Yposition Zposition {_TURNS}"
-        inner = [line for child in np.flatnonzero(parents == bone) for line in joint(child)]
+        inner = [line for child in np.flatnonzero(parents == bone).tolist() for line in joint(child)]
         inner = inner or _block("End Site", END_SITE * unit(offsets[bone]), [])
         name = re.sub(r"[\s{}]", "_", names[bone])
         yield from _block(f"{'JOINT' if bone else 'ROOT'} {name}", offsets[bone], [f"CHANNELS {channels}", *inner])

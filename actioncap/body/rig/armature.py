@@ -109,9 +109,8 @@ def read_armature(file: Document) -> Armature:
             joints, unbind = np.array([node]), np.eye(4)
             slots, shares = np.zeros((len(points), 1), int), np.ones((len(points), 1))
         moves, rows = bound[joints] @ unbind, np.indices(slots.shape)[0].ravel()
-        vertices.append(
-            sum(share[:, None] * apply(moves[slot], points) for slot, share in zip(slots.T, shares.T, strict=True))
-        )
+        moved = [share[:, None] * apply(moves[slot], points) for slot, share in zip(slots.T, shares.T, strict=True)]
+        vertices.append(np.sum(moved, axis=0))
         faces.append(start + np.arange(len(points))[triangles])
         weights.append(sparse.csr_array((shares.ravel(), (rows, joints[slots].ravel())), (len(points), len(bound))))
     if not all(np.isfinite(values).all() for values in (bound, *vertices)):

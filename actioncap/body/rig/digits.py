@@ -28,7 +28,7 @@ def digit_bones(armature: Armature, known: Bones, side: str) -> Bones:
             rows.setdefault(digit, row)
     if not set(rows) - {"thumb"}:
         rows = _by_shape(armature, wrist, [row for row in found if len(row) > 1][: len(DIGITS)], rows.get("thumb"))
-    bones = {}
+    bones: Bones = {}
     for digit in DIGITS:
         names = [f"{side}{digit}{number}" for number in (1, 2, 3)]
         given = {name: known[name] for name in names if name in known}

@@ -82,7 +82,8 @@ def named_bones(armature: Armature, known: Bones) -> Bones:
         for joints in _LIMBS:
             end = side + next(iter(joints))
             ends = [known[end]] if end in known else topmost(end, by_weight)
-            found |= max((limb(side, joints, node) for node in ends), key=len, default={})  # an IK handle has no limb
+            limbs = sorted((limb(side, joints, node) for node in ends), key=len, reverse=True)
+            found |= limbs[0] if limbs else {}  # the fullest, since an IK handle may be called a hand too
     for part in ("skullbase", "r_eyeball_joint", "l_eyeball_joint"):
         for node in topmost(part, armature.below(found["skullbase"]) if "skullbase" in found else by_weight)[:1]:
             found.setdefault(part, node)

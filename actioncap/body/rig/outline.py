@@ -36,7 +36,7 @@ def outlined_bones(armature: Armature) -> Bones:
     if not np.any(ahead):
         return {}
     rows = {"hip": hips, "knee": knees, "ankle": ankles, "shoulder": shoulders, "elbow": elbows, "wrist": wrists}
-    bones = {}
+    bones: Bones = {}
     for joint, pair in rows.items():
         girdle = hips if joint in ("hip", "knee", "ankle") else shoulders
         right, left = np.argsort(places[girdle] @ np.cross(up, ahead))
