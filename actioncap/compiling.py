@@ -5,7 +5,8 @@ file of the function that Python calls, so after editing one that it calls in tu
 """
 
 import logging
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
@@ -15,22 +16,36 @@ log = logging.getLogger(__name__)
 # Division needn't raise and a product may fuse with a sum, but NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 _BARE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
-# For a function that Python calls.
-compiled = njit(cache=True, **_OPTIONS)
-# For one that only compiled code may call, and that makes no array. Counting references to its arguments would take
-# longer than its work. It is cached as part of its callers.
-inner = njit(**_OPTIONS, **_BARE)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def compiled(function: _Function) -> _Function:
+    """For a function that Python calls."""
+    try:
+        return cast(_Function, njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # no folder can be written, as in a container whose user has no home
+        _Notice.advice = "No cache can be written, so every run will; set NUMBA_CACHE_DIR to a folder for it."
+        return cast(_Function, njit(**_OPTIONS)(function))
+
+
+def inner(function: _Function) -> _Function:
+    """For one that only compiled code may call, and that makes no array. It is cached as part of its callers.
+
+    It counts no references to its arguments, which would take longer than its work.
+    """
+    return cast(_Function, njit(**_OPTIONS, **_BARE)(function))
 
 
 class _Notice(event.Listener):
     """Numba announces a compilation only when its cache has nothing to offer."""
 
-    given = False
+    given, advice = False, "Only the first run has to wait for that."
 
     def on_start(self, compilation: event.Event) -> None:
         if not self.given and compilation.data["dispatcher"].py_func.__module__.startswith(f"{__package__}."):
             self.given = True
-            log.info("Compiling for this machine. Only the first run has to wait for that.")
+            log.info("Compiling for this machine. %s", self.advice)
 
     def on_end(self, compilation: event.Event) -> None:
         pass

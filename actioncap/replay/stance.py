@@ -55,10 +55,12 @@ class Stance:
 
 def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     skeleton = character.skeleton
-    preferred = _seated_legs(character, actor.position[2] - floor) if actor.seated else {"hip_abduction": 2.0}
-    preferred |= {name: angle for name, (angle, _) in COMFORT.items()}
+    legs: dict[str, float] = {}
+    for side in "rl":
+        leg = _seated_leg(character, side, actor.position[2] - floor) if actor.seated else {"hip_abduction": 2.0}
+        legs |= {f"{side}_{name}": angle for name, angle in leg.items()}
     unsided = [name.removeprefix("r_").removeprefix("l_") for name in skeleton.angle_names]
-    posture = skeleton.clip(np.radians([preferred.get(name, 0.0) for name in unsided]))
+    posture = skeleton.clip(np.radians([COMFORT.get(name, (0,))[0] for name in unsided]) + skeleton.posture(**legs))
     deviations = np.radians([COMFORT[name][1] if name in COMFORT else 1.0 for name in unsided])
     ease = np.radians([EASE.get(name, (0, 0, np.inf)) for name in unsided]) ** [1, 1, -2]
     limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
@@ -67,10 +69,12 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     return Stance(character, actor.seated, root, posture, deviations, limits, ease)
 
 
-def _seated_legs(character: Character, hip_above_floor: float) -> dict[str, float]:
-    """Degrees that put the feet flat on the floor, or as near as short legs get."""
-    knee, ankle = (character.measurements[f"lateral{part}height"] for part in ("femoralepicondyle", "malleolus"))
-    thigh, shank, drop = hip_height(character.measurements) - knee, knee - ankle, hip_above_floor - ankle
+def _seated_leg(character: Character, side: str, hip_above_floor: float) -> dict[str, float]:
+    """Degrees that put a foot flat on the floor, or as near as a short leg gets."""
+    skeleton, drop = character.skeleton, hip_above_floor - character.measurements["lateralmalleolusheight"]
+    thigh, shank = (
+        math.hypot(*skeleton.linkage.rest[skeleton.index[f"{side}_{end}"], :3, 3]) for end in ("knee", "ankle")
+    )
     down = np.clip(math.asin(np.clip((drop - shank * math.cos(SHANK_SLOPES[0])) / thigh, -1, 1)), *THIGH_SLOPES)
     forward = np.clip(math.acos(np.clip((drop - thigh * math.sin(down)) / shank, -1, 1)), *SHANK_SLOPES)
     down, forward = math.degrees(down), math.degrees(forward)

@@ -1,7 +1,7 @@
 """The compiled loop that takes the trunk and arms through a run of frames."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from actioncap.replay.habits import girdle_rhythm, limb_at, set_swivel_goal
 # A pose is asked for through four points round a centre. They lie evenly, so position and orientation don't mix.
 _CORNERS = tuple((x / math.sqrt(3), y / math.sqrt(3), x * y / math.sqrt(3)) for x in (1, -1) for y in (1, -1))
 # A frame is done after so many steps, or when one promises less than this many squared standard deviations.
-ITERATIONS, ENOUGH = np.int64(30), 1e-3  # a plain int would have numba compile the solver anew, for that value
+# For a plain int, numba would compile the solver a second time.
+ITERATIONS, ENOUGH = cast(int, np.int64(30)), 1e-3
 # Habits are read off the posture that a frame starts from. Where an angle then moves by more than these radians, they
 # are read again, up to so many times.
 NEARBY, ROUNDS = 0.1, 3
