@@ -73,6 +73,11 @@ class Action:
         return self.kind in ("PickAndPlace", "Translate", "Turn")
 
     @property
+    def is_recorded(self) -> bool:
+        """Whether it bears the marks of a recording, and so is only as exact as tracking is."""
+        return self.grasp is not None or bool(self.events)
+
+    @property
     def operates(self) -> bool:
         """Whether it sets a control."""
         return self.kind in ("Shift", "Rotate", "Switch")

@@ -34,6 +34,7 @@ class Step:
     contact: float
     end: float
     relax: float = 0.0  # the time that the hand then takes to come to rest
+    must_rest: bool = True  # or else a hand that is needed again at once may go straight on
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,11 +101,11 @@ class _Scheduler:
         at_work = len(self.steps) > first and self.steps[-1].action.release and not self.steps[-1].relax
         relax = _given(unit.relax_duration, durations.returning(_distance(rest, hand_at)) if at_work else 0.0)
         if at_work:
-            self._relax(time + relax - self.steps[-1].end)
+            self._relax(time + relax - self.steps[-1].end, unit.relax_duration is not None or time > self.steps[-1].end)
         return _checked(time + relax, unit.where)
 
-    def _relax(self, seconds: float) -> None:
-        self.steps[-1] = replace(self.steps[-1], relax=seconds)
+    def _relax(self, seconds: float, must_rest: bool = True) -> None:
+        self.steps[-1] = replace(self.steps[-1], relax=seconds, must_rest=must_rest)
 
     def _rest(self, side: Side) -> np.ndarray | None:
         actor = self._scene.actor

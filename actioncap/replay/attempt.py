@@ -10,14 +10,16 @@ from actioncap.actions.path import fall_path
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import invert, minimum_jerk
+from actioncap.replay.collisions import Inspector
 from actioncap.replay.course import Course
 from actioncap.replay.miss import AT_ENDS, LEVER, ON_THE_WAY, Miss
-from actioncap.replay.planner import Plan
+from actioncap.replay.plan import Plan
+from actioncap.replay.reel import Reel
 from actioncap.replay.stage import FRAME_RATE, Stage
 
 # A spring or a detent takes this many frames to bring a control to rest.
 SETTLING_FRAMES = 5
-Wrists = Mapping[Side, np.ndarray]  # poses (frames, 4, 4)
+Wrists = Mapping[Side, Reel]  # of poses
 
 
 @dataclass(frozen=True)
@@ -53,11 +55,10 @@ class Stroke(NamedTuple):
     def carried(self, wrists: Wrists) -> np.ndarray:
         """Where the leading hand has the piece (n, 4, 4)."""
         lead = self.plans[0]
-        return wrists[lead.side][self.course.first : self.course.last + 1] @ invert(lead.holds)
+        return wrists[lead.side].at(self.course.frames) @ invert(lead.holds)
 
     def misses(self, wrists: Wrists) -> list[Miss]:
-        span = slice(self.course.first, self.course.last + 1)
-        return [plan.miss(wrists[plan.side][span], self.course.poses) for plan in self.plans]
+        return [plan.miss(wrists[plan.side].at(self.course.frames), self.course.poses) for plan in self.plans]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,18 +67,27 @@ class Attempt:
     strokes: list[Stroke]  # ending with the first that could not be completed
     goal: np.ndarray  # (4, 4) where the piece should end
     blocker: str | None  # an object that is in the goal's place
+    unlifted: float  # metres by which a fingertip would have had to lift the piece
 
     def enact(self, stage: Stage, wrists: Wrists) -> None:
-        """Move the piece as the hands do, and then let it fall or spring back."""
+        for stroke in self.strokes:
+            self.move_piece(stroke, stage, wrists)
+        self.let_go(stage)
+
+    def move_piece(self, stroke: Stroke, stage: Stage, wrists: Wrists) -> None:
+        """As the hands do."""
+        action, piece, course = self.step.action, self.step.piece, stroke.course
+        if stroke.followed and course.values is not None:
+            stage.operate(piece, course.first, course.values[: stroke.followed])
+        elif stroke.followed and action.moves:
+            poses = course.poses if stroke.plans[0].press else stroke.carried(wrists)
+            stage.move(piece.id, course.first, poses[: stroke.followed], action.relative_to)
+
+    def let_go(self, stage: Stage) -> None:
+        """Let the piece fall or spring back, unless the hand keeps hold."""
         action, piece, last = self.step.action, self.step.piece, self.strokes[-1].course.last
-        for stroke in (stroke for stroke in self.strokes if stroke.followed):
-            if stroke.course.values is not None:
-                stage.operate(piece, stroke.course.first, stroke.course.values[: stroke.followed])
-            elif action.moves:
-                poses = stroke.course.poses if stroke.plans[0].press else stroke.carried(wrists)
-                stage.move(piece.id, stroke.course.first, poses[: stroke.followed], action.relative_to)
         if action.moves and action.release and self.strokes[0].followed:
-            arrived = Miss.between(stage.track(piece.id)[last], self.goal, np.zeros(3)).within(ON_THE_WAY)
+            arrived = Miss.between(stage.pose(piece.id, last), self.goal, np.zeros(3)).within(ON_THE_WAY)
             if action.fall or not arrived:
                 fall = fall_path(
                     action if arrived else replace(action, fall=None), stage.scene, stage.poses(last), FRAME_RATE
@@ -90,9 +100,12 @@ class Attempt:
                     piece, last, now + np.outer(minimum_jerk(np.linspace(0, 1, SETTLING_FRAMES + 1)), rest - now)
                 )
 
-    def judge(self, character: str, wrists: Wrists) -> ActionResult:
-        """From the poses that the wrists really have."""
+    def judge(self, character: str, wrists: Wrists, inspector: Inspector) -> ActionResult:
+        """From the poses that the body really has."""
         step, (reason, metres) = self.step, self._fault(wrists)
+        span = self.strokes[0].course.reach, self.strokes[-1].course.last
+        if reason is None and (collision := inspector.worst(step, *span)):
+            reason, metres = collision
         names, times = (step.action.kind, step.hands, step.action.target), (round(step.start, 3), round(step.end, 3))
         return ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
 
@@ -103,6 +116,8 @@ class Attempt:
             return "the object is too large for this hand to grasp", first.plans[0].too_large
         if not (first.followed and at_start.within(AT_ENDS)):
             return at_start.explain("the object")
+        if self.unlifted:
+            return "a fingertip can push the object but not lift it", self.unlifted
         if not last.is_complete:
             stuck, lead = last.course.poses[max(last.followed - 1, 0)], last.plans[0]
             short = Miss.between(stuck @ lead.holds[-1], self.goal @ lead.holds[-1], lead.grips[0].centre)

@@ -1,7 +1,7 @@
 """What the handled piece does during a stretch in which a hand keeps hold of it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,13 +9,14 @@ import numpy as np
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
 from actioncap.actions.timeline import Step
-from actioncap.geometry.transforms import angle_between, blend_poses, invert, minimum_jerk
+from actioncap.geometry.transforms import Z, angle_between, blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.stage import Stage, frame_at
+from actioncap.scene.support import SINKING, settled
 
 # A grip is tried at so many poses of its piece, at most.
 POSES_TRIED = 7
-# Letting go and gripping again takes this share of a stroke's time.
-REGRIP_SHARE = 0.7
+# Letting go and gripping again takes so many times as long as a stroke, since the hand also turns back.
+REGRIP_SHARE = 1.4
 # The turns that are tried for one grip, in radians, when the whole turn is too much for the wrist.
 STROKES = np.radians([130, 90, 60, 35])
 
@@ -32,6 +33,10 @@ class Course:
     @property
     def last(self) -> int:
         return self.first + len(self.poses) - 1
+
+    @property
+    def frames(self) -> np.ndarray:
+        return np.arange(self.first, self.last + 1)
 
     @property
     def turned(self) -> np.ndarray:
@@ -52,7 +57,7 @@ def whole_course(step: Step, stage: Stage) -> Course:
     reach, fractions = min(frame_at(step.start), first), np.linspace(0, 1, last - first + 1)
     if step.action.moves:
         # The goal is relative to where things will be by then.
-        path = waypoints(step.action, stage.scene, stage.poses(last) | {piece.id: stage.track(piece.id)[first]})
+        path = waypoints(step.action, stage.scene, stage.poses(last) | {piece.id: stage.pose(piece.id, first)})
         in_place = step.action.kind == "Turn" and not step.action.vias
         return Course(
             reach, first, path.at(fractions), np.linspace(0, 1, 4) if in_place else path.fractions, None, in_place
@@ -61,8 +66,19 @@ def whole_course(step: Step, stage: Stage) -> Course:
         values = found.at(fractions)
         marks = np.union1d(found.fractions, np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else [])
         return Course(reach, first, stage.part_poses(piece, first, values), marks, values, True)
-    poses = stage.track(piece.id)[first : last + 1]
+    poses = stage.pose(piece.id, np.arange(first, last + 1))
     return Course(reach, first, poses, np.linspace(0, 1, POSES_TRIED) if np.ptp(poses, axis=0).any() else np.zeros(1))
+
+
+def kept_down(step: Step, whole: Course, stage: Stage) -> tuple[Course, float]:
+    """The course as far as a push can follow it, and the metres by which it would have had to be lifted, or 0."""
+    shape, poses = step.piece.shape, stage.poses(whole.first)
+    rises = shape.lowest(whole.poses) - shape.lowest(whole.poses[0])
+    top = whole.poses[np.argmax(rises)]
+    lift = min(rises.max(), (top - settled(stage.scene, poses, step.piece.id, top))[2, 3])  # a ramp is no lift
+    if lift < SINKING:
+        return whole, 0.0
+    return replace(whole, poses=make_pose(np.outer(-np.maximum(rises, 0), Z)) @ whole.poses), float(lift)
 
 
 def with_regrips(step: Step, whole: Course) -> list[list[Course]]:

@@ -1,6 +1,7 @@
 """Plays a task on a character."""
 
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
@@ -8,15 +9,19 @@ from actioncap.actions.model import Task
 from actioncap.actions.timeline import Timeline
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
-from actioncap.replay.arms import Arms
+from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.attempt import ActionResult
+from actioncap.replay.behaviours.gaze import turn_head
+from actioncap.replay.behaviours.idle import idle_motion
+from actioncap.replay.bulk import Bulk
+from actioncap.replay.collisions import Inspector
 from actioncap.replay.director import direct
-from actioncap.replay.gaze import turn_head
 from actioncap.replay.manner import Manner
 from actioncap.replay.planner import HandPlanner
+from actioncap.replay.reel import Reel
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import Stance, take_stance
-from actioncap.replay.track import Track
+from actioncap.replay.track import Clip, Track
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
 
@@ -44,24 +49,28 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
     scene, actor, floor = staffed(task.scene, [step.action.target for step in timeline.steps])
     stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
-    rehearsal, manner = Stage(scene, frames), manner or Manner()
-    planners = {side: HandPlanner(stance, side, rehearsal, frames, timeline.steps, manner) for side in SIDES}
+    rehearsal, manner, bulk, tracks = Stage(scene, frames), manner or Manner(), Bulk(stance), dict[Side, Track]()
+    planners = {side: HandPlanner(side, bulk, rehearsal, timeline.steps, manner, tracks) for side in SIDES}
+    rest = _merge(stance, {side: track.until(1) for side, track in tracks.items()})[0]
     # A hand that only holds on goes where the other takes the thing, so it is planned after that.
     order = sorted(
         timeline.steps, key=lambda step: (step.end if step.action.kind == "Touch" else step.contact, step.index)
     )
     attempts = [direct(step, planners, rehearsal) for step in order]
 
-    arms = Arms(stance, *SIDES)
-    postures = _both_arms(arms, {side: planner.track for side, planner in planners.items()})
-    turn_head(stance, postures, attempts)
-    wrists, stage = {side: arms.frames(postures, f"{side[0]}_wrist") for side in SIDES}, Stage(scene, frames)
+    arms, clips = Arms(stance, *SIDES), {side: track.until(frames) for side, track in tracks.items()}
+    idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(manner.seed))
+    postures = _both_arms(arms, clips, _merge(stance, clips) + idling)
+    postures = character.skeleton.clip(postures + turn_head(stance, postures, attempts))
+
+    stage, wrists = Stage(scene, frames), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
-    results = [attempt.judge(character.name, wrists) for attempt in attempts]
-    return Motion(
-        character, scene, stance.root, postures, stage.tracks, sorted(results, key=lambda result: result.index)
+    inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
+    results = sorted(
+        (attempt.judge(character.name, wrists, inspector) for attempt in attempts), key=attrgetter("index")
     )
+    return Motion(character, scene, stance.root, postures, stage.tracks, results)
 
 
 def _length(timeline: Timeline) -> float:
@@ -70,26 +79,24 @@ def _length(timeline: Timeline) -> float:
     return max(timeline.duration, 1 / FRAME_RATE, *falls)
 
 
-def _both_arms(arms: Arms, tracks: dict[Side, Track]) -> np.ndarray:
-    hands, postures = arms.stance.character.hands, _merge(arms.stance, tracks)
-    for frame, merged in enumerate(postures):
-        aims = [track.aim(frame, hands[side].grip[:3, 3]) for side, track in tracks.items()]
-        postures[frame] = arms.solve(aims, merged, merged, LEEWAY)[0]
-    return postures
+def _both_arms(arms: Arms, clips: dict[Side, Clip], merged: np.ndarray) -> np.ndarray:
+    hands = arms.stance.character.hands
+    aims = [Aim(clip.wrists, hands[side].grip[:3, 3], clip.tolerances, clip.levers) for side, clip in clips.items()]
+    return arms.follow(aims, merged, merged, LEEWAY)[0]
 
 
-def _merge(stance: Stance, tracks: dict[Side, Track]) -> np.ndarray:
+def _merge(stance: Stance, clips: dict[Side, Clip]) -> np.ndarray:
     """Each arm as its own plan has it, on a trunk that goes mostly with the plan that needs it more."""
     skeleton = stance.character.skeleton
     trunk = skeleton.indices(skeleton.chain_to("vt6").angle_names)
-    leans = np.array([track.postures[:, trunk] - stance.posture[trunk] for track in tracks.values()])
+    leans = np.array([clip.postures[:, trunk] - stance.posture[trunk] for clip in clips.values()])
     needs = np.sum(leans**2, axis=-1, keepdims=True) + 1e-9
-    postures = stance.posture + sum(track.postures - stance.posture for track in tracks.values())
+    postures = stance.posture + sum(clip.postures - stance.posture for clip in clips.values())
     postures[:, trunk] = stance.posture[trunk] + (needs * leans).sum(axis=0) / needs.sum(axis=0)
     bowing = skeleton.indices(["pelvis_tilt", "trunk_flexion"])
-    for side, track in tracks.items():
-        postures[:, skeleton.indices(stance.character.hands[side].skeleton.angle_names)] = track.angles
+    for side, clip in clips.items():
+        postures[:, skeleton.indices(stance.character.hands[side].skeleton.angle_names)] = clip.angles
         # An arm keeps its direction in the room when the other makes the trunk bow, so a hanging one still hangs.
-        bow = (postures - track.postures)[:, bowing].sum(axis=1)
+        bow = (postures - clip.postures)[:, bowing].sum(axis=1)
         postures[:, skeleton.angle_index[f"{side[0]}_shoulder_flexion"]] += bow
     return postures

@@ -1,25 +1,27 @@
-"""Plans one hand's part in a course, as if the other had nothing to do."""
+"""Plans one hand's part in a task, as if the other had nothing to do."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from actioncap.actions.handling import handling
-from actioncap.actions.model import Action
+from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
-from actioncap.body.hand import Side
-from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
-from actioncap.replay.arms import EXACT, LEVER, Aim, Arms
+from actioncap.body.hand import SIDES, Side
+from actioncap.geometry.transforms import minimum_jerk
+from actioncap.replay.arms import EXACT, LEVER, Arms
+from actioncap.replay.bulk import Bulk
 from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course
 from actioncap.replay.grip import Grip
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
+from actioncap.replay.plan import Plan, blended, changes_of
 from actioncap.replay.rest import resting_key
-from actioncap.replay.stage import SURROUNDINGS, Stage
-from actioncap.replay.stance import Stance
-from actioncap.replay.track import Key, Track
+from actioncap.replay.stage import Obstacle, Stage, frame_at
+from actioncap.replay.steering import Steering
+from actioncap.replay.track import Clip, Key, Track
 from actioncap.replay.transit import transit
 
 # How far out a hand lines up with its approach, in metres.
@@ -29,49 +31,31 @@ INERTIA = 0.8
 # Nor does a joint turn in one frame by more than these radians and so many times what the hand's motion asks of a
 # forearm this long.
 CREEP, GEARING, FOREARM = 0.02, 2.5, 0.25
-# A fingertip's lever, in metres: it hardly matters how it points.
-PRESS_LEVER = 0.015
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """One hand's way through a course."""
-
-    side: Side
-    grips: list[Grip]
-    press: bool
-    holds: np.ndarray  # (n, 4, 4) the wrist in the piece's frame
-    angles: np.ndarray  # (n, 22)
-    postures: np.ndarray  # (n, skeleton's angles)
-    followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
-    too_large: float  # by how many metres the piece is too thick to be lifted, or 0
-    kept: bool  # whether the hand had hold already
-
-    def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
-        """Of wrists (n, 4, 4) from their places on the piece at its poses. A fingertip may point as it likes."""
-        miss = Miss.between(wrists, poses @ self.holds, self.grips[0].centre)
-        return miss._replace(angle=0 * miss.angle) if self.press else miss
-
-
-@dataclass(frozen=True)
-class _Change:
-    """The hand moves on to a new grip between two fractions of the course."""
-
-    begins: float
-    ends: float
-    grasp: np.ndarray | None
+# The levers that are tried for a carried thing that may turn, in metres, and the seconds over which they set in.
+SLACK_LEVERS, SLACKENING = (0.008, 0.02), 0.3
+# A hand doesn't go to rest for less than this many seconds, unless the task says so.
+SHORTEST_REST = 0.3
 
 
 class HandPlanner:
     def __init__(
-        self, stance: Stance, side: Side, stage: Stage, frames: int, steps: list[Step], manner: Manner
+        self, side: Side, bulk: Bulk, stage: Stage, steps: list[Step], manner: Manner, tracks: dict[Side, Track]
     ) -> None:
-        self._side, self._arms, self._stage, self._wrist = side, Arms(stance, side), stage, f"{side[0]}_wrist"
+        """It adds its own track to `tracks`."""
+        self._side, self._arms, self._stage, self._manner = side, Arms(bulk.stance, side), stage, manner
         self._chooser = Chooser(self._arms, side, manner)
-        self._manner = manner
-        self._key = self._rest = resting_key(self._arms, self._chooser.gripper, stage.scene, steps)
+        self.steering = Steering(self._arms, self._chooser.gripper, bulk, stage, tracks)
+        self._key = self.rest = resting_key(self.steering, steps)
+        self.track = tracks[side] = Track(self.rest, stage.frames)
+        self._trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
+        own = [step for step in steps if side in sides_of(step.hands)]
+        self._going_on = {
+            step.index
+            for step, following in pairwise(own)
+            if step.relax and not step.must_rest and following.start < step.end + step.relax + SHORTEST_REST
+        }
         self._kept: Grip | None = None  # from an action that didn't let go
-        self.track = Track.staying(self._rest, frames)
+        self._sets_out: int | None = None  # the frame in which it goes straight on, ahead of its next action
 
     def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
         """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
@@ -80,86 +64,99 @@ class HandPlanner:
             kept = None  # it has been carried off with what it stands on
         if regrip or (step.hands == "both" and self._side == "left"):
             action = replace(action, site=None, grasp=None, vias=())
-        how, changes = handling(action, step.piece), _changes(action)
+        how, changes = handling(action, step.piece), changes_of(action)
         excerpt = self._manner.excerpts.get((self._side, action.events))
         grips, shape = [kept] if kept else [], excerpt.held if excerpt else None
-        for change, until in list(zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True))[
-            len(grips) :
-        ]:
-            grips.append(
-                self._chooser.choose(how, change.grasp, errand_of(step, course, self._stage, change.ends, until), shape)
-            )
-        holds, angles = _blend(grips, changes, np.linspace(0, 1, len(course.poses)))
-
-        aims = [
-            Aim(wrist, grips[0].centre, EXACT, PRESS_LEVER if how.press else LEVER) for wrist in course.poses @ holds
-        ]
-        postures = self._follow(
-            aims, self._key.posture if kept else self._arms.settle(aims[0], self._arms.stance.posture)[0]
-        )
+        spans = zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True)
+        for change, until in list(spans)[len(grips) :]:
+            errand = errand_of(step, course, self._stage, change.ends, until)
+            errand = replace(errand, obstacles=(errand.obstacles[0] + self._trunk, errand.obstacles[1] + self._trunk))
+            grips.append(self._chooser.choose(how, change.grasp, errand, shape))
+        holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
         too_large = 0.0 if step.hands == "both" else self._chooser.too_large_by(action, grips[0], step.piece)
-        plan = Plan(self._side, grips, how.press, holds, angles, postures, len(aims), too_large, kept is not None)
-        miss = plan.miss(self._arms.frames(postures, self._wrist), course.poses)
-        # A free object goes wherever the hand gets to, but what is guided can only be left behind.
-        on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or how.press))
-        on_it[0] = miss.within(AT_ENDS)[0] and not too_large
-        return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
+        plan = Plan(self._side, grips, how.press, holds, angles, too_large, bool(kept), self._key.posture[None], 0)
+        if not kept:
+            aim = plan.aim(course.poses)
+            posture, _ = self._arms.settle(aim._replace(wrist=aim.wrist[0]), self._arms.stance.posture)
+            plan = replace(plan, postures=posture[None])
+        return self.traced(plan, course)
 
-    def commit(self, course: Course, plan: Plan, frames: int, *, keep_hold: bool) -> None:
+    def traced(self, plan: Plan, course: Course) -> Plan:
+        """With postures that go on from its first through the course."""
+        aim = plan.aim(course.poses)
+        steps = Miss.between(aim.wrist[:-1], aim.wrist[1:], aim.centre)
+        leeway = np.append(0.0, CREEP + GEARING * (steps.angle + steps.distance / FOREARM))
+        postures, _ = self._arms.follow([aim], plan.postures[0], leeway=leeway, inertia=INERTIA)
+        return self._with(postures, plan, course)
+
+    def spared(self, plan: Plan, course: Course, step: Step) -> Plan:
+        """With the arm and the trunk clear of things, as far as the hand can keep to its course for that."""
+        aim, fixed = plan.aim(course.poses), course.is_guided or plan.press or step.hands == "both"
+        strict = self.miss(plan, course).within(AT_ENDS)
+        for levers in [None] if fixed or step.action.kind != "PickAndPlace" else [*_slackened(step, course), None]:
+            postures = self.steering.spare(aim, plan.postures, course.first, plan.kept, levers)
+            if postures is plan.postures:
+                break
+            miss = self.miss(spared := self._with(postures, plan, course), course)
+            kept_to = miss.within(AT_ENDS) | (False if levers is None else (levers < LEVER) & miss.within(ON_THE_WAY))
+            if spared.followed >= plan.followed and (kept_to >= strict).all():
+                return spared
+        return plan
+
+    def miss(self, plan: Plan, course: Course) -> Miss:
+        return plan.miss(self._wrists(plan.postures), course.poses)
+
+    def commit(self, step: Step, course: Course, plan: Plan, frames: int, *, regrip: bool) -> None:
         """Put the reach and so many frames of a plan in the track. With none, the hand stops short."""
         if not plan.kept:
-            self._go_to(
-                self._key_for(plan.grips[0], plan.postures[0], has_hold=plan.followed > 0), course.reach, course.first
-            )
+            key = self._key_for(plan.grips[0], plan.postures[0], has_hold=plan.followed > 0)
+            first, self._sets_out = course.reach if self._sets_out is None else self._sets_out, None
+            self._go_to(key, first, course.first, step, is_reach=not regrip)
         if frames:
             postures, exact = plan.postures[:frames], np.ones(frames)
-            wrists = self._arms.frames(postures, self._wrist)
-            self.track.splice(course.first, Track(wrists, plan.angles[:frames], postures, EXACT * exact, LEVER * exact))
+            clip = Clip(self._wrists(postures), plan.angles[:frames], postures, EXACT * exact, LEVER * exact)
+            self.track.splice(course.first, clip)
             self._key = self._key_for(plan.grips[-1], postures[-1], has_hold=True)
-        self._kept = plan.grips[-1] if keep_hold and frames else None
+        self._kept = plan.grips[-1] if frames else None
 
-    def relax(self, first: int, last: int) -> None:
-        self._go_to(self._rest, first, last)
+    def finish(self, step: Step, last: int) -> None:
+        """From the frame in which a step ends: keep hold, go straight on, or relax."""
+        if step.action.release:
+            self._kept = None
+            if step.index in self._going_on:
+                self._sets_out = last
+            elif step.relax:
+                self._go_to(self.rest, last, frame_at(step.end + step.relax), step, is_reach=False)
 
-    def _follow(self, aims: list[Aim], posture: np.ndarray) -> np.ndarray:
-        postures, comfortable = [posture], self._arms.stance.posture
-        for before, aim in pairwise(aims):
-            step = Miss.between(before.wrist, aim.wrist, aim.centre)
-            leeway = CREEP + GEARING * float(step.angle + step.distance / FOREARM)
-            preferred = comfortable + INERTIA * (postures[-1] - comfortable)
-            postures.append(self._arms.solve([aim], postures[-1], preferred, leeway)[0])
-        return np.array(postures)
+    def _with(self, postures: np.ndarray, plan: Plan, course: Course) -> Plan:
+        miss = self.miss(plan := replace(plan, postures=postures), course)
+        # A free object goes wherever the hand gets to, but what is guided can only be left behind.
+        on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or plan.press))
+        on_it[0] = miss.within(AT_ENDS)[0] and not plan.too_large
+        return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
+
+    def _wrists(self, postures: np.ndarray) -> np.ndarray:
+        return self._arms.frames(postures, f"{self._side[0]}_wrist")
 
     def _key_for(self, grip: Grip, posture: np.ndarray, has_hold: bool) -> Key:
-        wrist = self._arms.frames(posture, self._wrist)
+        wrist = self._wrists(posture)
         approach = STAND_OFF * wrist[:3, :3] @ grip.approach
         return Key(wrist, grip.angles if has_hold else grip.opened, grip.opened, approach, posture)
 
-    def _go_to(self, key: Key, first: int, last: int) -> None:
+    def _go_to(self, key: Key, first: int, last: int, step: Step, *, is_reach: bool) -> None:
         first = min(first, max(last - 1, 0))
-        start, end = self._key.wrist[:3, 3], key.wrist[:3, 3]
-        obstacles = self._stage.obstacles(
-            first, (start + end) / 2, float(np.linalg.norm(end - start)) / 2 + SURROUNDINGS
-        )
-        self.track.splice(first, transit(self._key, key, last - first, self._arms, self._chooser.gripper, obstacles))
+        frames = np.arange(first, max(last, first + 1) + 1)
+        random = np.random.default_rng([self._manner.seed, step.index, SIDES.index(self._side), is_reach])
+        excerpt = self._manner.excerpts.get((self._side, step.action.events)) if is_reach else None
+        self.track.splice(first, transit(self._key, key, frames, self.steering, self._manner, random, excerpt))
         self._key = key
 
 
-def _changes(action: Action) -> list[_Change]:
-    changes, before = [_Change(0.0, 0.0, action.grasp)], 0.0
-    for via in action.vias:
-        if via.grasp is not None:
-            changes.append(_Change(before, via.fraction, via.grasp))
-        before = via.fraction
-    return changes
-
-
-def _blend(grips: list[Grip], changes: list[_Change], fractions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The wrist's poses on the object (n, 4, 4) and the hand's angles (n, 22), at each fraction."""
-    holds, angles = np.tile(grips[0].wrist, (len(fractions), 1, 1)), np.tile(grips[0].angles, (len(fractions), 1))
-    for grip, change in zip(grips[1:], changes[1:], strict=True):
-        shares = minimum_jerk((fractions - change.begins) / max(change.ends - change.begins, 1e-9))
-        to_centre = make_pose(grip.centre)  # so that the middle of the grip stays on the object
-        holds = blend_poses(holds @ to_centre, grip.wrist @ to_centre, shares) @ invert(to_centre)
-        angles += shares[:, None] * (grip.angles - angles)
-    return holds, angles
+def _slackened(step: Step, course: Course) -> list[np.ndarray]:
+    """Levers (n,) that let a carried thing turn for the elbow's sake, but at its ends and at typed via points."""
+    pins = [0.0, 1.0, *(via.fraction for via in step.action.vias if not step.action.is_recorded)]
+    seconds = np.abs(np.subtract.outer(np.linspace(0, 1, len(course.poses)), pins)).min(axis=1) * (
+        step.end - step.contact
+    )
+    shares = minimum_jerk(seconds / SLACKENING)
+    return [LEVER + shares * (lever - LEVER) for lever in SLACK_LEVERS if shares.any()]

@@ -1,20 +1,25 @@
 """Where an idle hand goes: on the table, on the thigh, or hanging. Lengths in metres."""
 
+import math
 from itertools import product
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side, lateral_sign
-from actioncap.geometry.transforms import Z, apply, make_pose, rotation_from_rpy
+from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_from_rpy
 from actioncap.models.prototypes import FLAT, RELAXED
-from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.arms import Aim
+from actioncap.replay.bulk import CORE
 from actioncap.replay.grip import Gripper
-from actioncap.replay.stage import Obstacle, clearance
+from actioncap.replay.solids import Solid, Spheres, near
+from actioncap.replay.steering import Steering
 from actioncap.replay.track import Key
 from actioncap.scene.model import Scene
-from actioncap.scene.support import height_below
+from actioncap.scene.support import heights_below
 
 # Places for the wrist on a table, best first, as shares of stature: ahead of the hips, and to the side.
 AHEAD, ASIDE = (0.17, 0.2, 0.14, 0.24, 0.28), (0.125, 0.16, 0.2, 0.24, 0.09)
@@ -24,71 +29,109 @@ TABLE_HEIGHTS = (0.08, 0.42)
 ELBOW_ROOM, LYING, HANGING = 0.02, 0.002, 1.0
 # It keeps this far from where the other hand works.
 WORKING_ROOM = 0.18
-_HANGING_ARM = {"shoulder_flexion": 0, "shoulder_abduction": 11, "elbow_flexion": 16, "forearm_pronation": 10}
+# A lying hand rises by this much as it leaves.
+LIFT_OFF = 0.02
+# The wrist lies this far along the thigh. It is lowered in so many steps from above, a place in lengths of the thigh.
+ALONG_THIGH, LOWERINGS, ABOVE_THIGH = 0.42, 4, np.array([0.0, -0.08, 0.3])
+THIGH_ROLLS, THIGH_PITCHES = np.radians([0, -8, -16, 8]), np.radians([6, 0, 12, 18])
+# Degrees. The abductions are tried in turn.
+ABDUCTIONS = np.arange(8.0, 40.0, 2.0)
+_HANGING_ARM = {"shoulder_flexion": 0, "elbow_flexion": 16, "forearm_pronation": 10}
 _LYING_SHAPE = 0.6 * RELAXED + 0.4 * FLAT
 
 
-def resting_key(arms: Arms, gripper: Gripper, scene: Scene, steps: list[Step]) -> Key:
-    stance, prefix = arms.stance, gripper.hand.side[0]
-    if not stance.seated:
-        posture = stance.posture.copy()
-        own = stance.character.skeleton.indices(f"{prefix}_{name}" for name in _HANGING_ARM)
-        posture[own] = np.radians(list(_HANGING_ARM.values()))
-        return Key(arms.frames(posture, f"{prefix}_wrist"), RELAXED, RELAXED, np.zeros(3), posture, HANGING)
-    wrist = _on_table(arms, gripper, scene, steps)
-    wrist = _on_thigh(arms, gripper) if wrist is None else wrist
-    posture, _ = arms.settle(Aim(wrist, gripper.hand.grip[:3, 3], LYING), stance.posture)
-    return Key(arms.frames(posture, f"{prefix}_wrist"), _LYING_SHAPE, _LYING_SHAPE, -0.02 * Z, posture, LYING)
+def resting_key(steering: Steering, steps: list[Step]) -> Key:
+    arms, joint = steering.arms, f"{steering.side[0]}_wrist"
+    if not arms.stance.seated:
+        posture = _hanging(steering)
+        return Key(arms.frames(posture, joint), RELAXED, RELAXED, np.zeros(3), posture, HANGING)
+    wrist = _on_table(steering, steps)
+    aim = Aim(_on_thigh(steering) if wrist is None else wrist, steering.gripper.hand.grip[:3, 3], LYING)
+    posture, _ = arms.settle(aim, arms.stance.posture)
+    (posture,) = steering.spare(aim._replace(wrist=aim.wrist[None]), posture[None], 0)
+    return Key(arms.frames(posture, joint), _LYING_SHAPE, _LYING_SHAPE, -LIFT_OFF * Z, posture, LYING)
 
 
-def _lying(gripper: Gripper, slope: float = 0.0) -> np.ndarray:
+def _hanging(steering: Steering) -> np.ndarray:
+    """As near to the body as the hips let the arm hang."""
+    stance, prefix = steering.arms.stance, steering.side[0]
+    postures, index = np.tile(stance.posture, (len(ABDUCTIONS), 1)), stance.character.skeleton.angle_index
+    for name, degrees in (_HANGING_ARM | {"shoulder_abduction": ABDUCTIONS}).items():
+        postures[:, index[f"{prefix}_{name}"]] = np.radians(degrees)
+    spheres = Spheres.joined([steering.forearm, steering.hand(RELAXED)], len(postures))
+    centres, body = spheres.centres(steering.bulk.frames(postures)), steering.bulk.solids(CORE, postures[:1])
+    return postures[np.argmax(_least_gaps(body, centres, spheres.radii, ELBOW_ROOM / 2))]
+
+
+def _least_gaps(solids: list[Solid], centres: np.ndarray, radii: np.ndarray, within: float) -> np.ndarray:
+    """(n,) for spheres (n, s, 3), and at most `within`."""
+    gaps = [solid.gaps(centres, radii, within)[0].min(axis=1) for solid in solids]
+    return np.min([np.full(len(centres), within), *gaps], axis=0).round(4)
+
+
+def _lying(gripper: Gripper) -> np.ndarray:
     """The wrist's pose above the origin for a hand that lies on the plane z = 0, turned a little inwards."""
     sign, centres = lateral_sign(gripper.hand.side)[1], gripper.centres(_LYING_SHAPE)
     tilts = rotation_from_rpy(np.radians([[14 * sign, pitch, 14 * sign] for pitch in range(-30, 10)]))
     heights = np.max(gripper.sensors.radii - tilts[:, 2] @ centres.T, axis=1)
     lowest = np.argmin(heights + tilts[:, 2] @ gripper.hand.grip[:3, 3])
-    return make_pose(rotation=rotation_from_rpy([0, slope, 0])) @ make_pose(Z * heights[lowest], tilts[lowest])
+    return make_pose(Z * heights[lowest], tilts[lowest])
 
 
-def _on_table(arms: Arms, gripper: Gripper, scene: Scene, steps: list[Step]) -> np.ndarray | None:
+def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
     """The first place that is clear of the objects, wherever they will stand, and of the other hand's work."""
-    root, stature = arms.stance.root, arms.stance.character.measurements["stature"]
+    stance, gripper, scene = steering.arms.stance, steering.gripper, steering.stage.scene
+    root, stature = stance.root, stance.character.measurements["stature"]
     unsteady = {name for name, item in scene.objects.items() if item.kind != "FixedObject"}
-    obstacles, busy = _foreseen(scene, steps, gripper.hand.side)
-    lying, centres, options = _lying(gripper), gripper.centres(_LYING_SHAPE), []
-    for ahead, aside in product(AHEAD, ASIDE):
-        place = np.array([ahead, -aside, 0]) * stature * lateral_sign(gripper.hand.side)
-        height = height_below(scene, scene.poses, apply(root, place + Z * TABLE_HEIGHTS[1]), unsteady)
-        if height is not None and height - root[2, 3] > TABLE_HEIGHTS[0]:
-            wrist = root @ make_pose(place + Z * (height - root[2, 3])) @ lying
-            points = apply(wrist, centres)
-            gaps = clearance(obstacles, points + Z * ELBOW_ROOM, 0.05)[0] - gripper.sensors.radii
-            apart = np.linalg.norm(points[:, None] - busy, axis=-1).min(initial=WORKING_ROOM)
-            crowding = 5 * max(ELBOW_ROOM - gaps.min(), 0.0) + WORKING_ROOM - apart
-            options.append((round(crowding, 2), wrist))
-    return min(options, key=lambda option: option[0])[1] if options else None
+    places = (
+        np.array([(ahead, -aside, 0) for ahead, aside in product(AHEAD, ASIDE)]) * stature * lateral_sign(steering.side)
+    )
+    places[:, 2] = heights_below(scene, scene.poses, apply(root, places + Z * TABLE_HEIGHTS[1]), unsteady) - root[2, 3]
+    wrists = root @ make_pose(places[places[:, 2] > TABLE_HEIGHTS[0]]) @ _lying(gripper)
+    if not len(wrists):
+        return None
+    (solids, busy), centres = (
+        _foreseen(scene, steps, steering.side),
+        apply(wrists[:, None], gripper.centres(_LYING_SHAPE)),
+    )
+    gaps = _least_gaps(near(solids, centres, 0.05), centres + Z * ELBOW_ROOM, gripper.sensors.radii, ELBOW_ROOM)
+    apart = np.minimum(KDTree(busy).query(centres)[0].min(axis=1), WORKING_ROOM)
+    return wrists[np.argmin(np.round(5 * (ELBOW_ROOM - gaps) + WORKING_ROOM - apart, 2))]
 
 
-def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Obstacle], np.ndarray]:
+def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Solid], np.ndarray]:
     """The objects at every place that they will stand, and the places (n, 3) where the other hand moves them."""
-    poses, busy = scene.poses, list[np.ndarray]()
-    obstacles = [Obstacle(item.shape, item.pose) for item in scene.objects.values()]
-    for step in (step for step in steps if step.action.moves):
-        name = step.action.target
-        path, shape = waypoints(step.action, scene, poses).poses, scene.objects[name].shape
-        poses[name] = path[-1]
-        obstacles.append(Obstacle(shape, path[-1]))
-        if step.hands not in (side, "both"):
-            busy.extend(apply(path, shape.centre if step.action.grasp is None else step.action.grasp[:3, 3]))
-    return obstacles, np.reshape(busy, (-1, 3))
+    poses, values, busy = scene.poses, scene.values, list[np.ndarray]()
+    solids = {(name, b""): Solid(name, item.shape, item.pose[None]) for name, item in scene.objects.items()}
+    for step in steps:
+        piece, action = step.piece, step.action
+        if action.moves:
+            path = waypoints(action, scene, poses).poses
+            if step.hands not in (side, "both"):
+                busy.extend(apply(path, piece.shape.centre if action.grasp is None else action.grasp[:3, 3]))
+            poses[piece.id] = path[-1]
+        elif action.operates and piece.actuator and piece.parent and (found := stops(action, piece, values[piece.id])):
+            poses[piece.id] = poses[piece.parent] @ piece.actuator.pose(found.values[-1])
+        solids[piece.id, poses[piece.id].round(3).tobytes()] = Solid(piece.id, piece.shape, poses[piece.id][None])
+    return list(solids.values()), np.reshape(busy, (-1, 3))
 
 
-def _on_thigh(arms: Arms, gripper: Gripper) -> np.ndarray:
-    stance, prefix = arms.stance, gripper.hand.side[0]
-    skeleton = stance.character.skeleton
-    frames = skeleton.frames(np.eye(4), stance.posture)
-    hip, knee = (frames[skeleton.index[f"{prefix}_{joint}"], :3, 3] for joint in ("hip", "knee"))
-    radius = stance.character.measurements["thighcircumference"] / (2 * np.pi)
-    slope = np.arctan2(hip[2] - knee[2], knee[0] - hip[0]) + np.radians(6)  # the thigh also tapers
-    place = hip + 0.42 * (knee - hip) + radius * np.array([0, -0.35, 0.92]) * lateral_sign(gripper.hand.side)
-    return stance.root @ make_pose(place) @ _lying(gripper, slope)
+def _on_thigh(steering: Steering) -> np.ndarray:
+    """Lowered onto the thigh's own skin, at the tilt at which most of the hand lies on it."""
+    stance, gripper, bulk, sign = steering.arms.stance, steering.gripper, steering.bulk, lateral_sign(steering.side)
+    joints = [bulk.skeleton.index[f"{steering.side[0]}_{joint}"] for joint in ("hip", "knee")]
+    hip, knee = (invert(stance.root) @ bulk.frames(stance.posture)[joints])[:, :3, 3]
+    length, slope = math.dist(knee, hip), np.arctan2(hip[2] - knee[2], knee[0] - hip[0])
+    tilts = rotation_from_rpy(
+        [(roll * sign[1], slope + pitch, 0) for roll, pitch in product(THIGH_ROLLS, THIGH_PITCHES)]
+    )
+    wrists = (
+        stance.root @ make_pose(hip + ALONG_THIGH * (knee - hip) + length * ABOVE_THIGH * sign, tilts) @ _lying(gripper)
+    )
+    centres = gripper.centres(_LYING_SHAPE)
+    for thigh in bulk.solids([f"{steering.side} thigh"], stance.posture[None]):
+        for _ in range(LOWERINGS):
+            gaps = thigh.gaps(apply(wrists[:, None], centres), gripper.sensors.radii, length)[0]
+            wrists[:, 2, 3] -= gaps.min(axis=1)
+        return wrists[np.argmin(gaps.mean(axis=1) - gaps.min(axis=1))]
+    return wrists[0]

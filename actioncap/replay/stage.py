@@ -6,6 +6,8 @@ import numpy as np
 
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import invert
+from actioncap.replay.reel import Reel
+from actioncap.replay.solids import Solid
 from actioncap.scene.model import Scene, SceneObject
 
 FRAME_RATE = 30
@@ -35,42 +37,57 @@ def clearance(obstacles: list[Obstacle], points: np.ndarray, within: float) -> t
 
 class Stage:
     def __init__(self, scene: Scene, frames: int) -> None:
-        self.scene, self._frames = scene, frames
-        self.tracks: dict[str, np.ndarray] = {}  # (frames, 4, 4) of the objects that move
+        self.scene, self.frames = scene, frames
         self.values = scene.values  # of the controls' joints, as last set
+        self._reels: dict[str, Reel] = {}  # of the objects that move
         self._parents = {name: item.parent for name, item in scene.objects.items()}
 
+    @property
+    def tracks(self) -> dict[str, np.ndarray]:
+        """The poses (frames, 4, 4) of the objects that move."""
+        return {name: self.track(name) for name in self._reels}
+
     def track(self, name: str) -> np.ndarray:
-        return self.tracks.get(name, np.broadcast_to(self.scene.objects[name].pose, (self._frames, 4, 4)))
+        return self.pose(name, np.arange(self.frames))
+
+    def pose(self, name: str, frames: int | np.ndarray) -> np.ndarray:
+        """(..., 4, 4)"""
+        if name in self._reels:
+            return self._reels[name].at(frames)
+        return np.broadcast_to(self.scene.objects[name].pose, (*np.shape(frames), 4, 4))
 
     def poses(self, frame: int) -> dict[str, np.ndarray]:
-        return self.scene.poses | {name: track[frame] for name, track in self.tracks.items()}
+        return self.scene.poses | {name: reel.at(frame) for name, reel in self._reels.items()}
+
+    def solids(self, frames: np.ndarray, but: str | None = None) -> list[Solid]:
+        """The objects over some frames, but for one and whatever it carries."""
+        ignored = {but, *self._riders(but)} if but else set()
+        return [
+            Solid(name, item.shape, self.pose(name, frames) if name in self._reels else item.pose[None])
+            for name, item in self.scene.objects.items()
+            if name not in ignored
+        ]
 
     def obstacles(self, frame: int, near: np.ndarray, radius: float, but: str | None = None) -> list[Obstacle]:
-        """The objects that may be within a radius of a point, but for one and whatever it carries."""
-        ignored = {but, *self._riders(but)} if but else set()
-        placed = (
-            Obstacle(self.scene.objects[name].shape, pose)
-            for name, pose in self.poses(frame).items()
-            if name not in ignored
-        )
+        """As `solids`, in one frame, for those that may be within a radius of a point."""
+        placed = (Obstacle(shape, poses[0]) for _, shape, poses in self.solids(np.array([frame]), but))
         return [
             item for item in placed if np.linalg.norm(item.shape.middle(item.pose) - near) < item.shape.radius + radius
         ]
 
     def move(self, name: str, first: int, poses: np.ndarray, onto: str | None = None) -> None:
         """From frame `first` on, take an object through poses, with what it carries. It then rides on `onto`."""
-        poses = poses[np.minimum(np.arange(self._frames - first), len(poses) - 1)]
-        before, riders = invert(self.track(name)[first]), self._riders(name)
+        before, riders = invert(self.pose(name, first)), self._riders(name)
         for moved in (*riders, name):
-            track = self.tracks[moved] = np.array(self.track(moved))
-            track[first:] = poses @ before @ track[first]
+            if moved not in self._reels:
+                self._reels[moved] = Reel(self.scene.objects[moved].pose, self.frames)
+            self._reels[moved].write(first, poses @ before @ self.pose(moved, first))
         self._parents[name] = None if onto in (name, *riders) else onto
 
     def part_poses(self, part: SceneObject, frame: int, values: np.ndarray) -> np.ndarray:
         """The poses (n, 4, 4) of a control's part with these values (n, joints), on its fitting as it is in a frame."""
         assert part.actuator and part.parent
-        return self.track(part.parent)[frame] @ part.actuator.pose(values)
+        return self.pose(part.parent, frame) @ part.actuator.pose(values)
 
     def operate(self, part: SceneObject, first: int, values: np.ndarray) -> None:
         """From frame `first` on, take a control's joints through values (n, joints)."""

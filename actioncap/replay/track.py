@@ -1,11 +1,11 @@
 """One hand's plan, frame by frame."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.replay.arms import EXACT, LEVER, Aim
+from actioncap.replay.arms import EXACT, LEVER
+from actioncap.replay.reel import Reel
 
 
 class Key(NamedTuple):
@@ -19,24 +19,24 @@ class Key(NamedTuple):
     tolerance: float = EXACT
 
 
-@dataclass(frozen=True, eq=False)
-class Track:
+class Clip(NamedTuple):
     wrists: np.ndarray  # (frames, 4, 4)
     angles: np.ndarray  # (frames, 22)
     postures: np.ndarray  # (frames, skeleton's angles) as if the other arm had nothing to do
     tolerances: np.ndarray  # (frames,)
     levers: np.ndarray  # (frames,)
 
-    @classmethod
-    def staying(cls, key: Key, frames: int) -> "Track":
-        values = (key.wrist, key.angles, key.posture, key.tolerance, LEVER)
-        return cls(*(np.repeat(np.array(value)[None], frames, axis=0) for value in values))
 
-    def splice(self, first: int, part: "Track") -> None:
-        """Put a part in from frame `first`, and stay in its last state from then on."""
-        for name in ("wrists", "angles", "postures", "tolerances", "levers"):
-            own, new = getattr(self, name)[first:], getattr(part, name)
-            own[: len(new)], own[len(new) :] = new[: len(own)], new[-1]
+class Track:
+    """Clips end to end. Between them and after them, the hand stays as it is."""
 
-    def aim(self, frame: int, centre: np.ndarray) -> Aim:
-        return Aim(self.wrists[frame], centre, self.tolerances[frame], self.levers[frame])
+    def __init__(self, key: Key, frames: int) -> None:
+        self._reels = [Reel(value, frames) for value in (key.wrist, key.angles, key.posture, key.tolerance, LEVER)]
+        self.wrists, _, self.postures, *_ = self._reels
+
+    def splice(self, first: int, clip: Clip) -> None:
+        for reel, values in zip(self._reels, clip, strict=True):
+            reel.write(first, values)
+
+    def until(self, frames: int) -> Clip:
+        return Clip(*(reel.at(np.arange(frames)) for reel in self._reels))

@@ -1,58 +1,96 @@
-"""A free hand's movement from one key to the next."""
+"""A free hand's movement from one key to the next: it opens, follows a trajectory and closes, all at once."""
+
+import math
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
+from scipy.interpolate import make_interp_spline
+from scipy.ndimage import gaussian_filter1d
 
-from actioncap.geometry.transforms import Z, apply, make_pose, minimum_jerk
-from actioncap.models.reaches import reach_model
-from actioncap.replay.arms import LEVER, Arms
-from actioncap.replay.grip import Gripper
-from actioncap.replay.stage import Obstacle, clearance
-from actioncap.replay.track import Key, Track
+from actioncap.geometry.transforms import Z, minimum_jerk, rotation_about
+from actioncap.recording.excerpt import Excerpt
+from actioncap.replay.arms import LEVER
+from actioncap.replay.behaviours.fingers import grasp_close, grasp_open
+from actioncap.replay.behaviours.trajectory import PHASES, follow_trajectory, swing
+from actioncap.replay.bending import bump
+from actioncap.replay.manner import Manner
+from actioncap.replay.steering import Steering
+from actioncap.replay.track import Clip, Key
 
-# Phases: the fingers have let go by the first and are widest at the second; the wrist is there by the third.
-LET_GO, WIDEST, ARRIVAL = 0.2, 0.7, 0.93
-# The detours that are tried, mildest first: multiples of the keys' stand-off, and lifts in metres.
-STAND_OFFS, LIFTS = (1.0, 2.0, 3.5), (0.0, 0.04, 0.09, 0.16)
-# In mid-flight the arm's comfort counts for more than the path: its tolerance and its lever, in metres.
+# Shares of the time: the wrist waits for fingers that have to let go, and arrives before those that have to close.
+DEPARTURE, ARRIVAL = 0.06, 0.1
+# In mid-flight a hand gives way to the other's work: its tolerance and its lever, in metres.
 FREE_TOLERANCE, FREE_LEVER = 0.004, 0.02
+# A hand with less than this far to go, in metres, backs off by that much less.
+SHORT_WAY = 0.15
+# A recording is smoothed over this share of its length, and takes over from the keys within this share.
+JITTER, TAKING_OVER = 0.02, 0.15
 
 
-def transit(start: Key, end: Key, frames: int, arms: Arms, gripper: Gripper, obstacles: list[Obstacle]) -> Track:
-    """A track of `frames` steps, with both keys in it."""
-    side, phases = gripper.hand.side, np.linspace(0, 1, max(frames, 1) + 1)
-    travel = np.minimum(phases / ARRIVAL, 1)
-    shares = minimum_jerk(travel)
-    postures = start.posture + np.outer(shares, end.posture - start.posture)
-    # The hand turns as its joints do, which is the short way round for the arm though not always for the hand.
-    swing = arms.frames(postures, f"{side[0]}_wrist")
-    rotations, length = swing[:, :3, :3], np.linalg.norm(end.wrist[:3, 3] - start.wrist[:3, 3])
-    shapes = [start.angles, start.opened, end.opened, end.angles]
-    angles = PchipInterpolator([-1, 0, LET_GO, WIDEST, 1, 2], [shapes[0], *shapes, shapes[-1]])(phases)
-    direct = reach_model().path(start.wrist[:3, 3], end.wrist[:3, 3], side, travel)
+def transit(
+    start: Key,
+    end: Key,
+    frames: np.ndarray,
+    steering: Steering,
+    manner: Manner,
+    random: np.random.Generator,
+    excerpt: Excerpt | None = None,
+) -> Clip:
+    """Over two frames or more, with a key in the first and in the last."""
+    waits = [share * (not np.allclose(key.angles, key.opened)) for share, key in ((DEPARTURE, start), (ARRIVAL, end))]
+    travelling = [0.0, 1.0] if excerpt else [waits[0], 1 - waits[1]]
+
+    def fingers(phases: np.ndarray) -> np.ndarray:
+        model = manner.models.postures
+        angles = start.angles + grasp_open(model, start, end, phases) + grasp_close(model, end, phases)
+        return steering.gripper.hand.skeleton.clip(_recorded_fingers(excerpt, angles, phases) if excerpt else angles)
+
+    path = _recorded_path(excerpt, start, end) if excerpt else _modelled_path(start, end, steering, manner, random)
+    sampled, phases = np.interp(PHASES, [0, 1], travelling), np.linspace(0, 1, len(frames))
+    moments = frames[np.round(sampled * (len(frames) - 1)).astype(int)]
+    arm = follow_trajectory(steering, start, end, path, fingers(sampled), moments)
+    postures = arm(np.interp(phases, travelling, [0, 1]))
+
+    free = bump(phases)
+    bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)
+    tolerances = bound * (FREE_TOLERANCE / bound) ** np.minimum(3 * free, 1)
+    wrists = steering.bulk.frames(postures)[:, steering.wrist]
+    return Clip(wrists, fingers(phases), postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))
+
+
+def _modelled_path(start: Key, end: Key, steering: Steering, manner: Manner, random: np.random.Generator) -> np.ndarray:
+    """The wrist's (n, 3): as people reach, leaving and coming in along the keys' approaches."""
+    model, here, there = manner.models.reaches, start.wrist[:3, 3], end.wrist[:3, 3]
+    path = model.path(here, there, steering.side, PHASES, variation=manner.variation, random=random)
     # The model knows reaches from a bent arm to things in front. A longer one, or one from a hanging arm, is a swing.
+    length, shares = math.dist(here, there), minimum_jerk(PHASES)
     hanging = (1 - shares) * (start.tolerance > FREE_TOLERANCE) + shares * (end.tolerance > FREE_TOLERANCE)
-    swinging = np.maximum(hanging, np.interp(length, reach_model().lengths[1] * np.array([1.0, 1.5]), [0.0, 1.0]))
-    direct += swinging[:, None] * (swing[:, :3, 3] - direct)
-
-    # A hand that has next to nowhere to go doesn't back off first.
-    scale = min(length / 0.15, 1.0)
-    stand_off = -scale * (np.outer(_bump(travel, 0.33), start.approach) + np.outer(_bump(travel, 0.67), end.approach))
-    detours = [more * stand_off + np.outer(_bump(travel, 0.5), lift * Z) for lift in LIFTS for more in STAND_OFFS]
-    centres = apply(make_pose(direct, rotations)[:, None], gripper.centres(angles))
-
-    def badness(detour: np.ndarray) -> float:
-        gaps = clearance(obstacles, centres + detour[:, None], 0.03)[0] - gripper.sensors.radii
-        return float(np.mean(np.minimum(gaps, 0).min(axis=1) ** 2) / 0.001**2 + np.mean(detour**2) / 0.02**2)
-
-    free = _bump(phases, 0.5)
-    bound = np.exp(np.log(start.tolerance) + shares * np.log(end.tolerance / start.tolerance))
-    tolerances = np.exp(np.log(bound) + np.minimum(3 * free, 1) * np.log(FREE_TOLERANCE / bound))
-    wrists = make_pose(direct + min(detours, key=badness), rotations)
-    return Track(wrists, angles, postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))
+    swinging = np.maximum(hanging, np.interp(length, model.lengths[1] * np.array([1.0, 1.5]), [0.0, 1.0]))
+    swung = steering.bulk.frames(swing(start, end, PHASES))[:, steering.wrist, :3, 3]
+    path += swinging[:, None] * (swung - model.path(here, there, steering.side, PHASES))
+    stand_off = np.outer(bump(PHASES, 0.33), start.approach) + np.outer(bump(PHASES, 0.67), end.approach)
+    return path - min(length / SHORT_WAY, 1.0) * stand_off
 
 
-def _bump(phases: np.ndarray, peak: float) -> np.ndarray:
-    """Rises smoothly from 0 to 1 at the peak, and falls back."""
-    rise, fall = 6 * peak, 6 * (1 - peak)
-    return (phases / peak) ** rise * ((1 - phases) / (1 - peak)) ** fall
+def _recorded_path(excerpt: Excerpt, start: Key, end: Key) -> np.ndarray:
+    """The wrist's (n, 3): turned about the vertical to the new heading, and stretched along its way to the new ends."""
+    path, way = _resampled(excerpt.wrists[:, :3, 3], PHASES), end.wrist[:3, 3] - start.wrist[:3, 3]
+    path -= path[0]
+    turn = complex(*way[:2]) * complex(*path[-1, :2]).conjugate() + (SHORT_WAY / 3) ** 2  # a steep way has no heading
+    path = path @ rotation_about(Z, float(np.angle(turn))).T
+    gone = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))) + 0.01 * minimum_jerk(PHASES)
+    return start.wrist[:3, 3] + path + np.outer(gone / gone[-1], way - path[-1])
+
+
+def _recorded_fingers(excerpt: Excerpt, modelled: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    """The recorded angles (n, 22), shifted towards the new grasp as they near it, and eased in and out."""
+    recorded = _resampled(excerpt.angles, phases)
+    recorded += np.outer(minimum_jerk(phases), modelled[-1] - recorded[-1])
+    shares = minimum_jerk(phases / (2 * TAKING_OVER)) * minimum_jerk((1 - phases) / TAKING_OVER)
+    return modelled + shares[:, None] * (recorded - modelled)
+
+
+def _resampled(values: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    smooth = gaussian_filter1d(values, JITTER * len(values), axis=0, mode="nearest")
+    return make_interp_spline(np.arange(len(values) + 1), np.vstack([smooth, smooth[-1]]), 1)(
+        phases * (len(values) - 1)
+    )

@@ -12,23 +12,33 @@ SINKING = 0.03
 PLACES, GAP = 11, 0.02
 
 
-def surface_height(item: SceneObject, pose: np.ndarray, point: np.ndarray) -> float | None:
-    """The height of the object's highest upward face straight below a point, if there is one."""
-    if np.linalg.norm((item.shape.middle(pose) - point)[:2]) > item.shape.radius:
-        return None
-    corners = apply(pose, item.shape.triangles) - point * [1, 1, 0]
-    following, opposite = np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1)
-    areas = following[..., 0] * opposite[..., 1] - following[..., 1] * opposite[..., 0]
-    under = (areas >= -1e-12).all(axis=1) & (face_normals(corners)[:, 2] > 1e-12)
-    heights = (areas[under] * corners[under, :, 2]).sum(axis=1) / areas[under].sum(axis=1)
-    heights = heights[heights <= point[2]]
-    return float(heights.max()) if len(heights) else None
+def surface_heights(item: SceneObject, pose: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The heights (n,) of the object's highest upward faces straight below points (n, 3); -inf where there is none."""
+    found = np.full(len(points), -np.inf)
+    over = np.flatnonzero(np.linalg.norm((item.shape.middle(pose) - points)[:, :2], axis=1) <= item.shape.radius)
+    if len(over):
+        triangles = apply(pose, item.shape.triangles)
+        triangles = triangles[face_normals(triangles)[:, 2] > 1e-12]
+    for i in over:
+        corners = triangles - points[i] * [1, 1, 0]
+        following, opposite = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]
+        areas = following[..., 0] * opposite[..., 1] - following[..., 1] * opposite[..., 0]
+        under = (areas >= -1e-12).all(axis=1)
+        heights = (areas[under] * corners[under, :, 2]).sum(axis=1) / areas[under].sum(axis=1)
+        found[i] = heights.max(where=heights <= points[i, 2], initial=-np.inf)
+    return found
+
+
+def heights_below(scene: Scene, poses: Poses, points: np.ndarray, ignoring: set[str]) -> np.ndarray:
+    """As `surface_heights`, of all the objects but some."""
+    each = [surface_heights(item, poses[name], points) for name, item in scene.objects.items() if name not in ignoring]
+    return np.max([np.full(len(points), -np.inf), *each], axis=0)
 
 
 def height_below(scene: Scene, poses: Poses, point: np.ndarray, ignoring: set[str]) -> float | None:
-    """The height of the first surface of any object straight below a point."""
-    heights = (surface_height(item, poses[name], point) for name, item in scene.objects.items() if name not in ignoring)
-    return max((height for height in heights if height is not None), default=None)
+    """The height of the first surface of any object straight below a point, if there is one."""
+    (height,) = heights_below(scene, poses, point[None], ignoring)
+    return float(height) if height > -np.inf else None
 
 
 def settled(scene: Scene, poses: Poses, name: str, pose: np.ndarray) -> np.ndarray:
@@ -51,8 +61,8 @@ def set_down_on(scene: Scene, poses: Poses, name: str, support: str, rotation: n
     others = [_bounds(item, poses[item.id]) for item in scene.objects.values() if item.owner not in (name, base.owner)]
 
     def standing(offset: np.ndarray) -> np.ndarray | None:
-        height = surface_height(base, poses[support], np.append(middle[:2] + offset, upper[2] + SINKING))
-        return None if height is None else np.append(middle[:2] + offset, height + half[2])
+        (height,) = surface_heights(base, poses[support], np.append(middle[:2] + offset, upper[2] + SINKING)[None])
+        return None if height == -np.inf else np.append(middle[:2] + offset, height + half[2])
 
     def is_free(centre: np.ndarray) -> bool:
         low, high = centre - half + [-GAP, -GAP, GAP], centre + half + [GAP, GAP, 0]

@@ -1,0 +1,54 @@
+"""Turn head: the eyes go to where the hands are about to be, and the head follows them."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from actioncap.geometry.transforms import apply, invert
+from actioncap.replay.attempt import Attempt
+from actioncap.replay.stage import FRAME_RATE, frame_at
+from actioncap.replay.stance import Stance
+
+# Seconds: how far the look runs ahead of the hand, and how long it lingers after the work, or on what is only held.
+LEAD, LINGER = 0.3, 0.4
+# Seconds: the sluggishness of the head and of the eyes, and how far the eyes are ahead of the head.
+HEAD_SMOOTHING, EYE_SMOOTHING, EYES_AHEAD = 0.16, 0.03, 0.15
+# The head's share of a look, and of the neck's range; the eyes do the rest.
+HEAD_SHARE, NECK_RANGE = 0.6, 0.85
+# Where an idle person looks, from the hips; metres.
+IDLE_LOOK = np.array([1.0, 0.0, 0.35])
+
+
+def turn_head(stance: Stance, postures: np.ndarray, attempts: list[Attempt]) -> np.ndarray:
+    """Radians (frames, angles) to add to postures."""
+    skeleton, looks, turns = stance.character.skeleton, _looks(stance, attempts, len(postures)), np.zeros_like(postures)
+    chain = skeleton.chain_to("r_eyeball_joint", "l_eyeball_joint")
+
+    def bearings(places: np.ndarray) -> np.ndarray:
+        """Leftwards and downwards (frames, 2), from between the eyes, as the head is turned so far."""
+        frames = chain.frames(stance.root, (postures + turns)[:, skeleton.indices(chain.angle_names)])
+        head = frames[:, chain.index["skullbase"]]
+        head[:, :3, 3] = frames[:, [chain.index[f"{side}_eyeball_joint"] for side in "rl"]][..., :3, 3].mean(axis=1)
+        x, y, z = apply(invert(head), places).T
+        return np.column_stack([np.arctan2(y, x), np.arctan2(-z, np.hypot(x, y))])
+
+    neck = skeleton.indices(["neck_rotation", "neck_flexion"])
+    turns[:, neck] = _smoothed(
+        np.clip(HEAD_SHARE * bearings(looks), *NECK_RANGE * stance.limits[neck].T), HEAD_SMOOTHING
+    )
+    return turns
+
+
+def _looks(stance: Stance, attempts: list[Attempt], count: int) -> np.ndarray:
+    """The place (frames, 3) that is looked at. The newest action has the eyes."""
+    looks = np.tile(apply(stance.root, IDLE_LOOK), (count, 1))
+    for attempt in sorted(attempts, key=lambda attempt: attempt.step.start):
+        step, (course, plans) = attempt.step, attempt.strokes[0]
+        watched = step.end if step.action.moves else min(step.end, step.contact + LINGER)  # a control is worked by feel
+        frames = np.arange(max(frame_at(step.start - LEAD), 0), min(frame_at(watched + LINGER), count))
+        places = np.mean([apply(course.poses @ plan.holds, plan.grips[0].centre) for plan in plans], axis=0)
+        looks[frames] = places[np.clip(frames + frame_at(LEAD) - course.first, 0, len(places) - 1)]
+    return looks
+
+
+def _smoothed(angles: np.ndarray, seconds: float) -> np.ndarray:
+    return gaussian_filter1d(angles, seconds * FRAME_RATE, axis=0, mode="nearest")

@@ -1,0 +1,82 @@
+"""Bends a free object's course over or round what stands in its way. Its ends and via points stay. Metres."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.actions.timeline import Step
+from actioncap.geometry.transforms import Z, make_pose, unit
+from actioncap.replay.bending import Bending, Spline, Tethers, bump, is_clear, rooms_for
+from actioncap.replay.bulk import CORE
+from actioncap.replay.course import Course
+from actioncap.replay.solids import Spheres, filling, near
+from actioncap.replay.steering import Steering
+
+SPHERES_IN_AN_OBJECT = 32
+# The room that a carry likes, and how much of it for each metre from where the object is bound to be.
+BERTH, FLARE = 0.015, 0.15
+# The shift that costs one standard deviation, and the sizes of the detours that the search may start from.
+EASE, DETOURS = 0.04, (0.1, 0.2, 0.35)
+# The knots of a bend, shared among the legs between via points. A course with more legs than the limit is left alone.
+KNOTS, MOST_LEGS, SAMPLES_A_KNOT = 8, 40, 4
+
+
+class Bearer(NamedTuple):
+    """An arm that carries, in each frame of the course."""
+
+    steering: Steering
+    postures: np.ndarray
+    fingers: np.ndarray
+
+
+def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
+    """The course itself, if the object, the hands and the forearms touch nothing on it."""
+    vias = [via.fraction for via in step.action.vias if via.position is not None]
+    pins = np.unique([0.0, *vias, 1.0])
+    if len(pins) > min(MOST_LEGS, len(course.poses) / 2):
+        return course
+    legs = [np.linspace(begin, end, max(round(KNOTS * (end - begin)), 2) + 1)[:-1] for begin, end in pairwise(pins)]
+    knots = np.append(np.concatenate(legs), 1.0)
+    phases = np.interp(np.arange(0, len(knots) - 0.99, 1 / SAMPLES_A_KNOT), np.arange(len(knots)), knots)
+    samples = np.round(phases * (len(course.poses) - 1)).astype(int)
+
+    steering = bearers[0].steering
+    poses, spheres = _load(course, step, bearers, samples)
+    centres = spheres.centres(poses)
+    solids = steering.stage.solids(course.first + samples, step.piece.id)
+    solids += steering.bulk.solids(CORE, bearers[0].postures[samples])
+    lifted, anchors = step.action.kind == "PickAndPlace", np.flatnonzero(np.isin(phases, pins))
+    rooms = rooms_for(near(solids, centres, max(DETOURS)), centres, spheres.radii, BERTH, FLARE * lifted, anchors)
+    # A way that the task spells out is changed only for a real overlap.
+    if is_clear(rooms, centres, spheres.radii, 0.0 if vias else BERTH):
+        return course
+
+    axes = np.eye(3)[: 2 + lifted]  # what slides keeps to its support
+    spline, origin = Spline(knots, ~np.isin(knots, pins), phases), Spheres.on(0, np.zeros((1, 3)), np.zeros(1))
+    tethers = Tethers(origin, origin.centres(poses), EASE)
+
+    def shifted(offsets: np.ndarray) -> np.ndarray:
+        return make_pose(offsets @ axes)[..., None, :, :] @ poses
+
+    aside = unit(np.cross(Z, course.poses[-1, :3, 3] - course.poses[0, :3, 3]))
+    ways = [Z, aside, -aside, -steering.forwards][not lifted :]
+    arches = bump(np.interp(phases, pins, np.arange(len(pins))) % 1, sharpness=3)
+    bending = Bending(spline, shifted, np.full(len(axes), EASE), tethers, spheres, rooms)
+    weights = bending.solve([np.outer(arches, size * way) for size in DETOURS for way in ways])
+    shifts = spline.basis_at(np.linspace(0, 1, len(course.poses))) @ weights @ axes
+    return replace(course, poses=make_pose(shifts) @ course.poses)
+
+
+def _load(course: Course, step: Step, bearers: Sequence[Bearer], samples: np.ndarray) -> tuple[np.ndarray, Spheres]:
+    """Poses (n, bones, 4, 4) and spheres of all that goes with the object: itself, the hands, half of each forearm."""
+    poses, groups = [course.poses[samples, None]], [Spheres.on(0, *filling(step.piece.shape, SPHERES_IN_AN_OBJECT))]
+    for steering, postures, fingers in bearers:
+        heights = steering.forearm.offsets[:, 2]
+        forearm = Spheres(*(values[heights < heights.sum() / max(len(heights), 1)] for values in steering.forearm))
+        before = sum(own.shape[1] for own in poses)
+        groups += [group._replace(bones=group.bones + before) for group in (steering.hand(fingers[samples]), forearm)]
+        poses.append(steering.bulk.frames(postures[samples]))
+    return np.concatenate(poses, axis=1), Spheres.joined(groups, len(samples))

@@ -1,0 +1,66 @@
+"""One hand's way through a course."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from actioncap.actions.model import Action
+from actioncap.body.hand import Side
+from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
+from actioncap.replay.arms import EXACT, LEVER, Aim
+from actioncap.replay.grip import Grip
+from actioncap.replay.miss import Miss
+
+# A fingertip's lever, in metres: it hardly matters how it points.
+PRESS_LEVER = 0.015
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    side: Side
+    grips: list[Grip]
+    press: bool
+    holds: np.ndarray  # (n, 4, 4) the wrist in the piece's frame
+    angles: np.ndarray  # (n, 22)
+    too_large: float  # by how many metres the piece is too thick to be lifted, or 0
+    kept: bool  # whether the hand had hold already
+    postures: np.ndarray  # (n, skeleton's angles)
+    followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
+
+    def aim(self, poses: np.ndarray) -> Aim:
+        """For the piece's poses (n, 4, 4)."""
+        return Aim(poses @ self.holds, self.grips[0].centre, EXACT, PRESS_LEVER if self.press else LEVER)
+
+    def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
+        """Of wrists (n, 4, 4) from their places on the piece at its poses. A fingertip may point as it likes."""
+        miss = Miss.between(wrists, poses @ self.holds, self.grips[0].centre)
+        return miss._replace(angle=0 * miss.angle) if self.press else miss
+
+
+@dataclass(frozen=True)
+class Change:
+    """The hand moves on to a new grip between two fractions of the course."""
+
+    begins: float
+    ends: float
+    grasp: np.ndarray | None
+
+
+def changes_of(action: Action) -> list[Change]:
+    changes, before = [Change(0.0, 0.0, action.grasp)], 0.0
+    for via in action.vias:
+        if via.grasp is not None:
+            changes.append(Change(before, via.fraction, via.grasp))
+        before = via.fraction
+    return changes
+
+
+def blended(grips: list[Grip], changes: list[Change], fractions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The wrist's poses on the object (n, 4, 4) and the hand's angles (n, 22), at each fraction."""
+    holds, angles = np.tile(grips[0].wrist, (len(fractions), 1, 1)), np.tile(grips[0].angles, (len(fractions), 1))
+    for grip, change in zip(grips[1:], changes[1:], strict=True):
+        shares = minimum_jerk((fractions - change.begins) / max(change.ends - change.begins, 1e-9))
+        to_centre = make_pose(grip.centre)  # so that the middle of the grip stays on the object
+        holds = blend_poses(holds @ to_centre, grip.wrist @ to_centre, shares) @ invert(to_centre)
+        angles += shares[:, None] * (grip.angles - angles)
+    return holds, angles
