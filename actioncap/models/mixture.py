@@ -24,13 +24,13 @@ class Mixture:
     covariances: np.ndarray  # (k, d, d)
 
     @classmethod
-    def fit(cls, samples: np.ndarray, components: int, floor: float) -> "Mixture":
+    def fit(cls, samples: np.ndarray, components: int, floor: float, starts: int = 3) -> "Mixture":
         """`floor` is added to every variance."""
         from sklearn.exceptions import ConvergenceWarning  # slow to import, and only fitting needs it
         from sklearn.mixture import GaussianMixture
 
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # a rough fit is judged as it is
-            fitted = GaussianMixture(components, reg_covar=floor, n_init=3, random_state=0).fit(samples)
+            fitted = GaussianMixture(components, reg_covar=floor, n_init=starts, random_state=0).fit(samples)
         return cls(fitted.weights_, fitted.means_, fitted.covariances_)
 
     @classmethod
@@ -43,7 +43,7 @@ class Mixture:
         fewest = min((np.count_nonzero(~held) for held in splits), default=0)
         for size in takewhile(lambda size: size * samples.shape[1] * SAMPLES_NEEDED <= fewest, SIZES):
             scores[size] = sum(
-                cls.fit(samples[~held], size, floor).log_density(samples[held]).mean() for held in splits
+                cls.fit(samples[~held], size, floor, starts=1).log_density(samples[held]).mean() for held in splits
             )
             if len(scores) - np.argmax(list(scores.values())) > PATIENCE:
                 break
