@@ -18,6 +18,8 @@ from actioncap.scene.annotation import GraspType
 POSTURE_INTERVAL, NEW_POSTURE = 0.1, np.radians(3.0)
 # A reach lasts while the wrist has this share of its top speed, which is smoothed over so many seconds.
 MOVING, SMOOTHING = 0.05, 0.02
+# A reach event ends at the first touch; the wrist has up to this many seconds more to come to rest.
+RUN_OUT = 0.4
 # A clean reach is this many metres long, has this many samples, and lacks no more than this share of its time at once.
 SHORTEST, FEWEST_SAMPLES, LONGEST_GAP = 0.08, 6, 0.25
 # Nor is its path longer than this many times the straight way.
@@ -51,7 +53,7 @@ class Examples(NamedTuple):
             source = Source(person, session, event.end)
             if not hands and (angles := posture_of(event)) is not None:
                 self.postures.append((source, angles))
-            if event.type == "reach" and (reach := _reach(event)):
+            if event.type == "reach" and (reach := _reach(event, hands.get(event.side))):
                 self.reaches.append((source, reach))
             if event.type == "grasp" and (grasp := _grasp(event)):
                 self.grasps.append((source, grasp))
@@ -66,18 +68,24 @@ def _distinct(series: HandSeries) -> Iterator[tuple[float, np.ndarray]]:
             yield float(series.times[index]), np.where(tracked, last := angles, np.nan)
 
 
-def _reach(event: Event) -> Reach | None:
+def _reach(event: Event, series: HandSeries | None) -> Reach | None:
     """The main movement, without the hovering before it and the corrections after."""
-    if event.hand_path is None:
+    if series:
+        span = slice(*np.searchsorted(series.times, [event.start, event.end + RUN_OUT]))
+        times, poses = series.times[span] - event.start, series.wrists[span]
+    elif event.hand_path:
+        times, poses = event.hand_path
+    else:
         return None
-    times, kept = np.unique(event.hand_path.times, return_index=True)
-    if len(times) < FEWEST_SAMPLES:
+    times, kept = np.unique(times, return_index=True)
+    if (arrival := np.count_nonzero(times <= event.duration)) < FEWEST_SAMPLES:
         return None
-    positions = event.hand_path.poses[kept, :3, 3]
+    positions = poses[kept, :3, 3]
     smooth = gaussian_filter1d(positions, SMOOTHING / max(np.diff(times).mean(), 1e-4), axis=0, mode="nearest")
     speeds = np.linalg.norm(np.gradient(smooth, times, axis=0), axis=1)
-    still, peak = np.flatnonzero(speeds < MOVING * speeds.max()), speeds.argmax()
-    moving = slice(still[still < peak].max(initial=0), still[still > peak].min(initial=len(times)) + 1)
+    peak, slowest = speeds[:arrival].argmax(), arrival - 1 + speeds[arrival - 1 :].argmin()
+    still = np.flatnonzero(speeds < MOVING * speeds[peak])
+    moving = slice(still[still < peak].max(initial=0), still[still > peak].min(initial=slowest) + 1)
     times, positions = times[moving], positions[moving]
     if len(times) < FEWEST_SAMPLES or np.diff(times).max() > LONGEST_GAP * np.ptp(times):
         return None

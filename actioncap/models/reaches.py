@@ -1,8 +1,10 @@
 """The wrist's way to a target, by Gaussian mixture regression in the hand-to-target frame.
 
 That frame has X from the start to the target and Z as near to up as can be; a left arm's is mirrored. A reach's shape
-is its offset from a straight minimum-jerk reach, in lengths of the reach, as the amplitudes of a few waves. The model
-regresses the shape on the length alone, so it knows nothing of where a laboratory put its targets.
+is a timing and an arc. The timing is the centre and width of the speed profile, a beta distribution as minimum jerk's
+is. The arc is a cubic: its height and its lean, sideways and up, in lengths of the reach. So every shape has one speed
+peak, and never overshoots.
+The model regresses the shape on the length alone, and so knows nothing of where a laboratory put its targets.
 """
 
 from collections.abc import Sequence
@@ -11,16 +13,17 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betainc
 
 from actioncap.arrayfile import Arrays, load_arrays, numbers
 from actioncap.body.hand import Side, lateral_sign
-from actioncap.geometry.transforms import Z, minimum_jerk, unit
+from actioncap.geometry.transforms import Z, unit
 from actioncap.models.folds import with_singles
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
 
 SHIPPED = DATA / "reaches.npz"
-PHASES, HARMONICS = np.linspace(0, 1, 30), 3
+PHASES, _FINE = np.linspace(0, 1, 30), np.linspace(0, 1, 400)
 VARIANCE_FLOOR = 1e-4
 # No variation is further from the usual shape than this many standard deviations along any axis.
 WILDEST = 2.0
@@ -28,6 +31,11 @@ WILDEST = 2.0
 STAND_INS, DOUBT = 50, 2
 # A reach so steep that its frame has shrunk below this says less and less about the arc.
 STEEP = 0.5
+# Keeps an arc flat where a recorded path has too few samples to show it.
+STIFFNESS = 0.1
+# The range of a speed profile's centre. Each exponent of its beta distribution is at least GENTLE, and their sum at
+# most SHARPEST. Above 2 a movement starts with no acceleration; minimum jerk has 3 and 3.
+CENTRES, GENTLE, SHARPEST = (0.3, 0.7), 2.3, 12.0
 
 
 class Reach(NamedTuple):
@@ -49,7 +57,7 @@ class Reach(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ReachModel:
-    mixture: Mixture  # of the length and the amplitudes (HARMONICS, 3)
+    mixture: Mixture  # of the length, the timing (2,) and the arc (2, 2)
     lengths: np.ndarray  # (2,) the range of reaches that it was fitted on, metres
 
     @classmethod
@@ -75,7 +83,7 @@ class ReachModel:
         lengths = numbers(arrays, "lengths", 2)
         if not 0 < lengths[0] <= lengths[1]:
             raise ValueError("'lengths' is not a range of lengths")
-        return cls(Mixture.from_arrays(arrays, 1 + 3 * HARMONICS), lengths)
+        return cls(Mixture.from_arrays(arrays, 7), lengths)
 
     def arrays(self) -> Arrays:
         return {"lengths": self.lengths, **self.mixture.arrays()}
@@ -99,29 +107,43 @@ class ReachModel:
         if variation:
             draw = (random or np.random.default_rng(0)).standard_normal(len(shape)).clip(-WILDEST, WILDEST)
             shape = shape + variation * np.linalg.cholesky(spread) @ draw
-        offsets = length * _waves(phases) @ shape.reshape(HARMONICS, 3) @ _frame(way, side).T
-        return start + np.outer(minimum_jerk(phases), way) + offsets
+        arc = length * shape[2:].reshape(2, 2) @ _frame(way, side).T
+        steps = np.linalg.norm(np.diff(np.outer(_FINE, way) + _bulges(_FINE) @ arc, axis=0), axis=1)
+        travelled = np.append(0, np.cumsum(steps))
+        progress = np.interp(_share_travelled(phases, *shape[:2]) * travelled[-1], travelled, _FINE)
+        return start + np.outer(progress, way) + _bulges(progress) @ arc
 
 
 def _describe(reach: Reach) -> np.ndarray:
-    """Its length and its amplitudes."""
-    way = reach.path[-1] - reach.path[0]
+    """Its length and its shape."""
+    way, path = reach.path[-1] - reach.path[0], reach.path - reach.path[0]
     length, frame = np.linalg.norm(way), _frame(way, reach.side)
-    scales = length * np.maximum(np.sum(frame**2, axis=0), STEEP**2)
-    offsets = (reach.path - reach.path[0] - np.outer(minimum_jerk(PHASES), way)) @ frame / scales
-    return np.append(length, np.linalg.lstsq(_waves(PHASES), offsets)[0])
+    offsets = path @ frame / (length * np.maximum(np.sum(frame**2, axis=0), STEEP**2))
+    bulges = _bulges(np.clip(path @ way / length**2, 0, 1))
+    arc = np.linalg.solve(bulges.T @ bulges + STIFFNESS * np.eye(2), bulges.T @ offsets)
+    speeds, moments = np.linalg.norm(np.diff(path, axis=0), axis=1), (PHASES[1:] + PHASES[:-1]) / 2
+    centre = np.average(moments, weights=speeds)
+    return np.array([length, centre, np.sqrt(np.average((moments - centre) ** 2, weights=speeds)), *arc.ravel()])
+
+
+def _share_travelled(phases: np.ndarray, centre: float, width: float) -> np.ndarray:
+    centre = np.clip(centre, *CENTRES)
+    # A profile too wide to start and end gently is narrowed.
+    sharpness = np.clip(centre * (1 - centre) / max(width, 0.01) ** 2 - 1, GENTLE / min(centre, 1 - centre), SHARPEST)
+    return betainc(centre * sharpness, (1 - centre) * sharpness, np.clip(phases, 0, 1))
 
 
 def _frame(way: np.ndarray, side: Side) -> np.ndarray:
-    """Axes as columns. Sideways and up shrink as a reach gets steep, where they have no meaning."""
+    """Sideways and up, as columns. They shrink as a reach gets steep, where they have no meaning."""
     along = unit(way)
     sideways = np.cross(Z, along)
-    return np.column_stack([along, sideways, np.cross(along, sideways)]) * lateral_sign(side)
+    return np.column_stack([sideways * lateral_sign(side)[1], np.cross(along, sideways)])
 
 
-def _waves(phases: np.ndarray) -> np.ndarray:
-    turns = np.pi * np.clip(phases, 0, 1)[:, None]
-    return np.sin(turns) ** 2 * np.sin(turns * np.arange(1, HARMONICS + 1))
+def _bulges(progress: np.ndarray) -> np.ndarray:
+    """What a unit of height and one of lean add (n, 2), at shares of the straight way."""
+    height = 4 * progress * (1 - progress)
+    return np.column_stack([height, height * (2 - 4 * progress)])
 
 
 @cache
