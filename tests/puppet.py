@@ -41,7 +41,9 @@ class Puppet:
     def wait(self, seconds: float) -> None:
         self.move(seconds)
 
-    def grasp(self, item: SceneObject, wrist: np.ndarray, grasp_type: GraspType, seconds: float) -> None:
+    def grasp(
+        self, item: SceneObject, wrist: np.ndarray, grasp_type: GraspType, seconds: float, lift: float = 0.0
+    ) -> None:
         """Reach for an object where the scene has it, and close each digit until it touches."""
         prototype = PROTOTYPES[grasp_type]
         closures = self.hand.skeleton.clip(prototype.at(np.linspace(WIDE_OPEN, 1.2, 96)))
@@ -54,7 +56,7 @@ class Puppet:
             nearest = np.maximum(gaps[:, self._sensors.digits == index].min(axis=1), 0)
             own = [name.startswith(digit) for name in ANGLE_NAMES]
             closed[own] = closures[nearest.argmin(), own]
-        self.move(seconds, wrist, self._open, STAND_OFF * wrist[:3, 2])
+        self.move(seconds, wrist, self._open, STAND_OFF * wrist[:3, 2] + lift * Z)
         self.move(CLOSING, angles=closed)
         self._carried = item.id, invert(wrist) @ item.pose
 

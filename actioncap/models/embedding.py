@@ -40,12 +40,13 @@ class Map:
         from sklearn.cluster import KMeans  # slow to import, and only fitting needs it
         from sklearn.linear_model import Ridge
 
-        count, width = min(MOST_BUMPS, len(inputs) // SAMPLES_PER_BUMP), inputs.shape[1]
+        count = min(MOST_BUMPS, len(inputs) // SAMPLES_PER_BUMP)
         clusters = KMeans(count, random_state=0).fit(inputs)
         centres = clusters.cluster_centers_[np.bincount(clusters.labels_, minlength=count) >= SAMPLES_PER_BUMP // 4]
         widths = np.full(len(centres), BUMP_WIDTH * np.sqrt(inputs.var(axis=0).sum()))
         fitted = Ridge(RIDGE * len(inputs)).fit(np.hstack([inputs, _bumps(inputs, centres, widths)]), outputs)
-        return cls(fitted.intercept_, fitted.coef_.T[:width], centres, widths, fitted.coef_.T[width:])
+        slopes, heights = np.split(np.atleast_2d(fitted.coef_).T, [inputs.shape[1]])
+        return cls(fitted.intercept_, slopes, centres, widths, heights)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, inputs: int, outputs: int) -> "Map":

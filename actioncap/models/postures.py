@@ -2,16 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from actioncap.arrayfile import Arrays, digest, load_arrays, nested, numbers, within
 from actioncap.body.hand import ANGLE_NAMES, STANDARD_HAND
-from actioncap.body.solver import Prior
 from actioncap.models.embedding import EmbeddingKind, Map, fit_embedding
 from actioncap.models.folds import with_singles
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
+
+if TYPE_CHECKING:
+    from actioncap.body.solver import Prior
 
 SHIPPED = DATA / "postures.npz"
 DIMENSIONS = 8
@@ -89,8 +92,10 @@ class PostureModel:
         here, there = self.encode(angles), self.encode(other)
         return angles + self.decode(here + share * (there - here)) - self.decode(here)
 
-    def prior_near(self, angles: np.ndarray) -> Prior:
+    def prior_near(self, angles: np.ndarray) -> "Prior":
         """The Gaussian that stands in for the model around a posture."""
+        from actioncap.body.solver import Prior  # brings numba, which reading a model file does without
+
         shares = self.mixture.responsibilities(self.encode(angles))
         precisions, weighted_means = self._natural_parameters
         precision = (shares @ precisions).reshape(len(angles), -1)
