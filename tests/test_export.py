@@ -23,10 +23,16 @@ def glb(demo):
     return actioncap.replay_actions(demo / "demo.actions.xml", "female-p05").save(Path("demo.glb").resolve())[0]
 
 
-def test_the_glb_passes_the_khronos_validator(glb):
+def validated(glb):
     require((WEB / "node_modules/gltf-validator").is_dir(), "needs the glTF validator: run `npm ci` in web/")
-    run = node(["-e", VALIDATE, str(glb)], return_completed_process=True, cwd=WEB, capture_output=True, check=True)
-    issues = json.loads(run.stdout)
+    run = node(
+        ["-e", VALIDATE, str(glb.resolve())], return_completed_process=True, cwd=WEB, capture_output=True, check=True
+    )
+    return json.loads(run.stdout)
+
+
+def test_the_glb_passes_the_khronos_validator(glb):
+    issues = validated(glb)
     assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
 
 

@@ -123,6 +123,9 @@ def replay(
     height: Annotated[float | None, Option(help="Scale every rig to this stature, in metres.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same motion.")] = 0,
     variation: Annotated[float, Option(help="How much reaches vary: 0 not at all, 1 as people's do.")] = 0.0,
+    models: Annotated[Path | None, Option(help="A file from `learn`, to move in that style.")] = None,
+    follow: Annotated[bool, Option("--follow", help="Move as recorded where an action links to its events.")] = False,
+    db: Database = None,
     json: Json = False,
     strict: Annotated[bool, Option("--strict", help="Exit with 1 if an action fails.")] = False,
 ) -> None:
@@ -130,7 +133,9 @@ def replay(
     from actioncap.workflows.replaying import check_output
 
     path = output and check_output(output)
-    played = actioncap.replay_actions(file, character, scene=scene, height=height, seed=seed, variation=variation)
+    played = actioncap.replay_actions(
+        file, character, scene=scene, height=height, seed=seed, variation=variation, models=models, follow=follow, db=db
+    )
     for written in played.save(path) if path else []:
         log.info("Wrote %s", written)
     (print_json if json else print_results)(played.results)

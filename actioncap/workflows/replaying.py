@@ -16,9 +16,12 @@ from actioncap.export.bvh import to_bvh
 from actioncap.export.glb import to_glb
 from actioncap.export.page import to_page
 from actioncap.files import replacing
+from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.manner import Manner
 from actioncap.replay.motion import Motion, perform
+from actioncap.store.database import Address
+from actioncap.workflows.excerpts import linked_excerpts
 
 MAX_CHARACTERS, MAX_SEED, MAX_VARIATION = 100, 2**32 - 1, 3
 _PER_CHARACTER = {".glb": to_glb, ".bvh": to_bvh, ".csv": to_csv}
@@ -62,12 +65,16 @@ def replay_actions(
     height: float | None = None,
     seed: int = 0,
     variation: float = 0.0,
+    models: str | PathLike[str] | None = None,
+    follow: bool = False,
+    db: Address = None,
 ) -> Replay:
     """Play an action file on characters, each a name such as `female-p05`, a character file or a rig.
 
     `scene` takes the place of the file's own, and `height` scales every rig to that many metres. An action that a body
     can't do is a result, not an error.
     Reaches stray from the mean by `variation` times as much as people's do, and the same `seed` gives the same motion.
+    `models` is a file from `learn`. With `follow`, an action that links to its events in `db` moves as was recorded.
     """
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must lie between 0 and {MAX_SEED}, not {seed}")
@@ -85,7 +92,12 @@ def replay_actions(
     if count > 1:
         raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")
     task, timeline = load_task(Path(file), Path(scene) if scene else None)
-    manner = Manner(seed=seed, variation=variation)
+    manner = Manner(
+        models=Repertoire() if models is None else load_repertoire(Path(models)),
+        seed=seed,
+        variation=variation,
+        excerpts=linked_excerpts(Path(file), task, db) if follow else {},
+    )
     return Replay(Path(file).name, timeline, [perform(task, timeline, character, manner) for character in cast])
 
 
