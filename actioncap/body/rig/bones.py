@@ -9,12 +9,13 @@ from actioncap.body.humanoid import SPINE
 from actioncap.body.rig.armature import Armature
 from actioncap.body.rig.digits import digit_bones
 from actioncap.body.rig.names import Bones, named_bones
-from actioncap.body.rig.outline import outlined_bones
+from actioncap.body.rig.outline import outlined_bones, outlined_head
 from actioncap.geometry.transforms import unit
 
 PREFIXES = ("r_", "l_")
 ARM, LEG = ("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle")
-REQUIRED = ("skullbase", *(side + joint for side in PREFIXES for joint in ARM + LEG))
+_LIMBS = tuple(side + joint for side in PREFIXES for joint in ARM + LEG)
+REQUIRED = ("skullbase", *_LIMBS)
 _OPTIONAL = ("sternoclavicular", "upperarm_twist", "forearm_twist", *(f"{d}{n}" for d in DIGITS for n in "123"))
 MAPPABLE = (*REQUIRED, "humanoid_root", *SPINE, "vc7", *(side + joint for side in PREFIXES for joint in _OPTIONAL))
 # A twist bone lies within this share of its limb segment's length from the segment's axis.
@@ -30,10 +31,12 @@ class UnfitRig(Exception):
 def find_bones(armature: Armature, given: Bones) -> Bones:
     """What is `given` comes first, then names, then the rig's outline. Several vertebrae may share one node."""
     bones = named_bones(armature, given)
-    if set(REQUIRED) - set(bones):
+    if set(_LIMBS) - set(bones):
         guess = outlined_bones(armature)
         if all(guess.get(joint, node) == node for joint, node in bones.items() if joint not in given):
-            bones = named_bones(armature, guess | bones)
+            bones = guess | bones
+    if set(_LIMBS) <= set(bones):
+        bones = outlined_head(armature, bones) | bones
     if missing := [joint for joint in REQUIRED if joint not in bones]:
         raise UnfitRig(f"no bone was found for {', '.join(missing)}; a character file can name them with <Bone>")
     _check_rows(armature, bones)

@@ -2,7 +2,10 @@
 
 import re
 from functools import cache
+from itertools import product
 from typing import Any
+
+import numpy as np
 
 from actioncap.body.hand import DIGITS
 from actioncap.body.rig.armature import Armature
@@ -69,21 +72,24 @@ def named_bones(armature: Armature, known: Bones) -> Bones:
         """Those that mean the part, but for the second halves of a split bone."""
         return [node for node in nodes if meanings[node] == part and meanings[armature.parents[node]] != part]
 
-    def limb(side: str, joints: dict[str, tuple[str, ...]], end: int) -> Bones:
-        bones = {side + next(iter(joints)): end}
+    def limb(side: str, joints: dict[str, tuple[str, ...]], node: int) -> Bones:
+        """From a node that is the first of some joints upwards. A doubtful word counts only right above a find."""
+        bones, sure = {side + next(iter(joints)): node}, True
         for joint, parts in list(joints.items())[1:]:
-            above = [node for part in parts for node in topmost(side + part, armature.line(end)[-2::-1])]
-            if side + joint in known or above:
-                bones[side + joint] = end = known[side + joint] if side + joint in known else above[0]
+            line = armature.line(node)[-2::-1]
+            above = [each for part in (parts if sure else parts[:1]) for each in topmost(side + part, line)]
+            if sure := side + joint in known or bool(above):
+                bones[side + joint] = node = known[side + joint] if side + joint in known else above[0]
         return bones
 
     by_weight = sorted(armature.order, key=lambda node: -armature.carried[node])
-    for side in ("r_", "l_"):
-        for joints in _LIMBS:
-            end = side + next(iter(joints))
-            ends = [known[end]] if end in known else topmost(end, by_weight)
-            limbs = sorted((limb(side, joints, node) for node in ends), key=len, reverse=True)
-            found |= limbs[0] if limbs else {}  # the fullest, since an IK handle may be called a hand too
+    for side, joints in product(("r_", "l_"), _LIMBS):
+        for skipped, joint in enumerate(side + joint for joint in joints):
+            ends = [known[joint]] if joint in known else topmost(joint, by_weight)
+            if ends:  # the fullest limb wins, since an IK handle may be called a hand too
+                limbs = [limb(side, dict(list(joints.items())[skipped:]), node) for node in ends]
+                found.update(limbs[np.argmax([len(bones) for bones in limbs])])
+                break
     for part in ("skullbase", "r_eyeball_joint", "l_eyeball_joint"):
         for node in topmost(part, armature.below(found["skullbase"]) if "skullbase" in found else by_weight)[:1]:
             found.setdefault(part, node)

@@ -41,7 +41,7 @@ def outlined_bones(armature: Armature) -> Bones:
         girdle = hips if joint in ("hip", "knee", "ankle") else shoulders
         right, left = np.argsort(places[girdle] @ np.cross(up, ahead))
         bones |= {f"r_{joint}": int(pair[right]), f"l_{joint}": int(pair[left])}
-    return bones | _head(armature, shoulders, up)
+    return bones
 
 
 def _twins(armature: Armature) -> list[tuple[list[int], list[int]]]:
@@ -105,11 +105,13 @@ def branches(armature: Armature, node: int) -> list[int]:
     return [child for child in armature.live_children(node) if armature.children[child]]
 
 
-def _head(armature: Armature, shoulders: np.ndarray, up: np.ndarray) -> Bones:
+def outlined_head(armature: Armature, bones: Bones) -> Bones:
     """In the highest branch between the arms, the last bone of the row that is not just its end."""
+    hips, shoulders = ([bones[f"r_{joint}"], bones[f"l_{joint}"]] for joint in ("hip", "shoulder"))
+    up = (armature.places[shoulders] - armature.places[hips]).sum(axis=0)
     arms = {node for shoulder in shoulders for node in armature.line(shoulder)}
     necks = [child for child in armature.live_children(armature.fork(shoulders)) if child not in arms]
-    if not necks:
+    if not necks or armature.fork(shoulders) < 0:
         return {}
     row = [max(necks, key=lambda neck: (armature.places[armature.below(neck)] @ up).max())]
     while len(children := armature.live_children(row[-1])) == 1:
