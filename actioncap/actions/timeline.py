@@ -92,7 +92,9 @@ class _Scheduler:
             piece = handled_piece(item, self._scene)
             holds = all(self._held.get(side) == piece.id for side in sides)
             way = _distance(hand_at, self._place(item, piece))
-            reach = _given(item.reach_duration, 0.0 if holds else durations.reaching(way, _width(item, piece)))
+            again = len(self.steps) > first and self.steps[-1].piece is piece and not handling(item, piece).press
+            reaching = max(durations.reaching(way, _width(item, piece)), durations.REGRIP * again)
+            reach = _given(item.reach_duration, 0.0 if holds else reaching)
             end = _checked(time + reach + _given(item.interaction_duration, self._perform(item, piece)), item.where)
             self.steps.append(Step(len(self.steps), item, unit.hands, piece, time, time + reach, end))
             time, hand_at = end, self._place(item, piece)

@@ -24,7 +24,7 @@ HASTE, SCANT = 0.4, 0.3
 # Metres: gaps are measured up to the first. No tether goes further than the second in a step, lest it jump a wall.
 FELT, STRIDE = 0.035, 0.05
 # The curvature, over the whole movement, that costs as much as an offset of one; and the give of a freedom's bounds.
-SUPPLENESS, BOUND_GIVE = 40.0, 0.01
+SUPPLENESS, BOUND_GIVE = 20.0, 0.01
 # Steps end when one gains less than this share of the cost. So many of the best detours are worked on.
 STEPS, WORTHWHILE, RESTARTS = 12, 0.05, 3
 _NUDGE, _UNKNOWN = 1e-5, 1e3
@@ -45,6 +45,9 @@ class Tethers(NamedTuple):
     points: Spheres
     targets: np.ndarray  # (n, points, 3)
     slack: float  # a standard deviation, metres
+
+    def strains(self, poses: np.ndarray) -> np.ndarray:
+        return (self.points.centres(poses) - self.targets) / self.slack
 
 
 class Room(NamedTuple):
@@ -77,7 +80,7 @@ class Bending:
     bounds: tuple[np.ndarray, np.ndarray] = field(default=(np.array(-np.inf), np.array(np.inf)))  # of the offsets
 
     def solve(self, detours: Sequence[np.ndarray] = ()) -> np.ndarray:
-        """The spline's weights (free knots, freedoms). A detour (n, 3) is a shift of the tethers to start from."""
+        """The spline's weights (free knots, freedoms). Detours are shifts of the tethers' targets to start from."""
         best = self._descend(self._at(self._unbent))
         if best.overlap > TRAPPED:
             starts = sorted((self._at(self._towards(detour)) for detour in detours), key=_merit)
@@ -98,7 +101,7 @@ class Bending:
 
     def _towards(self, detour: np.ndarray) -> np.ndarray:
         points, targets, slack = self.tethers
-        return replace(self, tethers=Tethers(points, targets + detour[:, None], slack / 4), rooms=()).solve()
+        return replace(self, tethers=Tethers(points, targets + detour, slack / 4), rooms=()).solve()
 
     def _descend(self, state: _State) -> _State:
         for _ in range(STEPS):
@@ -110,7 +113,19 @@ class Bending:
             if better is None:
                 break
             state = better
-        return state
+        return state._replace(overlap=max(state.overlap, self._overlap_between(state)))
+
+    def _overlap_between(self, state: _State) -> float:
+        """Half way from each sample to the next, lest the movement has learnt to dart through something thin."""
+        following = np.minimum(np.arange(len(state.centres)) + 1, len(state.centres) - 1)
+        halves = (state.centres[following] - state.centres) / 2
+        allowed = np.minimum(np.minimum(self._wanted, self._wanted[:, following]), 0)
+        unsure, overlap = state.gaps - np.linalg.norm(halves, axis=-1) < allowed - TRAPPED, 0.0
+        for room, least, asked in zip(self.rooms, allowed, unsure, strict=True):
+            if asked.any():
+                gaps, _ = room.solid.gaps(state.centres + halves, self.spheres.radii, 0.0, asked)
+                overlap = max(overlap, (least - gaps)[asked].max())
+        return overlap
 
     def _at(self, weights: np.ndarray, before: _State | None = None) -> _State:
         """From a state `before`, only those gaps are measured again that may have closed since."""
@@ -134,7 +149,7 @@ class Bending:
         cost = (
             np.sum(weights * (self.spline.stiffness @ weights) / self.ease**2)
             + np.sum((offsets - np.clip(offsets, *self.bounds)) ** 2) / BOUND_GIVE**2
-            + np.sum((self.tethers.points.centres(poses) - self.tethers.targets) ** 2) / self.tethers.slack**2
+            + np.sum(self.tethers.strains(poses) ** 2)
             + np.sum(shortfalls**2) / FIRMNESS**2
         )
         return _State(weights, poses, centres, gaps, shortfalls, normals, float(cost), overlap)
@@ -148,10 +163,11 @@ class Bending:
         # Each sample's own Hessian (n, freedoms, freedoms) and gradient (n, freedoms): bounds, tethers, then spheres.
         excess = offsets - np.clip(offsets, *self.bounds)
         hessians, gradients = (excess != 0)[..., None] * np.eye(freedoms) / BOUND_GIVE**2, excess / BOUND_GIVE**2
-        points, targets, slack = self.tethers
-        moves = np.moveaxis(apply(rates[:, :, points.bones], points.offsets), 0, 1).reshape(len(basis), freedoms, -1)
-        hessians += moves @ moves.mT / slack**2
-        gradients += np.matvec(moves, (points.centres(state.poses) - targets).reshape(len(basis), -1)) / slack**2
+        points = self.tethers.points
+        moves = np.moveaxis(apply(rates[:, :, points.bones], points.offsets), 0, 1)  # (n, freedoms, points, 3)
+        pulls = (moves / self.tethers.slack).reshape(len(basis), freedoms, -1)
+        hessians += pulls @ pulls.mT
+        gradients += np.matvec(pulls, self.tethers.strains(state.poses).reshape(len(basis), -1))
         room, sample, sphere = np.nonzero(state.shortfalls)
         if len(room):
             shifts = apply(rates[:, sample, self.spheres.bones[sphere]], self.spheres.offsets[sample, sphere])
@@ -169,7 +185,7 @@ class Bending:
         )
         gradient = (basis.T @ gradients + self.spline.stiffness @ state.weights / self.ease**2).ravel()
         step = np.linalg.solve(hessian.swapaxes(1, 2).reshape(size, size), -gradient).reshape(state.weights.shape)
-        furthest = np.abs(np.vecmat(basis @ step, moves)).max()
+        furthest = np.abs(np.einsum("nf,nfpi->npi", basis @ step, moves)).max()
         return step * (min(STRIDE / (furthest + 1e-9), 1) if self.rooms else 1), float(-gradient @ step.ravel())
 
 

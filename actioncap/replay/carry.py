@@ -9,11 +9,11 @@ import numpy as np
 
 from actioncap.actions.timeline import Step
 from actioncap.geometry.transforms import Z, make_pose, unit
-from actioncap.replay.bending import Bending, Spline, Tethers, bump, is_clear, rooms_for
+from actioncap.replay.bending import Bending, Room, Spline, Tethers, bump, is_clear, rooms_for
 from actioncap.replay.bulk import CORE
 from actioncap.replay.course import Course
-from actioncap.replay.solids import Spheres, filling, near
-from actioncap.replay.steering import Steering
+from actioncap.replay.solids import Solid, Spheres, filling, near
+from actioncap.replay.steering import FLESH, Steering
 
 SPHERES_IN_AN_OBJECT = 32
 # The room that a carry likes, and how much of it for each metre from where the object is bound to be.
@@ -44,18 +44,22 @@ def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
     samples = np.round(phases * (len(course.poses) - 1)).astype(int)
 
     steering = bearers[0].steering
-    poses, spheres = _load(course, step, bearers, samples)
-    centres = spheres.centres(poses)
-    solids = steering.stage.solids(course.first + samples, step.piece.id)
-    solids += steering.bulk.solids(CORE, bearers[0].postures[samples])
-    lifted, anchors = step.action.kind == "PickAndPlace", np.flatnonzero(np.isin(phases, pins))
-    rooms = rooms_for(near(solids, centres, max(DETOURS)), centres, spheres.radii, BERTH, FLARE * lifted, anchors)
+    poses, spheres, is_forearm = _load(course, step, bearers, samples)
+    centres, lifted = spheres.centres(poses), step.action.kind == "PickAndPlace"
+    anchors = np.flatnonzero(np.isin(phases, pins))
+
+    def rooms_in(solids: list[Solid]) -> list[Room]:
+        return rooms_for(near(solids, centres, max(DETOURS)), centres, spheres.radii, BERTH, FLARE * lifted, anchors)
+
+    rooms = rooms_in(steering.stage.solids(course.first + samples, step.piece.id))
+    for room in rooms_in(steering.bulk.solids(CORE, bearers[0].postures[samples])):
+        rooms.append(room._replace(wanted=np.where(is_forearm, np.minimum(room.wanted, -FLESH), room.wanted)))
     # A way that the task spells out is changed only for a real overlap.
     if is_clear(rooms, centres, spheres.radii, 0.0 if vias else BERTH):
         return course
 
     axes = np.eye(3)[: 2 + lifted]  # what slides keeps to its support
-    spline, origin = Spline(knots, ~np.isin(knots, pins), phases), Spheres.on(0, np.zeros((1, 3)), np.zeros(1))
+    spline, origin = Spline(knots, ~np.isin(knots, pins), phases), Spheres.origin(0)
     tethers = Tethers(origin, origin.centres(poses), EASE)
 
     def shifted(offsets: np.ndarray) -> np.ndarray:
@@ -65,18 +69,20 @@ def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
     ways = [Z, aside, -aside, -steering.forwards][not lifted :]
     arches = bump(np.interp(phases, pins, np.arange(len(pins))) % 1, sharpness=3)
     bending = Bending(spline, shifted, np.full(len(axes), EASE), tethers, spheres, rooms)
-    weights = bending.solve([np.outer(arches, size * way) for size in DETOURS for way in ways])
+    weights = bending.solve([size * way * arches[:, None, None] for size in DETOURS for way in ways])
     shifts = spline.basis_at(np.linspace(0, 1, len(course.poses))) @ weights @ axes
     return replace(course, poses=make_pose(shifts) @ course.poses)
 
 
-def _load(course: Course, step: Step, bearers: Sequence[Bearer], samples: np.ndarray) -> tuple[np.ndarray, Spheres]:
-    """Poses (n, bones, 4, 4) and spheres of all that goes with the object: itself, the hands, half of each forearm."""
-    poses, groups = [course.poses[samples, None]], [Spheres.on(0, *filling(step.piece.shape, SPHERES_IN_AN_OBJECT))]
+def _load(
+    course: Course, step: Step, bearers: Sequence[Bearer], samples: np.ndarray
+) -> tuple[np.ndarray, Spheres, np.ndarray]:
+    """All that goes with the object: poses (n, bones, 4, 4), the spheres on them, and which of those are forearms'."""
+    poses, groups = [course.poses[samples]], [Spheres.on(0, *filling(step.piece.shape, SPHERES_IN_AN_OBJECT))]
     for steering, postures, fingers in bearers:
-        heights = steering.forearm.offsets[:, 2]
-        forearm = Spheres(*(values[heights < heights.sum() / max(len(heights), 1)] for values in steering.forearm))
-        before = sum(own.shape[1] for own in poses)
-        groups += [group._replace(bones=group.bones + before) for group in (steering.hand(fingers[samples]), forearm)]
-        poses.append(steering.bulk.frames(postures[samples]))
-    return np.concatenate(poses, axis=1), Spheres.joined(groups, len(samples))
+        frames = steering.bulk.frames(postures[samples])
+        for group, bone in ((steering.forearm, steering.elbow), (steering.hand(fingers[samples]), steering.wrist)):
+            groups.append(Spheres.on(len(poses), group.offsets, group.radii))
+            poses.append(frames[:, bone])
+    spheres = Spheres.joined(groups, len(samples))
+    return np.stack(poses, axis=1), spheres, spheres.bones % 2 == 1

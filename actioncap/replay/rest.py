@@ -29,6 +29,8 @@ TABLE_HEIGHTS = (0.08, 0.42)
 ELBOW_ROOM, LYING, HANGING = 0.02, 0.002, 1.0
 # It keeps this far from where the other hand works.
 WORKING_ROOM = 0.18
+# About where a lying hand's forearm is, and how thick, in the hand's frame and in its lengths.
+FOREARM, FOREARM_RADIUS = np.outer([0.25, 0.55, 0.85], [-1.0, 0.0, 0.2]), 0.12
 # A lying hand rises by this much as it leaves.
 LIFT_OFF = 0.02
 # The wrist lies this far along the thigh. It is lowered in so many steps from above, a place in lengths of the thigh.
@@ -90,11 +92,10 @@ def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
     wrists = root @ make_pose(places[places[:, 2] > TABLE_HEIGHTS[0]]) @ _lying(gripper)
     if not len(wrists):
         return None
-    (solids, busy), centres = (
-        _foreseen(scene, steps, steering.side),
-        apply(wrists[:, None], gripper.centres(_LYING_SHAPE)),
-    )
-    gaps = _least_gaps(near(solids, centres, 0.05), centres + Z * ELBOW_ROOM, gripper.sensors.radii, ELBOW_ROOM)
+    solids, busy = _foreseen(scene, steps, steering.side)
+    centres = apply(wrists[:, None], np.vstack([gripper.centres(_LYING_SHAPE), FOREARM * gripper.hand.length]))
+    radii = np.append(gripper.sensors.radii, np.full(len(FOREARM), FOREARM_RADIUS * gripper.hand.length))
+    gaps = _least_gaps(near(solids, centres, 0.05), centres + Z * ELBOW_ROOM, radii, ELBOW_ROOM)
     apart = np.minimum(KDTree(busy).query(centres)[0].min(axis=1), WORKING_ROOM)
     return wrists[np.argmin(np.round(5 * (ELBOW_ROOM - gaps) + WORKING_ROOM - apart, 2))]
 

@@ -24,6 +24,10 @@ class Spheres(NamedTuple):
         return cls(np.full(len(radii), bone), offsets, radii)
 
     @classmethod
+    def origin(cls, bone: int) -> "Spheres":
+        return cls.on(bone, np.zeros((1, 3)), np.zeros(1))
+
+    @classmethod
     def joined(cls, groups: Sequence["Spheres"], samples: int) -> "Spheres":
         bones, offsets, radii = zip(*groups, strict=True)
         spread = [np.broadcast_to(own, (samples, *own.shape[-2:])) for own in offsets]

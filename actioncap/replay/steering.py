@@ -12,17 +12,17 @@ from actioncap.replay.bending import Bending, Room, Spline, Tethers, is_clear, r
 from actioncap.replay.bulk import CORE, UPPER_BODY, Bulk, limb
 from actioncap.replay.grip import Gripper
 from actioncap.replay.solids import Spheres, near
-from actioncap.replay.stage import FRAME_RATE, Stage
+from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
 
 # The room that a free hand likes, and how much of it for each metre from where it took off or will land.
 BERTH, FLARE = 0.008, 0.2
-# The room that a working arm likes, and how far the trunk may press into something before it holds back.
+# The room that a working arm likes, and how far flesh may be pressed before the body holds back.
 ELBOW_ROOM, FLESH = 0.003, 0.015
 # No bend takes the arm further than this from where it would have been.
 SCOPE = 0.3
 # A working arm is looked at in every so many frames, up to a limit, with a knot for so many of those samples.
-EVERY, MOST_SAMPLES, SAMPLES_A_KNOT = FRAME_RATE // 10, 60, 4
+EVERY, MOST_SAMPLES, SAMPLES_A_KNOT = 2, 60, 4
 # While the elbow is being moved, the hand may stray by this much. The solver then brings it back.
 STRAYING = 0.002
 
@@ -33,7 +33,7 @@ class Steering:
         self.arms, self.gripper, self.bulk, self.stage, self._tracks = arms, gripper, bulk, stage, tracks
         self.side, root = gripper.hand.side, arms.stance.root
         self.forwards, self.outwards = root[:3, 0], -lateral_sign(self.side)[1] * root[:3, 1]
-        self.wrist = bulk.skeleton.index[f"{self.side[0]}_wrist"]
+        self.elbow, self.wrist = map(bulk.bone, limb(self.side)[1:])
         self.upper_arm, self.forearm = map(bulk.spheres, limb(self.side)[:2])
 
     def hand(self, fingers: np.ndarray) -> Spheres:
@@ -84,15 +84,15 @@ class Steering:
             return postures
         knots = np.linspace(0, 1, count // SAMPLES_A_KNOT + 1)
         spline = Spline(knots, np.arange(pinned, len(knots)), phases)
-        arms = np.broadcast_to(aim.lever if levers is None else levers, len(postures))[samples, None, None]
-        corners = Spheres.on(self.wrist, aim.centre + arms * np.vstack([np.eye(3), -np.eye(3)]), np.zeros(6))
+        spans = np.broadcast_to(aim.lever if levers is None else levers, len(postures))[samples, None, None]
+        corners = Spheres.on(self.wrist, aim.centre + spans * np.vstack([np.eye(3), -np.eye(3)]), np.zeros(6))
         bending = self.bending(spline, postures[samples], Tethers(corners, corners.centres(poses), STRAYING))
         weights = replace(bending, spheres=spheres, rooms=rooms).solve()
         bent = self.bent(postures, spline.basis_at(np.linspace(0, 1, len(postures))) @ weights)
         if levers is not None:
             turned = make_pose(rotation=self.bulk.frames(bent)[:, self.wrist, :3, :3]) @ make_pose(-aim.centre)
             turned[:, :3, 3] += apply(aim.wrist, aim.centre)
-            aim = aim._replace(wrist=blend_poses(aim.wrist, turned, (aim.lever - levers) / (aim.lever - levers.min())))
+            aim = aim._replace(wrist=blend_poses(aim.wrist, turned, np.minimum(4 * (1 - levers / aim.lever), 1)))
         return self.arms.follow([aim], bent, bent)[0]
 
     def _in_body(self, room: Room) -> Room:

@@ -32,7 +32,7 @@ def follow_trajectory(
 
     The postures are a spline in the joints, so the arm is smooth even where the path is at the edge of its reach.
     """
-    postures, wrist = swing(start, end, PHASES), Spheres.on(steering.wrist, np.zeros((1, 3)), np.zeros(1))
+    postures, wrist = swing(start, end, PHASES), Spheres.origin(steering.wrist)
     weights = steering.bending(_SPLINE, postures, Tethers(wrist, path[:, None], FAITHFUL)).solve()
 
     postures = steering.bent(postures, _SPLINE.basis @ weights)
@@ -47,7 +47,7 @@ def follow_trajectory(
 def _detours(steering: Steering) -> list[np.ndarray]:
     """Over, back towards the body, out to the side and mixtures of those; and round an edge, upwards or downwards."""
     back, out = -steering.forwards, steering.outwards
-    early, midway, late = (bump(PHASES, peak, 5)[:, None] for peak in (0.33, 0.5, 0.67))
+    early, midway, late = (bump(PHASES, peak, 5)[:, None, None] for peak in (0.33, 0.5, 0.67))
     shapes = [midway * way for way in unit(np.array([Z, back, out, Z + back, Z + out, -out]))]
     shapes += [early * back + midway * Z, late * back + midway * Z]
     return [size * shape for size in DETOURS for shape in shapes]
