@@ -16,6 +16,10 @@ from actioncap.compiling import compiled, inner
 
 # The cost counts squared standard deviations, so a gain below this is far under anything that shows.
 NEGLIGIBLE_GAIN = 1e-3
+# Shares of the Hessian's diagonal: to begin with, and at least after a step that failed.
+FIRST_DAMPING, SETBACK_DAMPING = 1e-5, 1e-3
+# An undamped step near the end leaves little for the next, so one worth under this many negligible gains is the last.
+LAST_STEP = 100
 
 
 class State(NamedTuple):
@@ -95,17 +99,20 @@ def descend(
     pose, angles, frames, axes = state
     slopes, lower, step, best_pose, best_angles = scratch
     size = len(step) if objective.root.position_precision < np.inf else len(angles)
-    cost, damping, moved = cost_of(objective, pose, angles, frames), 1e-5, True
+    cost, damping, moved = cost_of(objective, pose, angles, frames), FIRST_DAMPING, True
     for _ in range(iterations):
         if moved:
             _copy(pose, angles, best_pose, best_angles)
             linearise(linkage, objective, pose, angles, frames, axes, slopes)
-        if _newton_step(slopes, linkage.limits, best_angles, size, damping, lower, step) < enough:
+        promised = _newton_step(slopes, linkage.limits, best_angles, size, damping, lower, step)
+        if promised < enough:
             break
         place(linkage, best_pose, best_angles, step, state)
         new_cost = cost_of(objective, pose, angles, frames)
         moved = new_cost < cost
-        cost, damping = (new_cost, damping / 4) if moved else (cost, max(damping * 8, 1e-3))
+        cost, damping = (new_cost, damping / 4) if moved else (cost, max(damping * 8, SETBACK_DAMPING))
+        if damping < FIRST_DAMPING and promised < LAST_STEP * enough:
+            break
     for i in range(len(step)):
         step[i] = 0.0
     if not moved:

@@ -16,7 +16,7 @@ from actioncap.replay.habits import girdle_rhythm, limb_at, set_swivel_goal
 # A pose is asked for through four points round a centre. They lie evenly, so position and orientation don't mix.
 _CORNERS = tuple((x / math.sqrt(3), y / math.sqrt(3), x * y / math.sqrt(3)) for x in (1, -1) for y in (1, -1))
 # A frame is done after so many steps, or when one promises less than this many squared standard deviations.
-# For a plain int, numba would compile the solver a second time.
+# A plain int would have numba compile the solver a second time.
 ITERATIONS, ENOUGH = cast(int, np.int64(30)), 1e-3
 # Habits are read off the posture that a frame starts from. Where an angle then moves by more than these radians, they
 # are read again, up to so many times.
