@@ -22,7 +22,6 @@ from actioncap.replay.planner import INERTIA
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
-from benchmarks import elbow
 from benchmarks.figure import Figure, at_least, at_most, baseline
 from benchmarks.rival_ik import Robot
 
@@ -46,7 +45,6 @@ class _OneJointSpine(Character):
 
 def run(data: Path) -> Iterator[Figure]:
     yield from race(POSTURES, REPEATS)
-    yield from elbow.run(data)
 
 
 def race(postures: int, repeats: int) -> Iterator[Figure]:
