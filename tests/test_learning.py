@@ -19,7 +19,7 @@ from actioncap.models.reaches import PHASES, reach_model
 from actioncap.models.repertoire import load_repertoire
 from actioncap.scene.reader import load_scene
 from actioncap.workflows.excerpts import linked_excerpts
-from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file, table, write
+from tests.bench import BOTTLE, at_the_bottle, played, pose, put_down, scene_file, table, write
 from tests.puppet import Puppet
 
 ROUNDS = 4
@@ -75,6 +75,17 @@ def test_a_persons_arc_is_learned_and_carries_over_to_other_reaches(styles):
     assert height(high, 0.3) == pytest.approx(0.14, abs=0.05)
     for length in (0.15, 0.3, 0.6):
         assert 1.5 * height(low, length) < height(reach_model(), length) < height(high, length) / 1.5
+
+
+def test_a_replay_takes_on_the_style(styles):
+    def highest(**options):
+        presses = '<RightHand><Touch targetObject="Button"/><Touch targetObject="Other"/></RightHand>'
+        other = '<FixedObject id="Other" annotation="button.xso" position="0.3 -0.05 0.78"/>'
+        (first, second), glb = played(presses, more=other, **options)
+        assert second.ok
+        return glb.positions("r_wrist")[glb.frame(first.end) : glb.frame(second.end), 2].max()
+
+    assert highest(models=styles["Hilda"][1]) - 0.04 > highest() > highest(models=styles["Lowell"][1])
 
 
 def test_the_learned_models_beat_the_shipped_ones_on_what_was_held_out(styles):

@@ -91,6 +91,7 @@ def test_a_path_of_postures_meets_its_ends_exactly_and_keeps_within_the_limits(p
     assert np.degrees(abs(np.diff(path, axis=0))).max() < 5
 
 
+@pytest.mark.parametrize("postures", ["isomap"], indirect=True)
 def test_a_stored_posture_model_is_the_same_and_needs_no_sklearn(postures, tmp_path):
     save_models(tmp_path / "m.npz", {"postures": postures})
     script = """import sys, pathlib; from actioncap.models.repertoire import load_repertoire

@@ -3,8 +3,7 @@
 That frame has X from the start to the target and Z as near to up as can be; a left arm's is mirrored. A reach's shape
 is a timing and an arc. The timing is the centre and width of the speed profile, a beta distribution as minimum jerk's
 is. The arc is a cubic: its height and its lean, sideways and up, in lengths of the reach. So every shape has one speed
-peak, and never overshoots.
-The model regresses the shape on the length alone, and so knows nothing of where a laboratory put its targets.
+peak, and never overshoots. It is regressed on the length alone, so the model knows no laboratory's axes.
 """
 
 from collections.abc import Sequence
@@ -24,7 +23,7 @@ from actioncap.resources import DATA
 
 SHIPPED = DATA / "reaches.npz"
 PHASES, _FINE = np.linspace(0, 1, 30), np.linspace(0, 1, 400)
-VARIANCE_FLOOR = 1e-4
+SHAPE, VARIANCE_FLOOR = 6, 1e-4
 # No variation is further from the usual shape than this many standard deviations along any axis.
 WILDEST = 2.0
 # In adapting: how many reaches are drawn from the old model, and how many new ones it takes to move them half way.
@@ -57,7 +56,7 @@ class Reach(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ReachModel:
-    mixture: Mixture  # of the length, the timing (2,) and the arc (2, 2)
+    mixture: Mixture  # of the length and the shape: the timing (2,), then the arc (2, 2)
     lengths: np.ndarray  # (2,) the range of reaches that it was fitted on, metres
 
     @classmethod
@@ -83,7 +82,7 @@ class ReachModel:
         lengths = numbers(arrays, "lengths", 2)
         if not 0 < lengths[0] <= lengths[1]:
             raise ValueError("'lengths' is not a range of lengths")
-        return cls(Mixture.from_arrays(arrays, 7), lengths)
+        return cls(Mixture.from_arrays(arrays, 1 + SHAPE), lengths)
 
     def arrays(self) -> Arrays:
         return {"lengths": self.lengths, **self.mixture.arrays()}
