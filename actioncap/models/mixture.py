@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 
 import numpy as np
 
@@ -12,6 +11,8 @@ from actioncap.models.folds import folds
 
 # The sizes that are tried, until so many in a row have brought no gain.
 SIZES, PATIENCE = (1, 2, 3, 4, 6, 8, 12, 16), 2
+# Less than this, in log-likelihood a sample, is no gain: two fits of one size differ by as much.
+GAIN = 0.2
 # A size is tried only with this many samples for each dimension of each component.
 SAMPLES_NEEDED = 3
 MOST_COMPONENTS = 64
@@ -39,15 +40,15 @@ class Mixture:
 
         Samples of one group (n,) are alike, so a criterion that counts them as independent, as BIC does, overfits.
         """
-        splits, scores = folds(groups), dict[int, float]()
+        splits, best, best_score = folds(groups), 0, -np.inf
         fewest = min((np.count_nonzero(~held) for held in splits), default=0)
-        for size in takewhile(lambda size: size * samples.shape[1] * SAMPLES_NEEDED <= fewest, SIZES):
-            scores[size] = sum(
-                cls.fit(samples[~held], size, floor, starts=1).log_density(samples[held]).mean() for held in splits
-            )
-            if len(scores) - np.argmax(list(scores.values())) > PATIENCE:
+        for index, size in enumerate(SIZES):
+            if index > best + PATIENCE or size * samples.shape[1] * SAMPLES_NEEDED > fewest:
                 break
-        return cls.fit(samples, max(scores, key=scores.__getitem__, default=1), floor)
+            fits = ((cls.fit(samples[~held], size, floor, starts=1), samples[held]) for held in splits)
+            if (score := np.mean([fit.log_density(unseen).mean() for fit, unseen in fits])) > best_score + GAIN:
+                best, best_score = index, score
+        return cls.fit(samples, SIZES[best], floor)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, dimensions: int) -> "Mixture":
