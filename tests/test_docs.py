@@ -9,6 +9,7 @@ import pytest
 
 import actioncap
 from tests.bench import write
+from tests.rigs import rig_file, scheme
 
 TOP = Path(__file__).parent.parent
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
@@ -21,6 +22,7 @@ def blocks(page, language):
 @pytest.fixture
 def _example_files(demo):
     shutil.copytree(demo, "out")
+    rig_file(scheme("mixamo"), "ann.glb")
     write("bench.scene.xml", blocks(TOP / "docs/scenes.md", "xml")[0])
     write("desk.scene.xml", blocks(TOP / "docs/tutorial.md", "xml")[0])
 

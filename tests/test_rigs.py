@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
+from trimesh.triangles import closest_point
 
 import actioncap
 from actioncap.actions.reader import load_task
@@ -41,6 +42,7 @@ DERIVED = {
     "nonsense, lying askew, in centimetres": {"names": nonsense(), "turn": pose([3, 1, 2], [40, 70, 10]), "unit": 0.01},
     "twist bones and metacarpals in the row": {"names": scheme("makehuman"), "extra": IN_THE_ROW, "matrices": True},
     "biped's hierarchy": {"names": scheme("biped"), "parents": BIPED},
+    "mirrored by its armature": {"names": scheme("vroid"), "unit": -1.0},
     "one vertebra, no neck or collar": {"names": without(scheme("mixamo"), "vl5", "vt11", "vc7", "sterno")},
     "short and missing fingers": {"names": without(scheme("unreal"), "3", "ring", "l_index", "r_thumb")},
     "no fingers": {"names": without(scheme("daz"), "thumb", "index", "middle", "ring", "pinky")},
@@ -130,6 +132,18 @@ def test_a_missing_digit_has_no_skin_and_a_missing_joint_does_not_bend():
     assert {"r_index3", "r_pinky1", "r_ring1", "r_ring3"} & fleshed == {"r_index3", "r_pinky1"}
     tips = [hand.keypoints(np.eye(4), hand.skeleton.posture(**{f"r_index{n}_flexion": 60}))[8] for n in (2, 3)]
     assert [np.allclose(tip, hand.keypoints(np.eye(4), hand.skeleton.posture())[8]) for tip in tips] == [False, True]
+
+
+def test_a_twist_bone_that_stands_beside_the_forearm_bends_with_it():
+    names = scheme("biped") | {"r_forearm_twist": "Bip01 R ForeTwist"}
+    file = read_gltf(rig_file(names))
+    shoulder, elbow, twist = (list(names).index(f"r_{joint}") for joint in ("shoulder", "elbow", "forearm_twist"))
+    file.nodes[elbow]["children"].remove(twist)
+    double = file.add("nodes", **file.nodes[elbow] | {"name": "Twists", "children": [twist]})
+    file.nodes[shoulder]["children"].append(double)
+    _, glb = assert_exported_as_solved(load_character(save(file, "max.glb")))
+    apart = np.linalg.norm(glb.positions("Bip01 R ForeTwist") - glb.positions("Bip01 R Hand"), axis=1)
+    assert np.ptp(apart) < 1e-5
 
 
 @pytest.mark.parametrize("version", [0, 1])
@@ -256,8 +270,11 @@ def source_json(path):
 def test_each_shared_rig_drives_the_cockpit_and_keeps_its_file(data, which):
     path = data / "characters" / SHARED[which]
     replay = actioncap.replay_actions(COCKPIT, path, height=1.75)
-    failures = [result.reason for result in replay.results if not result.ok]
-    assert len(failures) <= (which in ("bunny", "zombie")), failures
+    failures = [result for result in replay.results if not result.ok]
+    if which == "bunny":  # its shoulders are 0.85 m above its hips, so it gets to the lever only by diving at the dash
+        dives = [result for result in replay.results if result.target == "GearLever"]
+        failures = [each for each in failures if not any(each.start < d.end and d.start < each.end for d in dives)]
+    assert len(failures) <= (which == "zombie"), failures
     (output,) = replay.save("drive.glb")
     before, after = validated(path), validated(output)
     assert (after["numErrors"], after["numWarnings"]) == (0, 0) or (
@@ -269,6 +286,17 @@ def test_each_shared_rig_drives_the_cockpit_and_keeps_its_file(data, which):
     assert exported.get("extensions") == source.get("extensions")
     assert path.read_bytes()[-4000:-8] in output.read_bytes()
     assert_exported_as_solved(load_character(path, 1.75), with_skin=which != "woman")
+
+
+@pytest.mark.parametrize("which", SHARED)
+def test_a_shared_rigs_bent_index_finger_has_its_tip_on_the_skin(data, which):
+    character = load_character(data / "characters" / SHARED[which], 1.75)
+    skeleton, skin = character.skeleton, fit_skin(character)
+    frames = skeleton.frames(np.eye(4), skeleton.posture(r_index1_flexion=30, r_index2_flexion=30, r_index3_flexion=30))
+    faces = skin.posed(frames)[skin.faces["skin"]]
+    tip = np.tile(frames[skeleton.index["r_index_distal_tip"], :3, 3], (len(faces), 1))
+    assert np.nanmin(np.linalg.norm(closest_point(faces, tip) - tip, axis=1)) < 0.006
+    assert character.hands["right"].mitten == (which == "vrm")
 
 
 def test_the_compressed_woman_is_the_plain_one(data):

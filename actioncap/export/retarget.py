@@ -18,6 +18,10 @@ def host_file(rig: Rig) -> Document:
     file = rig.file.copy()
     file.json.pop("animations", None)
     if rig.scale != 1:
+        file.json |= {
+            "scene": 0,
+            "scenes": [file.json["scenes"][file.json.get("scene", 0)]],
+        }  # others may share its nodes
         # A skinned mesh goes where its bones go, and belongs at the top.
         meshes = [node for node in file.roots if "skin" in file.nodes[node] and not rig.armature.children[node]]
         others = [node for node in file.roots if node not in meshes]

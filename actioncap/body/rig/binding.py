@@ -12,7 +12,7 @@ import numpy as np
 from actioncap.body.hand import DIGITS, SIDES, Hand, Side, lateral_sign
 from actioncap.body.humanoid import SPINE, STRAIGHT_WRIST, humanoid
 from actioncap.body.rig.armature import Armature
-from actioncap.body.rig.bones import ARM, LEG, PREFIXES, UnfitRig
+from actioncap.body.rig.bones import ARM, LEG, PREFIXES, UnfitRig, doubles
 from actioncap.body.rig.hands import Digit, fit_hand, palm_frame, swung
 from actioncap.body.rig.names import Bones
 from actioncap.body.skeleton import Joint, Skeleton
@@ -22,8 +22,8 @@ from actioncap.geometry.transforms import Z, apply, frame_from_xy, invert, make_
 SQUARE_WITHIN = np.radians(15)
 # An elbow that is bent by more than this shows where its hinge lies.
 TELLING_BEND = np.radians(20)
-# Fingers are one mitten if less than this share of their skin goes with the index finger.
-LEAST_OF_INDEX = 0.1
+# A finger with less than this share of the fingers' skin has none to speak of; likewise a joint within its finger.
+LEAST_SKIN = 0.08
 # A hand's usual length as a share of the forearm's.
 HAND_TO_FOREARM = 0.72
 
@@ -86,6 +86,8 @@ class Binding:
                 rotation = frame_from_xy(upper, np.cross(np.cross(lower, upper), upper))[:, [1, 2, 0]]
             self.poses[side + limb[0]] = make_pose(places[0], rotation)
             self.poses[side + limb[1]] = make_pose(places[1], swung(rotation, lower, Z))
+            for joint in limb[:2]:
+                self._overrides |= dict.fromkeys(doubles(self._armature, self.bones[side + joint]), side + joint)
 
     def _twists(self, side: str) -> None:
         """A twist turns about the line to the next bone that it carries, which therefore stays in place."""
@@ -118,11 +120,16 @@ class Binding:
             return Digit(armature.places[row] * flip, marker, armature.flesh(row[0]) * flip)
 
         elbow, flesh = mirror @ self.poses[f"{prefix}elbow"] @ mirror, armature.flesh(wrist) * flip
-        place, digits = armature.places[wrist] * flip, {name: digit(row) for name, row in rows.items()}
-        palm = palm_frame(place, digits, flesh, elbow[:3, :3] @ STRAIGHT_WRIST)
+        place = armature.places[wrist] * flip
+        palm = palm_frame(
+            place, {name: digit(row) for name, row in rows.items()}, flesh, elbow[:3, :3] @ STRAIGHT_WRIST
+        )
         if leader := self._mitten(wrist, rows):
-            swap = {leader: "index", "index": leader}
-            rows, digits = {swap.get(d, d): rows[d] for d in rows}, {swap.get(d, d): digits[d] for d in digits}
+            rows = {{leader: "index", "index": leader}.get(name, name): row for name, row in rows.items()}
+        else:  # a joint that moves next to no skin would take the fingertip off the finger
+            least = {name: LEAST_SKIN * armature.carried[row[0]] for name, row in rows.items()}
+            rows = {name: [node for node in row if armature.carried[node] >= least[name]] for name, row in rows.items()}
+        digits = {name: digit(row) for name, row in rows.items()}
         usual = HAND_TO_FOREARM * float(np.linalg.norm(place - elbow[:3, 3]))
         hand, frames = fit_hand(side, palm, digits, flesh, usual, mitten=bool(leader))
         self.poses |= {prefix + name: mirror @ pose @ mirror for name, pose in frames.items()}
@@ -133,7 +140,7 @@ class Binding:
         """If the index finger has no skin to speak of, the finger that carries the hand's tip and takes its place."""
         armature, fingers = self._armature, {name: row[0] for name, row in rows.items() if name != "thumb"}
         loads = {name: armature.carried[node] for name, node in fingers.items()}
-        if loads.get("index", 0) >= LEAST_OF_INDEX * sum(loads.values()):
+        if loads.get("index", 0) >= LEAST_SKIN * sum(loads.values()):
             return None
         if not len(armature.vertices):
             return next(iter(fingers))

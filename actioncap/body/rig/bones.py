@@ -20,6 +20,8 @@ _OPTIONAL = ("sternoclavicular", "upperarm_twist", "forearm_twist", *(f"{d}{n}" 
 MAPPABLE = (*REQUIRED, "humanoid_root", *SPINE, "vc7", *(side + joint for side in PREFIXES for joint in _OPTIONAL))
 # A twist bone lies within this share of its limb segment's length from the segment's axis.
 TWIST_OFF_AXIS = 0.1
+# Bones this near each other, as a share of the body's size, lie at one place.
+SAME_PLACE = 1e-4
 # A bone's axes may differ in scale by this share. More would shear what turns below it.
 UNEVEN_SCALE = 0.005
 
@@ -75,12 +77,18 @@ def _twists(armature: Armature, bones: Bones, side: str) -> Bones:
     for name, (near, far), share in zip(("upperarm_twist", "forearm_twist"), pairwise(ARM), (0.0, 0.75), strict=True):
         start, end = bones[side + near], bones[side + far]
         row, span = armature.between(start, end)[:-1], armature.places[end] - armature.places[start]
-        nodes = row or [node for node in armature.live_children(start) if node != end]
+        nodes = row or [node for node in armature.live_children(start) if node not in (end, *doubles(armature, end))]
         offsets = (armature.places[nodes] - armature.places[start]) / np.linalg.norm(span)
         along, off = offsets @ unit(span), np.linalg.norm(np.cross(offsets, unit(span)), axis=1)
         if (fit := np.flatnonzero((off < TWIST_OFF_AXIS) & (along > -TWIST_OFF_AXIS) & (along < 1))).size:
             found[side + name] = nodes[fit[np.abs(along[fit] - share).argmin()]]
     return found
+
+
+def doubles(armature: Armature, node: int) -> list[int]:
+    """Its siblings that start where it does and have to turn with it, as 3ds Max's twist bones do."""
+    siblings = armature.live_children(armature.parents[node])
+    return [other for other in siblings if other != node and _coincide(armature, node, other)]
 
 
 def _check_rows(armature: Armature, bones: Bones) -> None:
@@ -105,7 +113,10 @@ def _check_rows(armature: Armature, bones: Bones) -> None:
 
 
 def _coincide(armature: Armature, first: int, second: int) -> bool:
-    return bool(np.linalg.norm(armature.places[first] - armature.places[second]) <= 1e-6 * np.ptp(armature.places))
+    return bool(
+        np.linalg.norm(armature.places[first] - armature.places[second])
+        <= SAME_PLACE * np.ptp(armature.places[armature.below(armature.line(first)[0])], axis=0).max()
+    )
 
 
 def _check_scales(armature: Armature, bones: Bones) -> None:

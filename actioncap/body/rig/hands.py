@@ -47,7 +47,7 @@ def fit_hand(
     local = invert(palm)
     reach = apply(local, flesh)[:, 0].max(initial=0.0)
     knuckles = [apply(local, digit.joints[0])[0] for name, digit in digits.items() if name != "thumb"]
-    length = reach or (max(knuckles) * STANDARD_HAND.length / STANDARD_HAND.bases[2, 0] if knuckles else usual_length)
+    length = reach or max([0.0, *knuckles]) * STANDARD_HAND.length / STANDARD_HAND.bases[2, 0] or usual_length
     usual, frames, stiff = Hand.of_size("right", length), {"wrist": palm}, set[str]()
     bases, bones = usual.bases.copy(), usual.bones.copy()
     for i, name in enumerate(DIGITS):
