@@ -10,7 +10,7 @@ from PIL import Image
 
 import actioncap
 from benchmarks.glb import Glb
-from tests.bench import task_file
+from tests.bench import at_the_bottle, put_down, scene_file, table, task_file
 from tests.conftest import require
 
 WEB = Path(__file__).parent.parent / "web"
@@ -65,6 +65,22 @@ def test_a_bvh_read_by_another_library_has_the_joints_where_the_glb_has_them():
     assert np.ptp(places["r_index_distal_tip"], axis=0).max() > 0.1
     for name, track in places.items():
         assert track == pytest.approx(glb.positions(name)[frames], abs=2e-5), name
+
+
+def test_the_command_passes_on_how_to_move(cli):
+    cli("import", table(put_down(at_the_bottle())), "--scene", scene_file(), "--name", "take", "--db", "own.db")
+    cli("actions", "take", "-o", "take.xml", "--db", "own.db")
+
+    def angles(*flags):
+        assert cli("replay", "take.xml", "-o", "out.csv", *flags)[0] == 0
+        return Path("out.csv").read_text()
+
+    ways = [(), ("--variation", 1), ("--variation", 1, "--seed", 2), ("--follow", "--db", "own.db")]
+    motions = [angles(*flags) for flags in ways]
+    assert len(set(motions)) == len(ways)
+    assert angles(*ways[2]) == motions[2]
+    for wrong in (("--variation", "nan"), ("--seed", -1), ("--models", "take.xml"), ("--follow",)):
+        assert cli("replay", "take.xml", *wrong)[0] == 2
 
 
 def open_page(browser, file):

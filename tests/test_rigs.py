@@ -190,6 +190,13 @@ def test_a_cal3d_skeleton_is_dressed_and_driven(path, version):
     assert validated(Path("out.glb"))["numErrors"] == 0
 
 
+def test_a_bare_skeleton_wears_the_skin_of_the_body_it_was_made_from():
+    file = write("c.xml", f'<Character rig="{cal3d_file(scheme("biped"), "rig.xsf")}" sex="female"/>')
+    character, ours = load_character(file, MODEL.measurements["stature"]), fit_skin(MODEL)
+    arms = np.abs(ours.vertices[:, 1]) > 0.25
+    assert np.linalg.norm(fit_skin(character).vertices - ours.vertices, axis=1)[arms].max() < 0.025
+
+
 def test_a_rigs_bvh_has_its_own_bones_where_its_glb_has_them():
     motion, glb = contorted(load_character(rig_file(scheme("biped"), parents=BIPED, unit=0.01), 1.5))
     Path("out.bvh").write_bytes(to_bvh(motion))

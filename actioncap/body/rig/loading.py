@@ -18,7 +18,6 @@ from actioncap.body.rig.model import Rig
 from actioncap.body.rig.names import Bones, vrm_bones
 from actioncap.body.rig.skinning import lent_skin, own_skin, share_with_stiff_joints
 from actioncap.body.skeleton import Skeleton
-from actioncap.body.skin import tailored_skin
 from actioncap.errors import InputError, Location, unknown
 from actioncap.gltf.document import Document
 from actioncap.gltf.reader import read_gltf
@@ -104,7 +103,7 @@ def _fitted(file: Document, armature: Armature, bones: Bones, scale: float, sex:
     nodes, bare = _nodes(skeleton, binding), not len(armature.vertices)
     if bare:
         carriers = {joint: drivers[node] for joint, node in nodes.items()}
-        skin = lent_skin(tailored_skin(sex, measurements, skeleton), skeleton, bind, carriers)
+        skin = lent_skin(sex, measurements, skeleton, bind, carriers)
     else:
         skin = own_skin(armature, follows, bind)
     for hand in binding.hands.values():

@@ -1,17 +1,23 @@
 """A rig's skin, weighted to the H-Anim joints that its bones follow."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import sparse
 
+from actioncap.body.anthropometry import Sex
 from actioncap.body.hand import Hand
 from actioncap.body.rig.armature import Armature
+from actioncap.body.rig.bones import PREFIXES
 from actioncap.body.skeleton import Skeleton
-from actioncap.body.skin import Skin
-from actioncap.geometry.transforms import apply, invert
+from actioncap.body.skin import Skin, tailored_skin
+from actioncap.geometry.transforms import apply, invert, make_pose
 
 FEWEST_SLOTS = 4
+# Where our skin has its twist bones, wherever the rig has its own: the share of the way to a joint.
+_TWIST_PLACES = {"upperarm_twist": ("elbow", 0.2), "forearm_twist": ("wrist", 0.5)}
 
 
 def own_skin(armature: Armature, follows: np.ndarray, bind: np.ndarray) -> Skin:
@@ -21,11 +27,18 @@ def own_skin(armature: Armature, follows: np.ndarray, bind: np.ndarray) -> Skin:
     return Skin(armature.vertices, {"skin": armature.faces}, *slots, bind)
 
 
-def lent_skin(ours: Skin, skeleton: Skeleton, bind: np.ndarray, carriers: Mapping[str, str]) -> Skin:
-    """Our own skin for a bare skeleton, on the joints that it has bones for."""
+def lent_skin(
+    sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton, bind: np.ndarray, carriers: Mapping[str, str]
+) -> Skin:
+    """Our own skin for a bare skeleton. `carriers` gives each joint's skin to one that the rig has a bone for."""
+    tailors, frames = list(skeleton.joints), bind.copy()
+    for side, (twist, (far, share)) in product(PREFIXES, _TWIST_PLACES.items()):
+        index, rest = skeleton.index[side + twist], make_pose(share * tailors[skeleton.index[side + far]].rest[:3, 3])
+        tailors[index], frames[index] = replace(tailors[index], rest=rest), bind[skeleton.linkage.parents[index]] @ rest
+    ours = tailored_skin(sex, measurements, Skeleton(tailors))
     joints = np.array([skeleton.index[carriers[name]] for name in skeleton.names])[ours.joints]
     slots = _slots(np.indices(joints.shape)[0].ravel(), joints.ravel(), ours.weights.ravel())
-    return Skin(ours.posed(bind), ours.faces, *slots, bind)
+    return Skin(ours.posed(frames), ours.faces, *slots, bind)
 
 
 def share_with_stiff_joints(skin: Skin, skeleton: Skeleton, hand: Hand) -> None:
