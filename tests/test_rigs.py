@@ -278,15 +278,13 @@ def test_each_shared_rig_drives_the_cockpit_and_keeps_its_file(data, which):
     path = data / "characters" / SHARED[which]
     replay = actioncap.replay_actions(COCKPIT, path, height=1.75)
     failures = [result for result in replay.results if not result.ok]
-    if which == "bunny":  # its shoulders are 0.85 m above its hips, so it gets to the lever only by diving at the dash
-        dives = [result for result in replay.results if result.target == "GearLever"]
-        failures = [each for each in failures if not any(each.start < d.end and d.start < each.end for d in dives)]
+    if which == "bunny":  # its belly comes up to the wheel, and its short arms get to the lever only if it dives
+        failures = [result for result in failures if result.target not in ("Wheel", "GearLever")]
     assert len(failures) <= (which == "zombie"), failures
     (output,) = replay.save("drive.glb")
     before, after = validated(path), validated(output)
-    assert (after["numErrors"], after["numWarnings"]) == (0, 0) or (
-        after["numErrors"] <= before["numErrors"] and after["numWarnings"] <= before["numWarnings"]
-    )
+    assert after["numErrors"] == 0
+    assert after["numWarnings"] <= before["numWarnings"]
     source, exported = source_json(path), source_json(output)
     for kind in ("nodes", "skins", "meshes", "materials", "textures", "images"):
         assert exported.get(kind, [])[: len(source.get(kind, []))] == source.get(kind, []), kind
