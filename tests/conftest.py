@@ -2,6 +2,7 @@ import logging
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None, phases=[Phase.generate]
 )
 settings.load_profile("quick")
+_CACHE = tempfile.TemporaryDirectory()  # so that every run finds its own grasps
+os.environ["ACTIONCAP_CACHE"] = _CACHE.name
 if os.environ.get("ACTIONCAP_DATA"):  # each test runs in a folder of its own
     os.environ["ACTIONCAP_DATA"] = str(Path(os.environ["ACTIONCAP_DATA"]).resolve())
 

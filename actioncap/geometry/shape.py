@@ -1,10 +1,12 @@
 """A solid that can be touched."""
 
+import hashlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from actioncap.geometry.mesh import face_normals
 from actioncap.geometry.transforms import apply
 
 if TYPE_CHECKING:
@@ -49,6 +51,26 @@ class Shape:
         vertices = self.triangles.reshape(-1, 3)
         directions = np.vstack([np.eye(3), -np.eye(3), spread_directions(OUTLINE_DIRECTIONS)])
         return np.unique(vertices[[np.argmax(vertices @ direction) for direction in directions]], axis=0)
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """Its sizes (3,) along its principal axes, smallest first."""
+        offsets = self.outline - self.outline.mean(axis=0)
+        principal = np.sort(np.ptp(offsets @ np.linalg.eigh(offsets.T @ offsets)[1], axis=0))
+        return min(principal, np.sort(self.upper - self.lower), key=np.prod)  # a cube has no principal axes
+
+    @cached_property
+    def centre_of_mass(self) -> np.ndarray:
+        """As a solid of one density. A mesh too open to enclose anything counts as a shell."""
+        corners, areas = self.triangles - self.centre, face_normals(self.triangles)
+        volumes, sizes = np.vecdot(corners[:, 0], areas), np.linalg.norm(areas, axis=1) + 1e-30
+        if np.linalg.norm(areas.sum(axis=0)) * self.radius < 0.1 * abs(volumes.sum()):
+            return self.centre + volumes @ corners.sum(axis=1) / (4 * volumes.sum())
+        return self.centre + sizes @ corners.mean(axis=1) / sizes.sum()
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        return hashlib.blake2b(self.triangles.tobytes(), digest_size=16).digest()
 
     @cached_property
     def _tree(self) -> "Tree":

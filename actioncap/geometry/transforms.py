@@ -93,8 +93,8 @@ def frame_from_xy(x: np.ndarray, towards_y: np.ndarray) -> np.ndarray:
 
 
 def perpendicular(direction: np.ndarray) -> np.ndarray:
-    """Some unit vector at right angles to `direction`."""
-    return unit(np.cross(direction, np.eye(3)[np.argmin(np.abs(direction))]))
+    """Some unit vector at right angles to each direction (..., 3)."""
+    return unit(np.cross(direction, np.eye(3)[np.argmin(np.abs(direction), axis=-1)]))
 
 
 def align_points(local: np.ndarray, seen: np.ndarray, bias: np.ndarray | None = None) -> np.ndarray:

@@ -30,6 +30,7 @@ class Prototype:
     wide: np.ndarray  # (22,) round the largest object that the type suits
     narrow: np.ndarray  # round the smallest
     bones: tuple[str, ...]  # those that bear on the object
+    jaws: tuple[tuple[str, ...], tuple[str, ...]]  # two groups of bones that face each other across it
 
     def touching(self, sensors: Sensors) -> np.ndarray:
         """Which sensors (n,) should lie on the object."""
@@ -54,30 +55,36 @@ PROTOTYPES: dict[GraspType, Prototype] = {
         _posture((8, 22, 28, 0, 5, 15), (14, 32, 20), (16, 34, 22), (14, 32, 20), (12, 24, 16), spread=2),
         _posture((20, 16, 32, 0, 32, 40), (55, 82, 45), (62, 85, 48), (66, 85, 48), (66, 76, 45)),
         (*_bones(_FINGERS, "123"), *_bones("thumb", "23")),
+        (_bones("thumb", "2"), _bones("index middle ring", "2")),
     ),
     "SPHERICAL": Prototype(
         _posture((-2, 14, 24, 0, 5, 20), (8, 30, 22), (10, 32, 22), (12, 32, 22), (16, 28, 20), spread=14),
         _posture((12, 20, 32, 0, 15, 30), (26, 52, 36), (28, 54, 36), (32, 54, 36), (40, 48, 34), spread=10),
         (*_bones(_FINGERS, "23"), *_bones("thumb", "23")),
+        (_bones("thumb", "23"), _bones("middle ring", "23")),
     ),
     "TIP": Prototype(
         _posture((2, 16, 26, 0, 8, 20), (26, 38, 26), (18, 28, 14), (14, 26, 12), (8, 22, 12), spread=4),
         _posture((10, 16, 30, 0, 16, 34), (42, 52, 34), (26, 34, 18), (20, 30, 14), (12, 26, 14), spread=4),
         _bones("thumb index", "3"),
+        (("thumb3",), ("index3",)),
     ),
     "PALMAR": Prototype(
         _posture((4, 22, 30, 0, 0, 8), (20, 16, 10), (22, 18, 10), (20, 18, 10), (12, 18, 10), spread=4),
         _posture((16, 22, 34, 0, 10, 10), (56, 32, 14), (58, 34, 14), (56, 34, 16), (40, 30, 14)),
         _bones("thumb index middle ring", "3"),
+        (("thumb3",), _bones("index middle", "3")),
     ),
     "LATERAL": Prototype(
         _posture((-14, -4, 0, 0, 12, 15), (40, 62, 32), (50, 72, 38), (56, 76, 40), (60, 72, 40)),
         _posture((0, 0, 4, 0, 22, 25), (50, 76, 40), (62, 85, 45), (68, 88, 45), (70, 82, 45)),
         ("thumb3", "index2"),
+        (("thumb3",), ("index2",)),
     ),
     "HOOK": Prototype(
         _posture((-8, -16, 0, 0, 5, 5), (8, 58, 32), (10, 62, 34), (10, 62, 34), (6, 50, 30)),
         _posture((0, -16, 0, 0, 10, 10), (26, 88, 52), (30, 92, 54), (30, 92, 54), (24, 80, 48)),
         _bones(_FINGERS, "23"),
+        (_bones("middle ring", "1"), _bones("middle ring", "3")),
     ),
 }

@@ -96,14 +96,14 @@ class Inspector:
         gone = (frames - first) / EVERY
         for arm in (self._arms[side] for side in sides_of(step.hands)):
             wrists = arm.arms.frames(self._postures[frames], f"{arm.side[0]}_wrist")
-            ends = apply(wrists[:, None], arm.gripper.hand.length * np.eye(3))
+            ends = apply(wrists[:, None], arm.flesh.hand.length * np.eye(3))
             gone[1:] += np.cumsum(np.linalg.norm(np.diff(ends, axis=0), axis=-1).max(axis=1)) / STRIDE
         return np.union1d(frames[np.unique(gone.astype(int), return_index=True)[1]], last)
 
     def _body(self, sides: Sequence[Side], postures: np.ndarray) -> Iterator[_Mover]:
         poses, parts = self._bulk.frames(postures), {(name, name): self._bulk.spheres(name) for name in UPPER_BODY}
         for arm in (self._arms[side] for side in sides):
-            fingers = self._bulk.stance.character.skeleton.indices(arm.gripper.hand.skeleton.angle_names)
+            fingers = self._bulk.stance.character.skeleton.indices(arm.flesh.hand.skeleton.angle_names)
             own = {"upper arm": arm.upper_arm, "forearm": arm.forearm, "hand": arm.hand(postures[:, fingers])}
             parts |= {(f"{arm.side} {kind}", kind): spheres for kind, spheres in own.items()}
         for (name, kind), spheres in parts.items():

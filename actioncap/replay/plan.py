@@ -8,7 +8,7 @@ from actioncap.actions.model import Action
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Aim
-from actioncap.replay.grip import Grip
+from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.miss import Miss
 
 # A fingertip's lever, in metres: it hardly matters how it points.

@@ -12,9 +12,10 @@ from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Arms
 from actioncap.replay.bulk import Bulk
-from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course
-from actioncap.replay.grip import Grip
+from actioncap.replay.grasp.chooser import Chooser
+from actioncap.replay.grasp.errand import errand_of
+from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.plan import Plan, blended, changes_of
@@ -44,7 +45,7 @@ class HandPlanner:
         """It adds its own track to `tracks`."""
         self._side, self._arms, self._stage, self._manner = side, Arms(bulk.stance, side), stage, manner
         self._chooser = Chooser(self._arms, side, manner)
-        self.steering = Steering(self._arms, self._chooser.gripper, bulk, stage, tracks)
+        self.steering = Steering(self._arms, self._chooser.flesh, bulk, stage, tracks)
         self._key = self.rest = resting_key(self.steering, steps)
         self.track = tracks[side] = Track(self.rest, stage.frames)
         self._trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
@@ -73,7 +74,7 @@ class HandPlanner:
             errand = replace(errand, obstacles=(errand.obstacles[0] + self._trunk, errand.obstacles[1] + self._trunk))
             grips.append(self._chooser.choose(how, change.grasp, errand, shape))
         holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
-        too_large = 0.0 if step.hands == "both" else self._chooser.too_large_by(action, grips[0], step.piece)
+        too_large = 0.0 if kept else grips[0].too_large_by
         plan = Plan(self._side, grips, how.press, holds, angles, too_large, bool(kept), self._key.posture[None], 0)
         if not kept:
             aim = plan.aim(course.poses)

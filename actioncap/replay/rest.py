@@ -9,12 +9,12 @@ from scipy.spatial import KDTree
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
 from actioncap.actions.timeline import Step
+from actioncap.body.flesh import Flesh
 from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_from_rpy
 from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.replay.arms import Aim
 from actioncap.replay.bulk import CORE
-from actioncap.replay.grip import Gripper
 from actioncap.replay.solids import Solid, Spheres, near
 from actioncap.replay.steering import Steering
 from actioncap.replay.track import Key
@@ -48,7 +48,7 @@ def resting_key(steering: Steering, steps: list[Step]) -> Key:
         posture = _hanging(steering)
         return Key(arms.frames(posture, joint), RELAXED, RELAXED, np.zeros(3), posture, HANGING)
     wrist = _on_table(steering, steps)
-    aim = Aim(_on_thigh(steering) if wrist is None else wrist, steering.gripper.hand.grip[:3, 3], LYING)
+    aim = Aim(_on_thigh(steering) if wrist is None else wrist, steering.flesh.hand.grip[:3, 3], LYING)
     posture, _ = arms.settle(aim, arms.stance.posture)
     (posture,) = steering.spare(aim._replace(wrist=aim.wrist[None]), posture[None], 0)
     return Key(arms.frames(posture, joint), _LYING_SHAPE, _LYING_SHAPE, -LIFT_OFF * Z, posture, LYING)
@@ -71,30 +71,30 @@ def _least_gaps(solids: list[Solid], centres: np.ndarray, radii: np.ndarray, wit
     return np.min([np.full(len(centres), within), *gaps], axis=0).round(4)
 
 
-def _lying(gripper: Gripper) -> np.ndarray:
+def _lying(flesh: Flesh) -> np.ndarray:
     """The wrist's pose above the origin for a hand that lies on the plane z = 0, turned a little inwards."""
-    sign, centres = lateral_sign(gripper.hand.side)[1], gripper.centres(_LYING_SHAPE)
+    sign, centres = lateral_sign(flesh.hand.side)[1], flesh.centres(_LYING_SHAPE)
     tilts = rotation_from_rpy(np.radians([[14 * sign, pitch, 14 * sign] for pitch in range(-30, 10)]))
-    heights = np.max(gripper.sensors.radii - tilts[:, 2] @ centres.T, axis=1)
-    lowest = np.argmin(heights + tilts[:, 2] @ gripper.hand.grip[:3, 3])
+    heights = np.max(flesh.spheres.radii - tilts[:, 2] @ centres.T, axis=1)
+    lowest = np.argmin(heights + tilts[:, 2] @ flesh.hand.grip[:3, 3])
     return make_pose(Z * heights[lowest], tilts[lowest])
 
 
 def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
     """The first place that is clear of the objects, wherever they will stand, and of the other hand's work."""
-    stance, gripper, scene = steering.arms.stance, steering.gripper, steering.stage.scene
+    stance, flesh, scene = steering.arms.stance, steering.flesh, steering.stage.scene
     root, stature = stance.root, stance.character.measurements["stature"]
     unsteady = {name for name, item in scene.objects.items() if item.kind != "FixedObject"}
     places = (
         np.array([(ahead, -aside, 0) for ahead, aside in product(AHEAD, ASIDE)]) * stature * lateral_sign(steering.side)
     )
     places[:, 2] = heights_below(scene, scene.poses, apply(root, places + Z * TABLE_HEIGHTS[1]), unsteady) - root[2, 3]
-    wrists = root @ make_pose(places[places[:, 2] > TABLE_HEIGHTS[0]]) @ _lying(gripper)
+    wrists = root @ make_pose(places[places[:, 2] > TABLE_HEIGHTS[0]]) @ _lying(flesh)
     if not len(wrists):
         return None
     solids, busy = _foreseen(scene, steps, steering.side)
-    centres = apply(wrists[:, None], np.vstack([gripper.centres(_LYING_SHAPE), FOREARM * gripper.hand.length]))
-    radii = np.append(gripper.sensors.radii, np.full(len(FOREARM), FOREARM_RADIUS * gripper.hand.length))
+    centres = apply(wrists[:, None], np.vstack([flesh.centres(_LYING_SHAPE), FOREARM * flesh.hand.length]))
+    radii = np.append(flesh.spheres.radii, np.full(len(FOREARM), FOREARM_RADIUS * flesh.hand.length))
     gaps = _least_gaps(near(solids, centres, 0.05), centres + Z * ELBOW_ROOM, radii, ELBOW_ROOM)
     apart = np.minimum(KDTree(busy).query(centres)[0].min(axis=1), WORKING_ROOM)
     return wrists[np.argmin(np.round(5 * (ELBOW_ROOM - gaps) + WORKING_ROOM - apart, 2))]
@@ -119,7 +119,7 @@ def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Solid],
 
 def _on_thigh(steering: Steering) -> np.ndarray:
     """Lowered onto the thigh's own skin, at the tilt at which most of the hand lies on it."""
-    stance, gripper, bulk, sign = steering.arms.stance, steering.gripper, steering.bulk, lateral_sign(steering.side)
+    stance, flesh, bulk, sign = steering.arms.stance, steering.flesh, steering.bulk, lateral_sign(steering.side)
     joints = [bulk.skeleton.index[f"{steering.side[0]}_{joint}"] for joint in ("hip", "knee")]
     hip, knee = (invert(stance.root) @ bulk.frames(stance.posture)[joints])[:, :3, 3]
     length, slope = math.dist(knee, hip), np.arctan2(hip[2] - knee[2], knee[0] - hip[0])
@@ -127,12 +127,12 @@ def _on_thigh(steering: Steering) -> np.ndarray:
         [(roll * sign[1], slope + pitch, 0) for roll, pitch in product(THIGH_ROLLS, THIGH_PITCHES)]
     )
     wrists = (
-        stance.root @ make_pose(hip + ALONG_THIGH * (knee - hip) + length * ABOVE_THIGH * sign, tilts) @ _lying(gripper)
+        stance.root @ make_pose(hip + ALONG_THIGH * (knee - hip) + length * ABOVE_THIGH * sign, tilts) @ _lying(flesh)
     )
-    centres = gripper.centres(_LYING_SHAPE)
+    centres = flesh.centres(_LYING_SHAPE)
     for thigh in bulk.solids([f"{steering.side} thigh"], stance.posture[None]):
         for _ in range(LOWERINGS):
-            gaps = thigh.gaps(apply(wrists[:, None], centres), gripper.sensors.radii, length)[0]
+            gaps = thigh.gaps(apply(wrists[:, None], centres), flesh.spheres.radii, length)[0]
             wrists[:, 2, 3] -= gaps.min(axis=1)
         return wrists[np.argmin(gaps.mean(axis=1) - gaps.min(axis=1))]
     return wrists[0]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from actioncap.body.flesh import Flesh
 from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import apply, blend_poses, make_pose
 from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.bending import Bending, Room, Spline, Tethers, is_clear, rooms_for
 from actioncap.replay.bulk import CORE, UPPER_BODY, Bulk, limb
-from actioncap.replay.grip import Gripper
 from actioncap.replay.solids import Spheres, near
 from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
@@ -28,16 +28,16 @@ STRAYING = 0.002
 
 
 class Steering:
-    def __init__(self, arms: Arms, gripper: Gripper, bulk: Bulk, stage: Stage, tracks: Mapping[Side, Track]) -> None:
+    def __init__(self, arms: Arms, flesh: Flesh, bulk: Bulk, stage: Stage, tracks: Mapping[Side, Track]) -> None:
         """`tracks` is read as it grows, so that each arm avoids the other as far as that has been planned."""
-        self.arms, self.gripper, self.bulk, self.stage, self._tracks = arms, gripper, bulk, stage, tracks
-        self.side, root = gripper.hand.side, arms.stance.root
+        self.arms, self.flesh, self.bulk, self.stage, self._tracks = arms, flesh, bulk, stage, tracks
+        self.side, root = flesh.hand.side, arms.stance.root
         self.forwards, self.outwards = root[:3, 0], -lateral_sign(self.side)[1] * root[:3, 1]
         self.elbow, self.wrist = map(bulk.bone, limb(self.side)[1:])
         self.upper_arm, self.forearm = map(bulk.spheres, limb(self.side)[:2])
 
     def hand(self, fingers: np.ndarray) -> Spheres:
-        return Spheres.on(self.wrist, self.gripper.centres(fingers), self.gripper.sensors.radii)
+        return Spheres.on(self.wrist, self.flesh.centres(fingers), self.flesh.spheres.radii)
 
     def bent(self, postures: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """Postures (n, angles) with offsets (..., n, the arm's angles), within the joints' limits."""

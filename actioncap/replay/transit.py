@@ -42,7 +42,7 @@ def transit(
     def fingers(phases: np.ndarray) -> np.ndarray:
         model = manner.models.postures
         angles = start.angles + grasp_open(model, start, end, phases) + grasp_close(model, end, phases)
-        return steering.gripper.hand.skeleton.clip(_recorded_fingers(excerpt, angles, phases) if excerpt else angles)
+        return steering.flesh.hand.skeleton.clip(_recorded_fingers(excerpt, angles, phases) if excerpt else angles)
 
     path = _recorded_path(excerpt, start, end) if excerpt else _modelled_path(start, end, steering, manner, random)
     sampled, phases = np.interp(PHASES, [0, 1], travelling), np.linspace(0, 1, len(frames))

@@ -17,9 +17,10 @@ from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.geometry.transforms import make_pose, poses_from_rows, rows_from_poses
 from actioncap.recording.table import write_rows
 from actioncap.replay.arms import Arms
-from actioncap.replay.choice import Chooser, errand_of
 from actioncap.replay.course import Course, whole_course
-from actioncap.replay.grip import Grip
+from actioncap.replay.grasp.chooser import Chooser
+from actioncap.replay.grasp.errand import errand_of
+from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.manner import Manner
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import take_stance

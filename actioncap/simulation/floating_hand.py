@@ -12,7 +12,7 @@ from actioncap.body.sensors import default_sensors
 from actioncap.geometry.transforms import Z, make_pose, poses_from_rows, rows_from_poses, unit
 from actioncap.models.prototypes import RELAXED
 from actioncap.replay.course import Course
-from actioncap.replay.grip import Grip
+from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.stage import FRAME_RATE, Obstacle, Stage, clearance
 
 # The task is done this much more slowly than it is written, after a still start of so many seconds.
@@ -42,7 +42,7 @@ class FloatingHand:
         self._holds = False
 
     def perform(self, step: Step, course: Course, grip: Grip, stage: Stage) -> None:
-        pressing = grip.opened is grip.angles
+        pressing = np.array_equal(grip.opened, grip.angles)
         wrists = course.poses @ grip.wrist @ make_pose(OVERSHOOT * pressing * grip.approach)
         back = make_pose(-STAND_OFF * grip.approach)
         opened = self._hand.skeleton.clip(grip.angles + 1.2 * (grip.opened - grip.angles))

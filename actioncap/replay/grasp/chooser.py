@@ -1,0 +1,96 @@
+"""Chooses how this body takes hold of an object: firmly, clear of other things, and within its arm's reach."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from actioncap.actions.handling import Handling
+from actioncap.body.flesh import flesh_of
+from actioncap.body.hand import Side
+from actioncap.geometry.transforms import X, Y, apply
+from actioncap.models.prototypes import PROTOTYPES
+from actioncap.replay.arms import Arms
+from actioncap.replay.grasp import placings
+from actioncap.replay.grasp.errand import Errand
+from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.grasp.memory import fingerprint, remembered
+from actioncap.replay.grasp.opening import clearest_approach, opened, palm_first
+from actioncap.replay.grasp.places import Places, suitable_types
+from actioncap.replay.grasp.placings import Jaws
+from actioncap.replay.grasp.press import press
+from actioncap.replay.grasp.scoring import Scorer, Wish
+from actioncap.replay.grasp.search import Found, joined, search
+from actioncap.replay.grasp.spans import spans_from, surface_points
+from actioncap.replay.grasp.touch import Feeler
+from actioncap.replay.manner import Manner
+
+# Each less likely type of grasp costs this much more.
+TYPE_COST = 5.0
+# A recorded grasp that costs more than this can't be reached, even when turned; a new one is then looked for.
+HOPELESS = 400.0
+# Squeezes, as multiples of the load. Above the first a grasp doesn't hold, and above the second another is looked for.
+HOLDS_BELOW, SECURE_BELOW, MOST_SEARCHES = 8.0, 1.4, 4
+# An object wider than this share of the hand's length may be too large for it.
+BULKY = 0.5
+
+
+class Chooser:
+    def __init__(self, arms: Arms, side: Side, manner: Manner) -> None:
+        self._arms, self._model, self._seed = arms, manner.models.postures, manner.seed
+        self.flesh, self._places, stance = flesh_of(arms.stance.character, side), Places(arms, side), arms.stance
+        body = stance.character.skeleton.linkage, stance.root, stance.posture, stance.limits
+        self._key = fingerprint(side, self.flesh.blend.sum(axis=0), body, self._seed, self._model.fingerprint)
+
+    def choose(
+        self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None = None
+    ) -> Grip:
+        """`recorded` is a grip frame (4, 4) to keep to, and `shape` a posture (22,)."""
+        things = [[(item.shape.fingerprint, item.pose) for item in end] for end in errand.obstacles]
+        thing = errand.item.shape.fingerprint, bool(errand.item.actuator), errand.poses, errand.shared, errand.lifted
+        key = fingerprint(self._key, how, recorded, shape, thing, things)
+        return remembered(key, lambda: self._find(how, recorded, errand, shape))
+
+    def _find(self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None) -> Grip:
+        feeler, random = Feeler(self.flesh, errand), np.random.default_rng(self._seed)
+        if how.press:
+            return press(self._arms, feeler, *self._places.to_press(how, errand), random)
+        types = [how.grasp_type] if how.grasp_type else suitable_types(errand.item.shape, self.flesh.hand.length)
+        places, found = self._places.to_grasp(how, errand), []
+        wishes = [Wish(PROTOTYPES[name], TYPE_COST * rank, places, shape) for rank, name in enumerate(types)]
+        if recorded is not None:
+            faithful = Scorer(self._arms, feeler, self._model, wishes[0]._replace(places=places[:0], recorded=recorded))
+            found.append(search({faithful: placings.near_recorded(self.flesh, recorded)}, random))
+        if not found or found[0].cost > HOPELESS:
+            handicap = HOPELESS / 2 * len(found)
+            found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
+        hand, squeeze, _, scorer = min(found, key=lambda each: each.cost)
+
+        wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
+        approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
+        # A recorded grasp is trusted, and a hook needs no thumb.
+        drops = errand.lifted and recorded is None and how.grasp_type != "HOOK" and squeeze > HOLDS_BELOW
+        excess = max(_width(errand) - BULKY * self.flesh.hand.length, 0.0) if drops else 0.0
+        return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess)
+
+    def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
+        """The best of one search, and of some more for as long as a lifted thing isn't secure."""
+        errand, jaws = feeler.errand, [Jaws.of(self.flesh, wish.prototype) for wish in wishes]
+        for again in range(MOST_SEARCHES if errand.lifted else 1):
+            surface = surface_points(errand.item.shape, wishes[0].places, random, by_detail=again % 2 == 1)
+            spans = spans_from(errand.item.shape, surface, max(each.widths[0] for each in jaws), errand.around)
+            starts = {}
+            for wish, own in zip(wishes, jaws, strict=True):
+                proposed = placings.across(own, spans, random)
+                if not (errand.lifted and len(proposed.wrists)):
+                    proposed = joined(proposed, placings.against(self.flesh, surface, random))
+                starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
+            yield (found := search(starts, random, daring=again / MOST_SEARCHES))
+            if found.squeeze < SECURE_BELOW:
+                break
+
+
+def _width(errand: Errand) -> float:
+    """How wide the object is where it stands, the narrowest way round."""
+    turns = np.linspace(0, np.pi, 36, endpoint=False)
+    directions = np.outer(X, np.cos(turns)) + np.outer(Y, np.sin(turns))
+    return float(np.ptp(apply(errand.poses[0], errand.item.shape.outline) @ directions, axis=0).min())

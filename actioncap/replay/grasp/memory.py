@@ -1,0 +1,81 @@
+"""Remembers grips from run to run, each in a small file that is named after everything it depends on.
+
+The folder is ACTIONCAP_CACHE, else the user's cache folder. It may be deleted at any time, or be read-only.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from actioncap.errors import InputError
+from actioncap.files import replacing
+from actioncap.replay.grasp.grip import Grip
+from actioncap.resources import DATA
+
+# Past this many files, the older half goes.
+MOST_GRIPS = 20_000
+# Inputs that differ by less than this many decimals are the same.
+DECIMALS = 7
+_RECORD = np.dtype(
+    [
+        ("wrist", "<f8", (4, 4)),
+        ("angles", "<f8", 22),
+        ("opened", "<f8", 22),
+        ("centre", "<f8", 3),
+        ("approach", "<f8", 3),
+        ("too_large_by", "<f8"),
+    ]
+)
+
+
+def fingerprint(*parts: object) -> bytes:
+    """A digest of arrays and plain values, in nested lists and tuples."""
+    return hashlib.blake2b(b"".join(_flattened(parts)), digest_size=16).digest()
+
+
+def remembered(key: bytes, find: Callable[[], Grip]) -> Grip:
+    folder = Path(os.environ.get("ACTIONCAP_CACHE") or user_cache_path("actioncap"), "grips")
+    path = folder / f"{fingerprint(_program(), key).hex()}.grip"
+    with suppress(OSError):
+        content = path.read_bytes()
+        if content[:16] == fingerprint(content[16:]):
+            return Grip(*np.frombuffer(content[16:], _RECORD).copy()[0])
+    grip = find()
+    record = np.array(tuple(getattr(grip, name) for name in _RECORD.names or ()), _RECORD).tobytes()
+    with suppress(OSError, InputError), replacing(path) as scratch:
+        scratch.write_bytes(fingerprint(record) + record)
+        _prune(folder)
+    return grip
+
+
+def _flattened(part: object) -> Iterator[bytes]:
+    if isinstance(part, list | tuple):
+        yield b"(%d" % len(part)
+        for item in part:
+            yield from _flattened(item)
+    elif isinstance(part, np.ndarray):
+        yield repr(part.shape).encode() + (part.round(DECIMALS) + 0.0).tobytes()
+    else:
+        yield repr(part).encode()
+
+
+@cache
+def _program() -> bytes:
+    """Another release, or an edited one, may choose otherwise."""
+    files = [*DATA.parent.rglob("*.py"), *DATA.glob("*.npz")]
+    return hashlib.blake2b(b"".join(file.read_bytes() for file in sorted(files))).digest()
+
+
+@cache
+def _prune(folder: Path) -> None:
+    """Once in a run."""
+    files = list(folder.glob("*.grip"))
+    if len(files) > MOST_GRIPS:
+        for file in sorted(files, key=lambda file: file.stat().st_mtime)[: len(files) // 2]:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,128 @@
+"""Searches wrist poses and the posture model's low-dimensional space together.
+
+Placings are screened, and the hand is closed on the best. These breed: each child has its wrist and its latent posture
+jogged, and is closed again. So far the hand is spheres; the best few then have their skin settled on the surface.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from actioncap.body.solver import Prior
+from actioncap.geometry.transforms import apply, invert, make_pose
+from actioncap.replay.grasp.closing import Feel, Firmness, Hands, close
+from actioncap.replay.grasp.placings import Placings
+from actioncap.replay.grasp.scoring import Scorer
+
+# So many placings are tried for reach, so many of those for fit, and so many have the hand closed on them.
+REACHED, FITTED, CLOSED = 300, 150, 24
+GENERATIONS, PARENTS, CHILDREN, SETTLED = 3, 4, 4, 3
+# A child's wrist is jogged by these metres and radians, and its latent posture by this much.
+JOG_SHIFT, JOG_TURN, JOG_POSTURE = 0.007, np.radians(8), 0.12
+# A hand starts to close from this much further open than it will end, and a child from half of that.
+SLACK = 0.25
+# A type of grasp is given up when it costs this much more than the best.
+OUTCLASSED = 15.0
+
+AT_FIRST = Firmness(9, tips=0.001, bones=0.003, depth=6e-4, shift=0.012, turn=np.radians(10), reach=0.035, slide=0.003)
+AGAIN = AT_FIRST._replace(rounds=6)
+AT_LAST = Firmness(6, tips=2e-4, bones=6e-4, depth=2e-4, shift=0.003, turn=np.radians(3), reach=0.007, slide=0.006)
+# A contact hardly bears at these metres: for spheres, and for skin.
+ROUGH_CONTACT, FINE_CONTACT = 0.003, 0.001
+
+
+class Trials(NamedTuple):
+    wrists: np.ndarray  # (n, 4, 4)
+    angles: np.ndarray  # (n, 22)
+    leanings: np.ndarray  # (n, 22) the posture that each would have if the object let it
+    squeezes: np.ndarray  # (n,)
+    costs: np.ndarray  # (n,)
+
+
+class Found(NamedTuple):
+    hand: Hands  # of one
+    squeeze: float
+    cost: float
+    scorer: Scorer
+
+
+_Rows = TypeVar("_Rows", Trials, Placings)
+
+
+def joined(*several: _Rows) -> _Rows:
+    return type(several[0])(*map(np.concatenate, zip(*several, strict=True)))
+
+
+def search(starts: dict[Scorer, Placings], random: np.random.Generator, daring: float = 0.0) -> Found:
+    """The best grasp of any of these types. Each is bred for as long as it may yet win.
+
+    With `daring` from 0 to 1, the screening cares less for the arm's comfort.
+    """
+    breeds = [_Breed(scorer, placings, daring) for scorer, placings in starts.items()]
+    for _ in range(GENERATIONS):
+        breeds = list(_hopeful(breeds))
+        for breed in breeds:
+            breed.multiply(random)
+    return min((breed.settled() for breed in _hopeful(breeds)), key=lambda found: found.cost)
+
+
+class _Breed:
+    """Grasps of one type."""
+
+    def __init__(self, scorer: Scorer, placings: Placings, daring: float) -> None:
+        self._scorer, self._feeler, self._hand = scorer, scorer.feeler, scorer.feeler.flesh.hand
+        prototype, clip = scorer.wish.prototype, self._hand.skeleton.clip
+        self._closing, self._is_free = prototype.narrow - prototype.wide, scorer.wish.shape is None
+
+        placings, _ = _best(placings, scorer.guess(placings.wrists, daring), REACHED)
+        placings, costs = _best(placings, scorer.of_wrists(placings.wrists), round(FITTED * (1 + daring)))
+        costs = (1 - daring) * costs + scorer.of_unclosed(Hands(placings.wrists, clip(prototype.at(placings.closures))))
+        (wrists, closures), _ = _best(placings, costs, CLOSED)
+        leanings = scorer.prior.mean + np.outer(closures - 0.5, self._closing) * self._is_free
+        self.trials = self._closed(Hands(wrists, clip(prototype.at(closures - SLACK))), leanings, AT_FIRST)
+
+    def multiply(self, random: np.random.Generator) -> None:
+        fittest, _ = _best(self.trials, self.trials.costs, PARENTS)
+        parents, model, grip = joined(*[fittest] * CHILDREN), self._scorer.model, self._hand.grip
+        shifts, turns = random.standard_normal((2, len(parents.costs), 3))
+        jogs = make_pose(JOG_SHIFT * shifts, Rotation.from_rotvec(JOG_TURN * turns).as_matrix())
+        latent = model.encode(parents.angles)
+        changes = self._is_free * (model.decode(random.normal(latent, JOG_POSTURE)) - model.decode(latent))
+        angles = self._hand.skeleton.clip(parents.angles + changes - SLACK / 2 * self._closing)
+        children = Hands(parents.wrists @ grip @ jogs @ invert(grip), angles)
+        self.trials = joined(self.trials, self._closed(children, parents.leanings + changes, AGAIN))
+
+    def settled(self) -> Found:
+        trials, _ = _best(self.trials, self.trials.costs, SETTLED)
+        hands = self._close(self._feeler.finely, Hands(trials.wrists, trials.angles), trials.angles, AT_LAST)
+        squeezes, costs = self._scorer.of_closed(hands, self._feeler.finely(*hands), FINE_CONTACT)
+        i = np.argmin(costs)
+        return Found(Hands(hands.wrists[[i]], hands.angles[[i]]), squeezes[i], costs[i], self._scorer)
+
+    def _closed(self, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Trials:
+        hands = self._close(self._feeler.roughly, start, leanings, firmness)
+        squeezes, costs = self._scorer.of_closed(hands, self._feeler.roughly(*hands), ROUGH_CONTACT)
+        return Trials(*hands, leanings, squeezes, costs)
+
+    def _close(self, feel: Feel, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Hands:
+        """Drifting towards the nearest given place, or else to where a lifted thing balances."""
+        scorer, errand, places, focus = self._scorer, self._feeler.errand, self._scorer.wish.places, None
+        if errand.lifted and scorer.wish.recorded is None and not len(places):
+            places = errand.item.shape.centre_of_mass[None]
+        if len(places):
+            grips = apply(start.wrists, self._hand.grip[:3, 3])
+            focus = places[np.linalg.norm(grips[:, None] - places, axis=2).argmin(axis=1)]
+        prior = Prior(leanings, scorer.prior.precision)
+        return close(self._hand.skeleton.linkage, feel, start, prior, scorer.bearing, firmness, focus)
+
+
+def _hopeful(breeds: list[_Breed]) -> Iterator[_Breed]:
+    bound = min(breed.trials.costs.min() for breed in breeds) + OUTCLASSED
+    return (breed for breed in breeds if breed.trials.costs.min() <= bound)
+
+
+def _best(rows: _Rows, costs: np.ndarray, count: int) -> tuple[_Rows, np.ndarray]:
+    order = np.argsort(costs, kind="stable")[:count]
+    return type(rows)(*(values[order] for values in rows)), costs[order]

@@ -1,0 +1,90 @@
+"""What posed hands feel of the object, of other things and of their own fingers: roughly, or with their skin."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.body.flesh import Flesh
+from actioncap.body.hand import DIGIT_JOINTS
+from actioncap.geometry.transforms import unit
+from actioncap.replay.grasp.errand import Errand
+from actioncap.replay.stage import Obstacle, clearance
+
+# How far the spheres feel the object and other things, and how far the skin feels either.
+SPHERE_RANGES, SKIN_RANGE = (0.045, 0.03), 0.008
+# Fingers are soft, so two of them may come this near, as a share of their radii.
+SQUASH = 0.85
+
+
+class Probes(NamedTuple):
+    """Points on some hands, each with the surface that is nearest to it."""
+
+    joints: np.ndarray  # (n,) that carry them
+    points: np.ndarray  # (hands, n, 3)
+    gaps: np.ndarray  # (hands, n) from the skin; negative inside
+    normals: np.ndarray  # (hands, n, 3) outward; zero if nothing is in range
+
+
+class Touch(NamedTuple):
+    frames: np.ndarray  # (hands, 21, 4, 4)
+    thing: Probes
+    others: Probes
+    fingers: Probes
+
+    def sunk(self) -> np.ndarray:
+        """The depth (hands, n) of every probe."""
+        return -np.minimum(np.hstack([probes.gaps for probes in self[1:]]), 0)
+
+    def pads(self, bones: np.ndarray) -> Probes:
+        """For each of these bones, its probe that is nearest to the object, if that isn't on the side of the nail."""
+        joints, points, gaps, normals = self.thing
+        backs = self.frames[..., :3, 2][:, joints]
+        facing = normals.any(axis=-1) & (np.vecdot(normals, backs) > -0.35)
+        by_bone = np.where(facing[:, None] & (joints == bones[:, None]), gaps[:, None], np.inf)
+        nearest = np.arange(len(gaps))[:, None], by_bone.argmin(axis=-1)
+        return Probes(bones, points[nearest], by_bone.min(axis=-1), normals[nearest])
+
+
+class Feeler:
+    def __init__(self, flesh: Flesh, errand: Errand) -> None:
+        self.flesh, self.spheres, self.errand = flesh, flesh.spheres, errand
+        self.thing, self.others = [Obstacle(errand.item.shape, np.eye(4))], errand.around
+        self._outer = np.flatnonzero(np.isin(self.spheres.joints, DIGIT_JOINTS[:, 1:]))
+        digits, radii = self.spheres.digits[self._outer], self.spheres.radii[self._outer]
+        self._closest = np.where(digits[:, None] != digits, SQUASH * (radii[:, None] + radii), -np.inf)
+
+    def frames(self, wrists: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        return wrists[:, None] @ self.flesh.hand.skeleton.frames(np.eye(4), angles)
+
+    def roughly(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
+        frames = self.frames(wrists, angles)
+        centres = self.spheres.centres(frames)
+        thing, others = map(self.with_spheres, (centres, centres), (self.thing, self.others), SPHERE_RANGES)
+        return Touch(frames, thing, others, self._fingers(centres))
+
+    def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
+        """With one probe for each patch of skin."""
+        frames, patches = self.frames(wrists, angles), self.flesh.patches
+        points, hands = self.flesh.posed(frames), np.arange(len(wrists))[:, None]
+
+        def nearest(obstacles: list[Obstacle]) -> Probes:
+            gaps, normals = clearance(obstacles, points, SKIN_RANGE)
+            chosen = hands, patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
+            return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
+
+        return Touch(frames, nearest(self.thing), nearest(self.others), self._fingers(self.spheres.centres(frames)))
+
+    def with_spheres(self, centres: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
+        distances, normals = clearance(obstacles, centres, within)
+        gaps = np.where(distances < within, distances - self.spheres.radii, within)
+        return Probes(self.spheres.joints, centres - normals * self.spheres.radii[:, None], gaps, normals)
+
+    def _fingers(self, centres: np.ndarray) -> Probes:
+        outer = centres[:, self._outer]
+        squares = np.vecdot(outer, outer)
+        apart = np.sqrt(np.abs(squares[:, None] + squares[..., None] - 2 * outer @ outer.mT))
+        gaps = np.minimum(apart - self._closest, SKIN_RANGE)
+        normals = unit(outer - outer[np.arange(len(outer))[:, None], gaps.argmin(axis=-1)])
+        # Both digits give way, so each has half of the gap to close.
+        gaps = gaps.min(axis=-1)
+        return Probes(self.spheres.joints[self._outer], outer, gaps / 2, normals * (gaps < SKIN_RANGE)[..., None])
