@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import cast
@@ -62,8 +62,7 @@ def load_character(name: str | Path, height: float | None = None) -> Character:
         sex, percent = cast(Sex, match[1].lower()), float(match[2])
         if not 0 < percent < 100:
             raise InputError(f"character '{name}': a percentile lies between 0 and 100, such as p05 or p99.5")
-        stature = survey(sex).percentile("stature", percent)
-        return Character(str(name).lower(), sex, survey(sex).complete({"stature": stature}))
+        return _of_percentile(str(name).lower(), sex, percent)
     if not Path(name).is_file():
         raise InputError(
             f"unknown character '{name}'; give a name such as female-p05 or male-p95, a character file or a rig"
@@ -71,6 +70,12 @@ def load_character(name: str | Path, height: float | None = None) -> Character:
     if Path(name).suffix.lower() in READERS:
         return Character.of_rig(Path(name).stem, load_rig(Path(name), height))
     return character_from_xml(read_xml(Path(name), "Character"), height)
+
+
+@lru_cache(maxsize=16)
+def _of_percentile(name: str, sex: Sex, percent: float) -> Character:
+    """The same object each time, so that its skin is fitted once."""
+    return Character(name, sex, survey(sex).complete({"stature": survey(sex).percentile("stature", percent)}))
 
 
 def character_from_xml(root: Node, height: float | None = None) -> Character:

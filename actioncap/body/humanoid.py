@@ -38,6 +38,7 @@ _TRUNK = (
     Hinge("trunk_rotation", Z, (-45, 45)),
 )
 _NECK = (Hinge("neck_rotation", Z, (-60, 60)), Hinge("neck_flexion", Y, (-45, 45)), Hinge("neck_bend", X, (-45, 45)))
+_EYE = (Hinge("r_eye_adduction", Z, (-35, 35)), Hinge("r_eye_depression", Y, (-25, 35)))
 _GIRDLE = (Hinge("r_girdle_protraction", Z, (-20, 25)), Hinge("r_girdle_elevation", -X, (-10, 30)))
 _SHOULDER = (
     Hinge("r_shoulder_flexion", -Y, (-60, 180)),
@@ -87,7 +88,8 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     add("skullbase", "vc7", np.array([0.022 * stature, 0, neck + 0.41 * (stature - neck)]), _NECK, 0.5)
 
     middle = len(joints)
-    add("r_eyeball_joint", "skullbase", np.array([0.067 * stature, -measurements["interpupillarybreadth"] / 2, eye]))
+    eyeball = np.array([0.067 * stature, -measurements["interpupillarybreadth"] / 2, eye])
+    add("r_eyeball_joint", "skullbase", eyeball, _EYE)
     add(
         "r_sternoclavicular", below, np.array([0.009 * stature, -0.0135 * stature, shoulder + 0.013 * stature]), _GIRDLE
     )

@@ -31,7 +31,7 @@ class Shape:
         """
         from actioncap.geometry.distance import signed_distance  # so that reading a scene loads no compiler
 
-        return signed_distance(self._tree, np.ascontiguousarray(pose), np.ascontiguousarray(points), within)
+        return signed_distance(self.tree, np.ascontiguousarray(pose), np.ascontiguousarray(points), within)
 
     def nearest_point(self, pose: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The surface point nearest to `point`, and the outward normal there."""
@@ -73,7 +73,7 @@ class Shape:
         return hashlib.blake2b(self.triangles.tobytes(), digest_size=16).digest()
 
     @cached_property
-    def _tree(self) -> "Tree":
+    def tree(self) -> "Tree":
         from actioncap.geometry.distance import build_tree
 
         return build_tree(self.triangles)

@@ -12,6 +12,8 @@ from actioncap.body.skin import fit_skin
 from actioncap.geometry.mesh import face_normals
 from actioncap.geometry.shape import Shape, spread_directions
 from actioncap.geometry.transforms import apply, invert
+from actioncap.replay.bending import Mechanism
+from actioncap.replay.probing import pose_with_twists
 from actioncap.replay.solids import Solid, Spheres, filling
 from actioncap.replay.stance import Stance
 
@@ -54,6 +56,12 @@ class Bulk:
     def frames(self, postures: np.ndarray) -> np.ndarray:
         """The poses (..., bones, 4, 4) that carry the parts, for postures of the whole skeleton."""
         return self.skeleton.frames(self.stance.root, postures[..., self._angles])
+
+    def mechanism(self, postures: np.ndarray, free: np.ndarray) -> Mechanism:
+        """For offsets from postures (n, angles), in the angles `free`."""
+        own, is_free = postures[:, self._angles], self._angles[:, None] == free
+        columns, root = np.where(is_free.any(axis=1), is_free.argmax(axis=1), -1), self.stance.root.copy()
+        return lambda offsets: pose_with_twists(self.skeleton.linkage, root, offsets @ is_free.T + own, columns)
 
     def bone(self, name: str) -> int:
         return self.skeleton.index[_BONES[name][0]]

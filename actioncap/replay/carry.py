@@ -1,7 +1,6 @@
 """Bends a free object's course over or round what stands in its way. Its ends and via points stay. Metres."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,9 +8,10 @@ import numpy as np
 
 from actioncap.actions.timeline import Step
 from actioncap.geometry.transforms import Z, make_pose, unit
-from actioncap.replay.bending import Bending, Room, Spline, Tethers, bump, is_clear, rooms_for
+from actioncap.replay.bending import Bending, Spline, Tethers, bump
 from actioncap.replay.bulk import CORE
 from actioncap.replay.course import Course
+from actioncap.replay.room import Room, is_clear, rooms_for
 from actioncap.replay.solids import Solid, Spheres, filling, near
 from actioncap.replay.steering import FLESH, Steering
 
@@ -32,12 +32,12 @@ class Bearer(NamedTuple):
     fingers: np.ndarray
 
 
-def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
-    """The course itself, if the object, the hands and the forearms touch nothing on it."""
+def detour(course: Course, step: Step, bearers: Sequence[Bearer]) -> np.ndarray | None:
+    """New poses (n, 4, 4) for a course on which the object, a hand or a forearm lacks room."""
     vias = [via.fraction for via in step.action.vias if via.position is not None]
     pins = np.unique([0.0, *vias, 1.0])
     if len(pins) > min(MOST_LEGS, len(course.poses) / 2):
-        return course
+        return None
     legs = [np.linspace(begin, end, max(round(KNOTS * (end - begin)), 2) + 1)[:-1] for begin, end in pairwise(pins)]
     knots = np.append(np.concatenate(legs), 1.0)
     phases = np.interp(np.arange(0, len(knots) - 0.99, 1 / SAMPLES_A_KNOT), np.arange(len(knots)), knots)
@@ -53,17 +53,17 @@ def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
 
     rooms = rooms_in(steering.stage.solids(course.first + samples, step.piece.id))
     for room in rooms_in(steering.bulk.solids(CORE, bearers[0].postures[samples])):
-        rooms.append(room._replace(wanted=np.where(is_forearm, np.minimum(room.wanted, -FLESH), room.wanted)))
+        rooms.append(Room(room.solid, np.where(is_forearm, np.minimum(room.wanted, -FLESH), room.wanted)))
     # A way that the task spells out is changed only for a real overlap.
     if is_clear(rooms, centres, spheres.radii, 0.0 if vias else BERTH):
-        return course
+        return None
 
     axes = np.eye(3)[: 2 + lifted]  # what slides keeps to its support
     spline, origin = Spline(knots, ~np.isin(knots, pins), phases), Spheres.origin(0)
     tethers = Tethers(origin, origin.centres(poses), EASE)
 
-    def shifted(offsets: np.ndarray) -> np.ndarray:
-        return make_pose(offsets @ axes)[..., None, :, :] @ poses
+    def shifted(offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return make_pose(offsets @ axes)[:, None] @ poses, np.tile(np.eye(6, len(axes)), (*poses.shape[:2], 1, 1))
 
     aside = unit(np.cross(Z, course.poses[-1, :3, 3] - course.poses[0, :3, 3]))
     ways = [Z, aside, -aside, -steering.forwards][not lifted :]
@@ -71,7 +71,7 @@ def cleared(course: Course, step: Step, bearers: Sequence[Bearer]) -> Course:
     bending = Bending(spline, shifted, np.full(len(axes), EASE), tethers, spheres, rooms)
     weights = bending.solve([size * way * arches[:, None, None] for size in DETOURS for way in ways])
     shifts = spline.basis_at(np.linspace(0, 1, len(course.poses))) @ weights @ axes
-    return replace(course, poses=make_pose(shifts) @ course.poses)
+    return make_pose(shifts) @ course.poses
 
 
 def _load(

@@ -51,7 +51,7 @@ class Inspector:
         self._at_rest = {
             (mover.name, solid.name): mover.depths(solid)[0] / GIVE[mover.kind]
             for mover in self._body(SIDES, rest[None])
-            for solid in near(stage.solids(np.zeros(1, int)), mover.centres, mover.radii.max())
+            for solid in stage.solids(np.zeros(1, int))
         }
 
     def worst(self, step: Step, first: int, last: int) -> Collision | None:
@@ -67,11 +67,13 @@ class Inspector:
             load = Spheres.on(0, *filling(piece.shape, SPHERES_IN_AN_OBJECT))
             centres = load.centres(self._stage.pose(piece.id, frames)[:, None])
             movers.append(_Mover(f"'{piece.owner}'", "object", centres, load.radii))
-        everything, others = self._stage.solids(frames), self._stage.solids(frames, piece.id)
+        points = np.hstack([mover.centres for mover in movers])
+        radius = max(mover.radii.max() for mover in movers)
+        everything, others = (near(self._stage.solids(frames, but), points, radius) for but in (None, piece.id))
         body, leniency = self._bulk.solids(CORE, postures), TRACKING * action.is_recorded
         for mover in movers:
             things = others if mover.kind in ("object", "hand") or action.moves else everything
-            for solid in near(things, mover.centres, mover.radii.max()):
+            for solid in things:
                 if not self._is_placed_in(mover, solid):
                     depths, owner = mover.depths(solid), self._stage.scene.objects[solid.name].owner
                     had = max(depths[0], self._at_rest.get((mover.name, solid.name), 0.0) * GIVE[mover.kind])
@@ -79,7 +81,7 @@ class Inspector:
                     yield collision.depth - had - GIVE[mover.kind] - leniency, collision
             # A recording seldom says where its person stood, so only its goal is held against the body.
             if mover.kind in (("object",) if action.is_recorded else SELF_GIVE):
-                for solid in near(body, mover.centres, mover.radii.max()):
+                for solid in body:
                     depths = mover.depths(solid)
                     depth = float(depths[-1] if action.is_recorded else depths.max())
                     collision = Collision(f"{mover.name} hits the {solid.name}", depth)

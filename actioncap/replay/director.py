@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
 
 from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
@@ -9,15 +12,17 @@ from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import angle_between
 from actioncap.replay.attempt import Attempt, Stroke
-from actioncap.replay.carry import Bearer, cleared
+from actioncap.replay.carry import Bearer, detour
 from actioncap.replay.course import Course, kept_down, whole_course, with_regrips
-from actioncap.replay.miss import ON_THE_WAY
+from actioncap.replay.pacing import evened
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage
 from actioncap.scene.support import embedded_in
 
 # No wrist turns a thing further than this in one grip, in radians, so that is not tried.
 MOST_IN_ONE_GRIP = math.radians(150)
+# The corners of a default carry are rounded over this share of its length.
+ROUNDING = 0.09
 
 
 def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> Attempt:
@@ -59,15 +64,26 @@ def _rehearse(step: Step, courses: list[Course], hands: list[HandPlanner]) -> li
 
 
 def _steered(step: Step, stroke: Stroke, hands: list[HandPlanner]) -> Stroke:
-    """With a carry bent round what is in its way, if the hands can follow that, and the elbows clear."""
+    """With a carry smoothed and bent round what is in its way, and the elbows clear."""
+    action = step.action
+    if action.moves and not stroke.course.is_guided and stroke.is_complete:
+        is_free = action.kind == "PickAndPlace" and not (action.vias or action.is_recorded)  # to set its own pace
+        if is_free:
+            stroke = _retraced(stroke, evened(stroke.course.poses, ROUNDING), hands)
+        bearers = [Bearer(hand.steering, p.postures, p.angles) for hand, p in zip(hands, stroke.plans, strict=True)]
+        if (poses := detour(stroke.course, step, bearers)) is not None:
+            stroke = _retraced(stroke, evened(poses) if is_free else poses, hands)
     course, plans = stroke
-    if step.action.moves and not course.is_guided and stroke.is_complete:
-        bearers = [Bearer(hand.steering, plan.postures, plan.angles) for hand, plan in zip(hands, plans, strict=True)]
-        if (bent := cleared(course, step, bearers)) is not course:
-            retraced = [hand.traced(plan, bent) for hand, plan in zip(hands, plans, strict=True)]
-            if all(hand.miss(plan, bent).within(ON_THE_WAY).all() for hand, plan in zip(hands, retraced, strict=True)):
-                course, plans = bent, retraced
-    return Stroke(course, [hand.spared(plan, course, step) for hand, plan in zip(hands, plans, strict=True)])
+    return Stroke(course, [hand.spared(plan, course) for hand, plan in zip(hands, plans, strict=True)])
+
+
+def _retraced(stroke: Stroke, poses: np.ndarray, hands: list[HandPlanner]) -> Stroke:
+    """In the same grips through other poses, if the hands can follow those."""
+    course = replace(stroke.course, poses=poses)
+    plans = {hand: hand.traced(plan, course) for hand, plan in zip(hands, stroke.plans, strict=True)}
+    retraced = Stroke(course, list(plans.values()))
+    followed = all(hand.keeps_to(plan, course).all() for hand, plan in plans.items())
+    return retraced if followed and retraced.is_complete else stroke
 
 
 def _progress(strokes: list[Stroke]) -> tuple[bool, float]:

@@ -1,18 +1,22 @@
 """One hand's way through a course."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from actioncap.actions.model import Action
+from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Aim
+from actioncap.replay.course import Course
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.miss import Miss
 
 # A fingertip's lever, in metres: it hardly matters how it points.
 PRESS_LEVER = 0.015
+# The lever of a thing in mid-air, which would rather turn than strain the arm, and the seconds in which that sets in.
+SLACK_LEVER, SLACKENING = 0.009, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +26,24 @@ class Plan:
     press: bool
     holds: np.ndarray  # (n, 4, 4) the wrist in the piece's frame
     angles: np.ndarray  # (n, 22)
+    levers: np.ndarray  # (n,) as an aim has them
     too_large: float  # by how many metres the piece is too thick to be lifted, or 0
     kept: bool  # whether the hand had hold already
     postures: np.ndarray  # (n, skeleton's angles)
     followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
 
+    @property
+    def is_slack(self) -> bool:
+        """Whether the piece may turn a little off its course on the way."""
+        return bool(np.ptp(self.levers))
+
+    @property
+    def firm(self) -> "Plan":
+        return replace(self, levers=np.full_like(self.levers, self.levers[0]))
+
     def aim(self, poses: np.ndarray) -> Aim:
         """For the piece's poses (n, 4, 4)."""
-        return Aim(poses @ self.holds, self.grips[0].centre, EXACT, PRESS_LEVER if self.press else LEVER)
+        return Aim(poses @ self.holds, self.grips[0].centre, EXACT, self.levers)
 
     def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
         """Of wrists (n, 4, 4) from their places on the piece at its poses. A fingertip may point as it likes."""
@@ -44,6 +58,17 @@ class Change:
     begins: float
     ends: float
     grasp: np.ndarray | None
+
+
+def levers_for(step: Step, course: Course, press: bool) -> np.ndarray:
+    """(n,) A carry in one hand is slack, but at its ends and at via points that someone has typed."""
+    action, phases = step.action, np.linspace(0, 1, len(course.poses))
+    if action.kind != "PickAndPlace" or step.hands == "both" or press:
+        return np.full(len(phases), PRESS_LEVER if press else LEVER)
+    pins = np.sort([0.0, 1.0, *(via.fraction for via in action.vias if not action.is_recorded)])
+    following = np.searchsorted(pins, phases).clip(1, len(pins) - 1)
+    seconds = np.minimum(phases - pins[following - 1], pins[following] - phases) * (step.end - step.contact)
+    return LEVER * (SLACK_LEVER / LEVER) ** minimum_jerk(seconds / SLACKENING)
 
 
 def changes_of(action: Action) -> list[Change]:

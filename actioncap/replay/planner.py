@@ -9,7 +9,6 @@ from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import SIDES, Side
-from actioncap.geometry.transforms import minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Arms
 from actioncap.replay.bulk import Bulk
 from actioncap.replay.course import Course
@@ -18,10 +17,10 @@ from actioncap.replay.grasp.errand import errand_of
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
-from actioncap.replay.plan import Plan, blended, changes_of
+from actioncap.replay.plan import Plan, blended, changes_of, levers_for
 from actioncap.replay.rest import resting_key
 from actioncap.replay.stage import Obstacle, Stage, frame_at
-from actioncap.replay.steering import Steering
+from actioncap.replay.steering import CREEP, Steering
 from actioncap.replay.track import Clip, Key, Track
 from actioncap.replay.transit import transit
 
@@ -29,11 +28,8 @@ from actioncap.replay.transit import transit
 STAND_OFF = 0.03
 # In a carry, each posture is drawn this far towards the one before, so that the elbow never flips.
 INERTIA = 0.8
-# Nor does a joint turn in one frame by more than these radians and so many times what the hand's motion asks of a
-# forearm this long.
-CREEP, GEARING, FOREARM = 0.02, 2.5, 0.25
-# The levers that are tried for a carried thing that may turn, in metres, and the seconds over which they set in.
-SLACK_LEVERS, SLACKENING = (0.008, 0.02), 0.3
+# Nor does a joint turn in one frame by more than a creep and so many times what the hand asks of a forearm this long.
+GEARING, FOREARM = 2.5, 0.25
 # A hand doesn't go to rest for less than this many seconds, unless the task says so.
 SHORTEST_REST = 0.3
 
@@ -75,10 +71,11 @@ class HandPlanner:
             grips.append(self._chooser.choose(how, change.grasp, errand, shape))
         holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
         too_large = 0.0 if kept else grips[0].too_large_by
-        plan = Plan(self._side, grips, how.press, holds, angles, too_large, bool(kept), self._key.posture[None], 0)
+        levers, posture = levers_for(step, course, how.press), self._key.posture
+        plan = Plan(self._side, grips, how.press, holds, angles, levers, too_large, bool(kept), posture[None], 0)
         if not kept:
             aim = plan.aim(course.poses)
-            posture, _ = self._arms.settle(aim._replace(wrist=aim.wrist[0]), self._arms.stance.posture)
+            posture, _ = self._arms.settle(aim._replace(wrist=aim.wrist[0], lever=levers[0]), self._arms.stance.posture)
             plan = replace(plan, postures=posture[None])
         return self.traced(plan, course)
 
@@ -88,23 +85,29 @@ class HandPlanner:
         steps = Miss.between(aim.wrist[:-1], aim.wrist[1:], aim.centre)
         leeway = np.append(0.0, CREEP + GEARING * (steps.angle + steps.distance / FOREARM))
         postures, _ = self._arms.follow([aim], plan.postures[0], leeway=leeway, inertia=INERTIA)
-        return self._with(postures, plan, course)
+        plan = self._with(postures, plan, course)
+        return self.traced(plan.firm, course) if plan.is_slack and not self.keeps_to(plan, course).all() else plan
 
-    def spared(self, plan: Plan, course: Course, step: Step) -> Plan:
+    def spared(self, plan: Plan, course: Course) -> Plan:
         """With the arm and the trunk clear of things, as far as the hand can keep to its course for that."""
-        aim, fixed = plan.aim(course.poses), course.is_guided or plan.press or step.hands == "both"
-        strict = self.miss(plan, course).within(AT_ENDS)
-        for levers in [None] if fixed or step.action.kind != "PickAndPlace" else [*_slackened(step, course), None]:
-            postures = self.steering.spare(aim, plan.postures, course.first, plan.kept, levers)
+        for trial in [plan, plan.firm] if plan.is_slack else [plan]:
+            postures = self.steering.spare(trial.aim(course.poses), plan.postures, course.first, pinned=plan.kept)
             if postures is plan.postures:
                 break
-            miss = self.miss(spared := self._with(postures, plan, course), course)
-            kept_to = miss.within(AT_ENDS) | (False if levers is None else (levers < LEVER) & miss.within(ON_THE_WAY))
-            if spared.followed >= plan.followed and (kept_to >= strict).all():
+            spared = self._with(postures, trial, course)
+            if (
+                spared.followed >= plan.followed
+                and (self.keeps_to(spared, course) >= self.keeps_to(plan, course)).all()
+            ):
                 return spared
         return plan
 
-    def miss(self, plan: Plan, course: Course) -> Miss:
+    def keeps_to(self, plan: Plan, course: Course) -> np.ndarray:
+        """For each frame, whether the hand is as near to its place as it has to be."""
+        miss = self._miss(plan, course)
+        return miss.within(AT_ENDS) | (miss.within(ON_THE_WAY) & plan.is_slack & (plan.levers < LEVER))
+
+    def _miss(self, plan: Plan, course: Course) -> Miss:
         return plan.miss(self._wrists(plan.postures), course.poses)
 
     def commit(self, step: Step, course: Course, plan: Plan, frames: int, *, regrip: bool) -> None:
@@ -130,7 +133,7 @@ class HandPlanner:
                 self._go_to(self.rest, last, frame_at(step.end + step.relax), step, is_reach=False)
 
     def _with(self, postures: np.ndarray, plan: Plan, course: Course) -> Plan:
-        miss = self.miss(plan := replace(plan, postures=postures), course)
+        miss = self._miss(plan := replace(plan, postures=postures), course)
         # A free object goes wherever the hand gets to, but what is guided can only be left behind.
         on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or plan.press))
         on_it[0] = miss.within(AT_ENDS)[0] and not plan.too_large
@@ -151,13 +154,3 @@ class HandPlanner:
         excerpt = self._manner.excerpts.get((self._side, step.action.events)) if is_reach else None
         self.track.splice(first, transit(self._key, key, frames, self.steering, self._manner, random, excerpt))
         self._key = key
-
-
-def _slackened(step: Step, course: Course) -> list[np.ndarray]:
-    """Levers (n,) that let a carried thing turn for the elbow's sake, but at its ends and at typed via points."""
-    pins = [0.0, 1.0, *(via.fraction for via in step.action.vias if not step.action.is_recorded)]
-    seconds = np.abs(np.subtract.outer(np.linspace(0, 1, len(course.poses)), pins)).min(axis=1) * (
-        step.end - step.contact
-    )
-    shares = minimum_jerk(seconds / SLACKENING)
-    return [LEVER + shares * (lever - LEVER) for lever in SLACK_LEVERS if shares.any()]

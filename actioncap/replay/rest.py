@@ -15,7 +15,7 @@ from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_
 from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.replay.arms import Aim
 from actioncap.replay.bulk import CORE
-from actioncap.replay.solids import Solid, Spheres, near
+from actioncap.replay.solids import Solid, Spheres
 from actioncap.replay.steering import Steering
 from actioncap.replay.track import Key
 from actioncap.scene.model import Scene
@@ -95,9 +95,10 @@ def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
     solids, busy = _foreseen(scene, steps, steering.side)
     centres = apply(wrists[:, None], np.vstack([flesh.centres(_LYING_SHAPE), FOREARM * flesh.hand.length]))
     radii = np.append(flesh.spheres.radii, np.full(len(FOREARM), FOREARM_RADIUS * flesh.hand.length))
-    gaps = _least_gaps(near(solids, centres, 0.05), centres + Z * ELBOW_ROOM, radii, ELBOW_ROOM)
+    gaps = _least_gaps(solids, centres + Z * ELBOW_ROOM, radii, ELBOW_ROOM)
     apart = np.minimum(KDTree(busy).query(centres)[0].min(axis=1), WORKING_ROOM)
-    return wrists[np.argmin(np.round(5 * (ELBOW_ROOM - gaps) + WORKING_ROOM - apart, 2))]
+    best = np.argmin(np.round(5 * (ELBOW_ROOM - gaps) + WORKING_ROOM - apart, 2) + (gaps < 0))
+    return wrists[best] if gaps[best] >= 0 else None
 
 
 def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Solid], np.ndarray]:

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import apply
+from actioncap.replay.probing import probe
 
 # A shape is probed for room on a grid with so many points each way.
 GRID = 7
@@ -46,21 +47,15 @@ class Solid(NamedTuple):
     poses: np.ndarray  # (n, 4, 4); or (1, 4, 4) if it stays
 
     def gaps(
-        self, centres: np.ndarray, radii: np.ndarray, within: float, among: np.ndarray | bool = True
+        self, centres: np.ndarray, radii: np.ndarray, within: float | np.ndarray, probes: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """Of spheres (n, s, 3): gaps (n, s), negative for overlaps, and outward normals.
 
-        A gap above `within` is only a lower bound, and may have no normal. One not `among` those asked for is void.
+        A gap above `within` is only a lower bound, and has no normal. `probes` are as `probe` keeps them.
         """
-        turns, half = self.poses[:, :3, :3], self.shape.upper - self.shape.centre
-        local = (centres - self.poses[:, None, :3, 3]) @ turns
-        beyond = np.maximum(np.abs(local - self.shape.centre) - half, 0)
-        distances, normals = np.sqrt(np.einsum("...i,...i", beyond, beyond)), np.zeros(local.shape)
-        if (asked := (distances < radii + within) & among).any():
-            reach = radii[asked.any(axis=0)].max() + within
-            distances[asked], normals[asked] = self.shape.distance(np.eye(4), local[asked], reach)
-            normals = normals @ turns.mT
-        return distances - radii, normals
+        shape = centres.shape[:2]
+        probes = np.full((*shape, 4), np.nan) if probes is None else probes
+        return probe(self.shape.tree, self.poses.copy(), centres.copy(), radii, np.full(shape, within), probes)
 
 
 @lru_cache(maxsize=256)

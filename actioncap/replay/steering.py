@@ -7,10 +7,10 @@ import numpy as np
 
 from actioncap.body.flesh import Flesh
 from actioncap.body.hand import Side, lateral_sign
-from actioncap.geometry.transforms import apply, blend_poses, make_pose
 from actioncap.replay.arms import Aim, Arms
-from actioncap.replay.bending import Bending, Room, Spline, Tethers, is_clear, rooms_for
+from actioncap.replay.bending import Bending, Spline, Tethers
 from actioncap.replay.bulk import CORE, UPPER_BODY, Bulk, limb
+from actioncap.replay.room import Room, is_clear, rooms_for
 from actioncap.replay.solids import Spheres, near
 from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
@@ -18,13 +18,17 @@ from actioncap.replay.track import Track
 # The room that a free hand likes, and how much of it for each metre from where it took off or will land.
 BERTH, FLARE = 0.008, 0.2
 # The room that a working arm likes, and how far flesh may be pressed before the body holds back.
-ELBOW_ROOM, FLESH = 0.003, 0.015
+ELBOW_ROOM, FLESH = 0.008, 0.015
+# A joint bends for an obstacle by about this share of how readily it leaves its comfort.
+EASE = 0.5
 # No bend takes the arm further than this from where it would have been.
 SCOPE = 0.3
 # A working arm is looked at in every so many frames, up to a limit, with a knot for so many of those samples.
 EVERY, MOST_SAMPLES, SAMPLES_A_KNOT = 2, 60, 4
 # While the elbow is being moved, the hand may stray by this much. The solver then brings it back.
 STRAYING = 0.002
+# The radians that a joint may turn in a frame beyond what the movement asks of it.
+CREEP = 0.02
 
 
 class Steering:
@@ -40,18 +44,17 @@ class Steering:
         return Spheres.on(self.wrist, self.flesh.centres(fingers), self.flesh.spheres.radii)
 
     def bent(self, postures: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Postures (n, angles) with offsets (..., n, the arm's angles), within the joints' limits."""
-        return np.clip(self._offset(postures, offsets), *self.arms.stance.limits.T)
+        """Postures (n, angles) with offsets (n, the arm's angles), within the joints' limits."""
+        moved = postures.copy()
+        moved[:, self.arms.angles] += offsets
+        return np.clip(moved, *self.arms.stance.limits.T)
 
     def bending(self, spline: Spline, postures: np.ndarray, tethers: Tethers) -> Bending:
         """Of postures at the spline's phases, with nothing in the way as yet."""
         stance, own = self.arms.stance, self.arms.angles
         lowest, highest = stance.limits[own].T[:, None] - postures[:, own]
-
-        def pose(offsets: np.ndarray) -> np.ndarray:
-            return self.bulk.frames(self._offset(postures, offsets))
-
-        return Bending(spline, pose, stance.deviations[own] / 2, tethers, tethers.points, (), (lowest, highest))
+        mechanism, ease = self.bulk.mechanism(postures, own), EASE * stance.deviations[own]
+        return Bending(spline, mechanism, ease, tethers, tethers.points, (), (lowest, highest))
 
     def free_hand(self, postures: np.ndarray, fingers: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
         """The spheres of an arm whose hand is on its way, and what they want of everything near."""
@@ -68,36 +71,31 @@ class Steering:
         rooms = rooms_for(things + body, centres, spheres.radii, BERTH, FLARE, np.array([0, len(postures) - 1]))
         return spheres, rooms[: len(things)] + list(map(self._in_body, rooms[len(things) :]))
 
-    def spare(
-        self, aim: Aim, postures: np.ndarray, first: int, pinned: bool = False, levers: np.ndarray | None = None
-    ) -> np.ndarray:
+    def spare(self, aim: Aim, postures: np.ndarray, first: int, *, pinned: bool = False) -> np.ndarray:
         """Postures (n, angles), from frame `first` on, that meet the same aims with the arm and the trunk clear.
 
-        With `pinned`, the first stays as it is. With `levers` (n,), the hand may turn where they are short.
+        With `pinned`, the first stays as it is.
         """
         count = int(np.clip(len(postures) // EVERY, 2 * SAMPLES_A_KNOT, MOST_SAMPLES))
         phases = np.linspace(0, 1, count)
         samples = np.round(phases * (len(postures) - 1)).astype(int)
         poses = self.bulk.frames(postures[samples])
         spheres, rooms = self._working_arm(postures[samples], first + samples)
-        if is_clear(rooms, spheres.centres(poses), spheres.radii, ELBOW_ROOM):
+        if is_clear(rooms, spheres.centres(poses), spheres.radii):
             return postures
         knots = np.linspace(0, 1, count // SAMPLES_A_KNOT + 1)
         spline = Spline(knots, np.arange(pinned, len(knots)), phases)
-        spans = np.broadcast_to(aim.lever if levers is None else levers, len(postures))[samples, None, None]
+        spans = np.broadcast_to(aim.lever, len(postures))[samples, None, None]
         corners = Spheres.on(self.wrist, aim.centre + spans * np.vstack([np.eye(3), -np.eye(3)]), np.zeros(6))
         bending = self.bending(spline, postures[samples], Tethers(corners, corners.centres(poses), STRAYING))
         weights = replace(bending, spheres=spheres, rooms=rooms).solve()
         bent = self.bent(postures, spline.basis_at(np.linspace(0, 1, len(postures))) @ weights)
-        if levers is not None:
-            turned = make_pose(rotation=self.bulk.frames(bent)[:, self.wrist, :3, :3]) @ make_pose(-aim.centre)
-            turned[:, :3, 3] += apply(aim.wrist, aim.centre)
-            aim = aim._replace(wrist=blend_poses(aim.wrist, turned, np.minimum(4 * (1 - levers / aim.lever), 1)))
-        return self.arms.follow([aim], bent, bent)[0]
+        leeway = CREEP + 2 * np.abs(np.diff(bent, axis=0)).max(axis=1)
+        return self.arms.follow([aim], bent[0], bent, np.append(np.inf, leeway))[0]
 
     def _in_body(self, room: Room) -> Room:
         room.wanted[:, : len(self.upper_arm.radii)] = -np.inf  # it lies against the chest
-        return room._replace(bone=self.bulk.bone(room.solid.name))
+        return Room(room.solid, room.wanted, self.bulk.bone(room.solid.name))
 
     def _working_arm(self, postures: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
         """The trunk may stay as deep in anything as the stance has it, such as the back of a seat."""
@@ -106,14 +104,9 @@ class Steering:
         at_rest, rooms = spheres.centres(self.bulk.frames(self.arms.stance.posture[None]))[:1], []
         for solid in near(self.stage.solids(frames), centres, SCOPE / 2):
             wanted = solid._replace(poses=solid.poses[:1]).gaps(at_rest, spheres.radii, ELBOW_ROOM)[0]
-            wanted = np.minimum(wanted, 0) - FLESH
+            wanted = np.tile(np.minimum(wanted, 0) - FLESH, (len(postures), 1))
             wanted[:, :arm] = ELBOW_ROOM
             rooms.append(Room(solid, wanted))
-        wanted = np.where(np.arange(len(spheres.radii)) < arm, 0.0, -np.inf)[None]
+        wanted = np.where(np.arange(len(spheres.radii)) < arm, np.zeros((len(postures), 1)), -np.inf)
         body = near(self.bulk.solids(CORE, postures), centres[:, :arm], SCOPE / 2)
         return spheres, rooms + [self._in_body(Room(solid, wanted)) for solid in body]
-
-    def _offset(self, postures: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        moved = np.array(np.broadcast_to(postures, (*offsets.shape[:-1], postures.shape[-1])))
-        moved[..., self.arms.angles] += offsets
-        return moved

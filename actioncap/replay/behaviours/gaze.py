@@ -1,5 +1,7 @@
 """Turn head: the eyes go to where the hands are about to be, and the head follows them."""
 
+from functools import partial
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
@@ -9,7 +11,7 @@ from actioncap.replay.stage import FRAME_RATE, frame_at
 from actioncap.replay.stance import Stance
 
 # Seconds: how far the look runs ahead of the hand, and how long it lingers after the work, or on what is only held.
-LEAD, LINGER = 0.3, 0.4
+LEAD, LINGER = 0.25, 0.4
 # Seconds: the sluggishness of the head and of the eyes, and how far the eyes are ahead of the head.
 HEAD_SMOOTHING, EYE_SMOOTHING, EYES_AHEAD = 0.16, 0.03, 0.15
 # The head's share of a look, and of the neck's range; the eyes do the rest.
@@ -19,8 +21,9 @@ IDLE_LOOK = np.array([1.0, 0.0, 0.35])
 
 
 def turn_head(stance: Stance, postures: np.ndarray, attempts: list[Attempt]) -> np.ndarray:
-    """Radians (frames, angles) to add to postures."""
-    skeleton, looks, turns = stance.character.skeleton, _looks(stance, attempts, len(postures)), np.zeros_like(postures)
+    """Radians (frames, angles) to add to postures, before those are held to their limits."""
+    skeleton, turns = stance.character.skeleton, np.zeros_like(postures)
+    looks = partial(_looks, stance, attempts, len(postures))
     chain = skeleton.chain_to("r_eyeball_joint", "l_eyeball_joint")
 
     def bearings(places: np.ndarray) -> np.ndarray:
@@ -33,20 +36,24 @@ def turn_head(stance: Stance, postures: np.ndarray, attempts: list[Attempt]) -> 
 
     neck = skeleton.indices(["neck_rotation", "neck_flexion"])
     turns[:, neck] = _smoothed(
-        np.clip(HEAD_SHARE * bearings(looks), *NECK_RANGE * stance.limits[neck].T), HEAD_SMOOTHING
+        np.clip(HEAD_SHARE * bearings(looks(LEAD)), *NECK_RANGE * stance.limits[neck].T), HEAD_SMOOTHING
     )
+    leftwards, downwards = _smoothed(bearings(looks(LEAD + EYES_AHEAD)), EYE_SMOOTHING).T
+    eyes = {"r_eye_adduction": leftwards, "l_eye_adduction": -leftwards}
+    eyes |= {"r_eye_depression": downwards, "l_eye_depression": downwards}
+    turns[:, skeleton.indices(eyes)] = np.column_stack(list(eyes.values()))
     return turns
 
 
-def _looks(stance: Stance, attempts: list[Attempt], count: int) -> np.ndarray:
-    """The place (frames, 3) that is looked at. The newest action has the eyes."""
+def _looks(stance: Stance, attempts: list[Attempt], count: int, lead: float) -> np.ndarray:
+    """The place (frames, 3) that is looked at, so many seconds ahead. The newest action has the eyes."""
     looks = np.tile(apply(stance.root, IDLE_LOOK), (count, 1))
     for attempt in sorted(attempts, key=lambda attempt: attempt.step.start):
         step, (course, plans) = attempt.step, attempt.strokes[0]
-        watched = step.end if step.action.moves else min(step.end, step.contact + LINGER)  # a control is worked by feel
-        frames = np.arange(max(frame_at(step.start - LEAD), 0), min(frame_at(watched + LINGER), count))
+        watched = step.end if step.action.moves else min(step.end, step.contact + LINGER)  # controls go by feel
+        frames = np.arange(max(frame_at(step.start - lead), 0), min(frame_at(watched + LINGER), count))
         places = np.mean([apply(course.poses @ plan.holds, plan.grips[0].centre) for plan in plans], axis=0)
-        looks[frames] = places[np.clip(frames + frame_at(LEAD) - course.first, 0, len(places) - 1)]
+        looks[frames] = places[np.clip(frames + frame_at(lead) - course.first, 0, len(places) - 1)]
     return looks
 
 

@@ -1,0 +1,33 @@
+"""Times a bent path anew, so that it is travelled with one peak of speed."""
+
+import numpy as np
+from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.ndimage import gaussian_filter1d
+
+from actioncap.geometry.transforms import angle_between, minimum_jerk, poses_from_rows, rows_from_poses
+
+# The phases at which a path is measured.
+FINELY = np.linspace(0, 1, 120)
+# A turn counts as the way that it takes a point so many metres out.
+TURNING = 0.08
+# This share of the old timing is kept, so that a sharp corner is still taken slowly.
+KEPT = 0.15
+
+
+def paced(poses: np.ndarray, progress: np.ndarray) -> np.ndarray:
+    """The phases at which a path, given by its poses at `FINELY`, has gone each share of its way."""
+    steps = np.linalg.norm(np.diff(poses[:, :3, 3], axis=0), axis=1)
+    gone = np.append(0, np.cumsum(np.hypot(steps, TURNING * angle_between(poses[1:], poses[:-1]))))
+    gone += (KEPT * gone[-1] + 0.001) * minimum_jerk(FINELY)
+    return np.clip(PchipInterpolator(gone / gone[-1], FINELY)(progress), 0, 1)
+
+
+def evened(poses: np.ndarray, rounding: float = 0.0) -> np.ndarray:
+    """The same way (n, 4, 4) with one peak of speed, and its corners rounded over a share of its length."""
+    phases = np.linspace(0, 1, len(poses))
+    curve = CubicSpline(phases, rows_from_poses(poses), bc_type="clamped")
+    if rounding:
+        rows, count = curve(paced(poses_from_rows(curve(FINELY)), FINELY)), len(FINELY)
+        mirrored = np.pad(rows, ((count, count), (0, 0)), "reflect", reflect_type="odd")  # so that the ends stay
+        curve = CubicSpline(FINELY, gaussian_filter1d(mirrored, rounding * count, axis=0)[count:-count])
+    return poses_from_rows(curve(paced(poses_from_rows(curve(FINELY)), minimum_jerk(phases))))
