@@ -22,6 +22,7 @@ from actioncap.replay.planner import INERTIA
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
+from benchmarks import synthesis
 from benchmarks.figure import Figure, at_least, at_most, baseline
 from benchmarks.rival_ik import Robot
 
@@ -45,6 +46,7 @@ class _OneJointSpine(Character):
 
 def run(data: Path) -> Iterator[Figure]:
     yield from race(POSTURES, REPEATS)
+    yield from synthesis.run(data)
 
 
 def race(postures: int, repeats: int) -> Iterator[Figure]:
