@@ -93,7 +93,7 @@ class _Scheduler:
             holds = all(self._held.get(side) == piece.id for side in sides)
             way = _distance(hand_at, self._place(item, piece))
             again = len(self.steps) > first and self.steps[-1].piece is piece and not handling(item, piece).press
-            reaching = max(durations.reaching(way, _width(item, piece)), durations.REGRIP * again)
+            reaching = max(durations.reaching(way, _width(item, piece)), durations.RETAKE * again)
             reach = _given(item.reach_duration, 0.0 if holds else reaching)
             end = _checked(time + reach + _given(item.interaction_duration, self._perform(item, piece)), item.where)
             self.steps.append(Step(len(self.steps), item, unit.hands, piece, time, time + reach, end))

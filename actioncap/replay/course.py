@@ -16,7 +16,7 @@ from actioncap.scene.support import SINKING, settled
 # A grip is tried at so many poses of its piece, at most.
 POSES_TRIED = 7
 # Letting go and gripping again takes so many times as long as a stroke, since the hand also turns back.
-REGRIP_SHARE = 1.4
+REGRIP_SHARE = 1.2
 # The turns that are tried for one grip, in radians, when the whole turn is too much for the wrist.
 STROKES = np.radians([130, 90, 60, 35])
 

@@ -8,15 +8,16 @@ from actioncap.geometry.transforms import angle_between, minimum_jerk, poses_fro
 
 # The phases at which a path is measured.
 FINELY = np.linspace(0, 1, 120)
-# A turn counts as the way that it takes a point so many metres out.
-TURNING = 0.08
+# A turn of the whole, and one of a finger's joint, count as the way that they take a point so many metres out.
+TURNING, FINGERING = 0.08, 0.03
 # This share of the old timing is kept, so that a sharp corner is still taken slowly.
 KEPT = 0.15
 
 
-def paced(poses: np.ndarray, progress: np.ndarray) -> np.ndarray:
-    """The phases at which a path, given by its poses at `FINELY`, has gone each share of its way."""
-    steps = np.linalg.norm(np.diff(poses[:, :3, 3], axis=0), axis=1)
+def paced(poses: np.ndarray, progress: np.ndarray, fingers: np.ndarray | None = None) -> np.ndarray:
+    """The phases at which a path has gone each share of its way, from its poses and the fingers' angles at `FINELY`."""
+    places = poses[:, :3, 3] if fingers is None else np.hstack([poses[:, :3, 3], FINGERING * fingers])
+    steps = np.linalg.norm(np.diff(places, axis=0), axis=1)
     gone = np.append(0, np.cumsum(np.hypot(steps, TURNING * angle_between(poses[1:], poses[:-1]))))
     gone += (KEPT * gone[-1] + 0.001) * minimum_jerk(FINELY)
     return np.clip(PchipInterpolator(gone / gone[-1], FINELY)(progress), 0, 1)

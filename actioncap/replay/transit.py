@@ -9,6 +9,7 @@ from actioncap.replay.behaviours.fingers import grasp_close, grasp_open
 from actioncap.replay.behaviours.trajectory import PHASES, follow_trajectory
 from actioncap.replay.bending import bump
 from actioncap.replay.manner import Manner
+from actioncap.replay.pacing import FINELY, paced
 from actioncap.replay.steering import Steering
 from actioncap.replay.track import Clip, Key
 from actioncap.replay.ways import modelled_way, recorded_fingers, recorded_way
@@ -43,8 +44,15 @@ def transit(
         way = modelled_way(start, end, steering, manner, random)
     sampled = np.interp(PHASES, [0, 1], travelling)
     moments = frames[np.round(sampled * (len(frames) - 1)).astype(int)]
-    arm = follow_trajectory(steering, start, end, way, fingers(sampled), moments)
-    postures = arm(np.interp(phases, travelling, [0, 1]))
+    arm = follow_trajectory(steering, start, end, way.path, fingers(sampled), moments)
+
+    # The fingers keep in step with the arm, as they were when its way was cleared.
+    travel = np.interp(phases, travelling, [0, 1])
+    if way.progress:
+        wrists = steering.bulk.frames(arm(FINELY))[:, steering.wrist]
+        paces = paced(wrists, way.progress(travel), fingers(np.interp(FINELY, [0, 1], travelling)))
+        phases, travel = phases + (paces - travel) * np.ptp(travelling), paces
+    postures = arm(travel)
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)

@@ -1,14 +1,16 @@
 """The way that a free wrist would go with nothing in it: as the reach model has it, or as it was recorded."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 
-from actioncap.geometry.transforms import Z, minimum_jerk, rotation_about
+from actioncap.geometry.transforms import Z, apply, minimum_jerk, rotation_about
 from actioncap.recording.excerpt import Excerpt
-from actioncap.replay.behaviours.trajectory import PHASES, Way, swing
+from actioncap.replay.behaviours.trajectory import PHASES, swing
 from actioncap.replay.bending import bump
 from actioncap.replay.manner import Manner
 from actioncap.replay.pacing import FINELY
@@ -16,13 +18,18 @@ from actioncap.replay.rest import HANGING
 from actioncap.replay.steering import Steering
 from actioncap.replay.track import Key
 
-# A hand with less than this far to go, in metres, backs off by that much less.
-SHORT_WAY = 0.15
+# A hand that has less than this far to go with any part, in metres, backs off by that much less.
+SHORT_WAY = 0.06
 # The phases at which it stands furthest off the key that it leaves, and the one that it comes to.
 STANDING_OFF = (0.33, 0.67)
 # A recording is smoothed over this share of its length. Its fingers take over from the start's within the second
 # share, and give way to the grasp within the third.
 JITTER, TAKING_OVER, GIVING_WAY = 0.02, 0.3, 0.15
+
+
+class Way(NamedTuple):
+    path: np.ndarray  # (n, 3) of the wrist, at `PHASES`
+    progress: Callable[[np.ndarray], np.ndarray] | None  # the share gone by each phase, to be kept however it is bent
 
 
 def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, random: np.random.Generator) -> Way:
@@ -37,8 +44,10 @@ def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, rando
     if swinging.any():
         swung = steering.bulk.frames(swing(start, end, PHASES))[:, steering.wrist, :3, 3]
         path += swinging[:, None] * (swung - model.path(here, there, steering.side, PHASES))
+    before, after = (apply(key.wrist, steering.flesh.centres(key.angles)) for key in (start, end))
+    backing_off = min(np.linalg.norm(after - before, axis=1).max() / SHORT_WAY, 1.0)
     for key, phase in zip((start, end), STANDING_OFF, strict=True):
-        path -= min(length / SHORT_WAY, 1.0) * np.outer(bump(PHASES, phase), key.approach)
+        path -= backing_off * np.outer(bump(PHASES, phase), key.approach)
     return Way(path, PchipInterpolator(FINELY, gone))
 
 
@@ -46,7 +55,7 @@ def recorded_way(excerpt: Excerpt, start: Key, end: Key) -> Way:
     """Turned about the vertical to the new heading, and stretched along its length to the new ends."""
     path, way = _resampled(excerpt.wrists[:, :3, 3], PHASES), end.wrist[:3, 3] - start.wrist[:3, 3]
     path -= path[0]
-    turn = complex(*way[:2]) * complex(*path[-1, :2]).conjugate() + (SHORT_WAY / 3) ** 2  # a steep way has no heading
+    turn = complex(*way[:2]) * complex(*path[-1, :2]).conjugate() + SHORT_WAY**2  # a steep way has no heading
     path = path @ rotation_about(Z, float(np.angle(turn))).T
     return Way(start.wrist[:3, 3] + path + np.outer(_gone(path, PHASES), way - path[-1]), None)
 
