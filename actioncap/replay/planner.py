@@ -15,10 +15,12 @@ from actioncap.replay.course import Course
 from actioncap.replay.grasp.chooser import Chooser
 from actioncap.replay.grasp.errand import errand_of
 from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.leaving import with_way_out
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.plan import Plan, blended, changes_of, levers_for
 from actioncap.replay.rest import resting_key
+from actioncap.replay.solids import Solid
 from actioncap.replay.stage import Obstacle, Stage, frame_at
 from actioncap.replay.steering import CREEP, Steering
 from actioncap.replay.track import Clip, Key, Track
@@ -113,14 +115,14 @@ class HandPlanner:
     def commit(self, step: Step, course: Course, plan: Plan, frames: int, *, regrip: bool) -> None:
         """Put the reach and so many frames of a plan in the track. With none, the hand stops short."""
         if not plan.kept:
-            key = self._key_for(plan.grips[0], plan.postures[0], has_hold=plan.followed > 0)
+            key = self._key_for(step, course, plan, 0)
             first, self._sets_out = course.reach if self._sets_out is None else self._sets_out, None
             self._go_to(key, first, course.first, step, is_reach=not regrip)
         if frames:
             postures, exact = plan.postures[:frames], np.ones(frames)
             clip = Clip(self._wrists(postures), plan.angles[:frames], postures, EXACT * exact, LEVER * exact)
             self.track.splice(course.first, clip)
-            self._key = self._key_for(plan.grips[-1], postures[-1], has_hold=True)
+            self._key = self._key_for(step, course, plan, frames - 1)
         self._kept = plan.grips[-1] if frames else None
 
     def finish(self, step: Step, last: int) -> None:
@@ -142,10 +144,14 @@ class HandPlanner:
     def _wrists(self, postures: np.ndarray) -> np.ndarray:
         return self._arms.frames(postures, f"{self._side[0]}_wrist")
 
-    def _key_for(self, grip: Grip, posture: np.ndarray, has_hold: bool) -> Key:
-        wrist = self._wrists(posture)
+    def _key_for(self, step: Step, course: Course, plan: Plan, index: int) -> Key:
+        """At one frame of a course. A hand that never gets hold stays open."""
+        grip, posture, frames = plan.grips[-1 if index else 0], plan.postures[index], course.frames[index, None]
+        wrist, piece = self._wrists(posture), Solid(step.piece.id, step.piece.shape, course.poses[index, None])
+        if not plan.press:
+            grip = with_way_out(grip, self._chooser.flesh, wrist, [piece, *self._stage.solids(frames, piece.name)])
         approach = STAND_OFF * wrist[:3, :3] @ grip.approach
-        return Key(wrist, grip.angles if has_hold else grip.opened, grip.opened, approach, posture)
+        return Key(wrist, plan.angles[index] if plan.followed else grip.opened, grip.opened, approach, posture)
 
     def _go_to(self, key: Key, first: int, last: int, step: Step, *, is_reach: bool) -> None:
         first = min(first, max(last - 1, 0))
