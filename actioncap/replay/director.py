@@ -21,6 +21,8 @@ from actioncap.scene.support import embedded_in
 
 # No wrist turns a thing further than this in one grip, in radians, so that is not tried.
 MOST_IN_ONE_GRIP = math.radians(150)
+# A turn that is rougher than this has wrenched the arm against its limits, so more grips are tried.
+SMOOTH = math.radians(6)
 # The corners of a default carry are rounded over this share of its length.
 ROUNDING = 0.09
 
@@ -36,7 +38,7 @@ def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> At
     trials = []
     for courses in ways:
         trials.append(_rehearse(step, courses, hands))
-        if trials[-1][-1].is_complete or not trials[-1][0].followed:
+        if (trials[-1][-1].is_complete and _roughness(trials[-1]) < SMOOTH) or not trials[-1][0].followed:
             break
     strokes = [_steered(step, stroke, hands) for stroke in max(trials, key=_progress)]
 
@@ -87,5 +89,12 @@ def _retraced(stroke: Stroke, poses: np.ndarray, hands: list[HandPlanner]) -> St
 
 
 def _progress(strokes: list[Stroke]) -> tuple[bool, float]:
-    last = strokes[-1]
-    return last.is_complete, sum(stroke.course.turned[max(stroke.followed - 1, 0)] for stroke in strokes)
+    if strokes[-1].is_complete:
+        return True, -_roughness(strokes)
+    return False, sum(stroke.course.turned[max(stroke.followed - 1, 0)] for stroke in strokes)
+
+
+def _roughness(strokes: list[Stroke]) -> float:
+    """The most, in radians, by which any joint's turn in a frame differs from that in the frame before."""
+    plans = (plan for stroke in strokes for plan in stroke.plans)
+    return max(float(np.abs(np.diff(plan.postures, 2, axis=0)).max(initial=0.0)) for plan in plans)
