@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
-from actioncap.geometry.transforms import angle_between
+from actioncap.geometry.transforms import angle_between, minimum_jerk
 from actioncap.replay.attempt import Attempt, Stroke
 from actioncap.replay.carry import Bearer, detour
 from actioncap.replay.course import Course, kept_down, whole_course, with_regrips
@@ -96,5 +97,9 @@ def _progress(strokes: list[Stroke]) -> tuple[bool, float]:
 
 def _roughness(strokes: list[Stroke]) -> float:
     """The most, in radians, by which any joint's turn in a frame differs from that in the frame before."""
-    plans = (plan for stroke in strokes for plan in stroke.plans)
-    return max(float(np.abs(np.diff(plan.postures, 2, axis=0)).max(initial=0.0)) for plan in plans)
+    changes = [np.diff(plan.postures, 2, axis=0) for stroke in strokes for plan in stroke.plans]
+    for before, after in pairwise(strokes):
+        shares = np.diff(minimum_jerk(np.linspace(-1, 2, 3 * (after.course.first - before.course.last) + 1)), 2)
+        for old, new in zip(before.plans, after.plans, strict=True):
+            changes.append(np.outer(shares, new.postures[0] - old.postures[-1]))
+    return max(float(np.abs(change).max(initial=0.0)) for change in changes)

@@ -48,11 +48,12 @@ def transit(
 
     # The fingers keep in step with the arm, as they were when its way was cleared.
     travel = np.interp(phases, travelling, [0, 1])
-    if way.progress:
-        wrists = steering.bulk.frames(arm(FINELY))[:, steering.wrist]
-        paces = paced(wrists, way.progress(travel), fingers(np.interp(FINELY, [0, 1], travelling)))
-        phases, travel = phases + (paces - travel) * np.ptp(travelling), paces
-    postures = arm(travel)
+    wrists, shapes = (
+        steering.bulk.frames(arm(FINELY))[:, steering.wrist],
+        fingers(np.interp(FINELY, [0, 1], travelling)),
+    )
+    paces = paced(wrists, way.progress(travel), shapes)
+    postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)

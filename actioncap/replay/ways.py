@@ -29,7 +29,7 @@ JITTER, TAKING_OVER, GIVING_WAY = 0.02, 0.3, 0.15
 
 class Way(NamedTuple):
     path: np.ndarray  # (n, 3) of the wrist, at `PHASES`
-    progress: Callable[[np.ndarray], np.ndarray] | None  # the share gone by each phase, to be kept however it is bent
+    progress: Callable[[np.ndarray], np.ndarray]  # the share gone by each phase, to be kept however it is bent
 
 
 def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, random: np.random.Generator) -> Way:
@@ -57,7 +57,8 @@ def recorded_way(excerpt: Excerpt, start: Key, end: Key) -> Way:
     path -= path[0]
     turn = complex(*way[:2]) * complex(*path[-1, :2]).conjugate() + SHORT_WAY**2  # a steep way has no heading
     path = path @ rotation_about(Z, float(np.angle(turn))).T
-    return Way(start.wrist[:3, 3] + path + np.outer(_gone(path, PHASES), way - path[-1]), None)
+    path += start.wrist[:3, 3] + np.outer(_gone(path, PHASES), way - path[-1])
+    return Way(path, PchipInterpolator([-1, *PHASES, 2], [0, *_gone(path, PHASES), 1]))  # at rest at both ends
 
 
 def recorded_fingers(excerpt: Excerpt, modelled: np.ndarray, phases: np.ndarray) -> np.ndarray:
