@@ -10,9 +10,9 @@ from actioncap.actions.path import fall_path
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import invert, minimum_jerk
-from actioncap.replay.collisions import Inspector
 from actioncap.replay.course import Course
 from actioncap.replay.miss import AT_ENDS, LEVER, ON_THE_WAY, Miss
+from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.plan import Plan
 from actioncap.replay.reel import Reel
 from actioncap.replay.stage import FRAME_RATE, Stage

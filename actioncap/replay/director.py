@@ -13,9 +13,9 @@ from actioncap.actions.timeline import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import angle_between, minimum_jerk
 from actioncap.replay.attempt import Attempt, Stroke
-from actioncap.replay.carry import Bearer, detour
+from actioncap.replay.behaviours.pacing import evened
 from actioncap.replay.course import Course, kept_down, whole_course, with_regrips
-from actioncap.replay.pacing import evened
+from actioncap.replay.obstacles.carry import Bearer, detour
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage
 from actioncap.scene.support import embedded_in

@@ -13,10 +13,10 @@ from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.behaviours.gaze import turn_head
 from actioncap.replay.behaviours.idle import idle_motion
-from actioncap.replay.bulk import Bulk
-from actioncap.replay.collisions import Inspector
 from actioncap.replay.director import direct
 from actioncap.replay.manner import Manner
+from actioncap.replay.obstacles.bulk import Bulk
+from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.reel import Reel
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
@@ -67,10 +67,8 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     for attempt in attempts:
         attempt.enact(stage, wrists)
     inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
-    results = sorted(
-        (attempt.judge(character.name, wrists, inspector) for attempt in attempts), key=attrgetter("index")
-    )
-    return Motion(character, scene, stance.root, postures, stage.tracks, results)
+    results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
+    return Motion(character, scene, stance.root, postures, stage.tracks, sorted(results, key=attrgetter("index")))
 
 
 def _length(timeline: Timeline) -> float:

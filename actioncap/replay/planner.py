@@ -10,21 +10,21 @@ from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.replay.arms import EXACT, LEVER, Arms
-from actioncap.replay.bulk import Bulk
+from actioncap.replay.behaviours.transit import transit
 from actioncap.replay.course import Course
 from actioncap.replay.grasp.chooser import Chooser
 from actioncap.replay.grasp.errand import errand_of
 from actioncap.replay.grasp.grip import Grip
-from actioncap.replay.leaving import with_way_out
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
+from actioncap.replay.obstacles.bulk import Bulk
+from actioncap.replay.obstacles.leaving import with_way_out
+from actioncap.replay.obstacles.solids import Solid
+from actioncap.replay.obstacles.steering import CREEP, Steering
 from actioncap.replay.plan import Plan, blended, changes_of, levers_for
 from actioncap.replay.rest import resting_key
-from actioncap.replay.solids import Solid
 from actioncap.replay.stage import Obstacle, Stage, frame_at
-from actioncap.replay.steering import CREEP, Steering
 from actioncap.replay.track import Clip, Key, Track
-from actioncap.replay.transit import transit
 
 # How far out a hand lines up with its approach, in metres.
 STAND_OFF = 0.03
@@ -44,8 +44,9 @@ class HandPlanner:
         self._side, self._arms, self._stage, self._manner = side, Arms(bulk.stance, side), stage, manner
         self._chooser = Chooser(self._arms, side, manner)
         self.steering = Steering(self._arms, self._chooser.flesh, bulk, stage, tracks)
-        self._key = self.rest = resting_key(self.steering, steps)
-        self.track = tracks[side] = Track(self.rest, stage.frames)
+        self._key = self._rest = resting_key(self.steering, steps)
+        self.track = tracks[side] = Track(self._rest, stage.frames)
+        # A grasp that would put the elbow in the belly is a poor one.
         self._trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
         own = [step for step in steps if side in sides_of(step.hands)]
         self._going_on = {
@@ -97,10 +98,8 @@ class HandPlanner:
             if postures is plan.postures:
                 break
             spared = self._with(postures, trial, course)
-            if (
-                spared.followed >= plan.followed
-                and (self.keeps_to(spared, course) >= self.keeps_to(plan, course)).all()
-            ):
+            strays = self.keeps_to(plan, course) & ~self.keeps_to(spared, course)
+            if spared.followed >= plan.followed and not strays.any():
                 return spared
         return plan
 
@@ -108,9 +107,6 @@ class HandPlanner:
         """For each frame, whether the hand is as near to its place as it has to be."""
         miss = self._miss(plan, course)
         return miss.within(AT_ENDS) | (miss.within(ON_THE_WAY) & plan.is_slack & (plan.levers < LEVER))
-
-    def _miss(self, plan: Plan, course: Course) -> Miss:
-        return plan.miss(self._wrists(plan.postures), course.poses)
 
     def commit(self, step: Step, course: Course, plan: Plan, frames: int, *, regrip: bool) -> None:
         """Put the reach and so many frames of a plan in the track. With none, the hand stops short."""
@@ -120,7 +116,7 @@ class HandPlanner:
             self._go_to(key, first, course.first, step, is_reach=not regrip)
         if frames:
             postures, exact = plan.postures[:frames], np.ones(frames)
-            clip = Clip(self._wrists(postures), plan.angles[:frames], postures, EXACT * exact, LEVER * exact)
+            clip = Clip(self.steering.wrists(postures), plan.angles[:frames], postures, EXACT * exact, LEVER * exact)
             self.track.splice(course.first, clip)
             self._key = self._key_for(step, course, plan, frames - 1)
         self._kept = plan.grips[-1] if frames else None
@@ -132,7 +128,7 @@ class HandPlanner:
             if step.index in self._going_on:
                 self._sets_out = last
             elif step.relax:
-                self._go_to(self.rest, last, frame_at(step.end + step.relax), step, is_reach=False)
+                self._go_to(self._rest, last, frame_at(step.end + step.relax), step, is_reach=False)
 
     def _with(self, postures: np.ndarray, plan: Plan, course: Course) -> Plan:
         miss = self._miss(plan := replace(plan, postures=postures), course)
@@ -141,15 +137,15 @@ class HandPlanner:
         on_it[0] = miss.within(AT_ENDS)[0] and not plan.too_large
         return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
 
-    def _wrists(self, postures: np.ndarray) -> np.ndarray:
-        return self._arms.frames(postures, f"{self._side[0]}_wrist")
+    def _miss(self, plan: Plan, course: Course) -> Miss:
+        return plan.miss(self.steering.wrists(plan.postures), course.poses)
 
     def _key_for(self, step: Step, course: Course, plan: Plan, index: int) -> Key:
         """At one frame of a course. A hand that never gets hold stays open."""
         grip, posture, frames = plan.grips[-1 if index else 0], plan.postures[index], course.frames[index, None]
-        wrist, piece = self._wrists(posture), Solid(step.piece.id, step.piece.shape, course.poses[index, None])
+        wrist, piece = self.steering.wrists(posture), Solid(step.piece.id, step.piece.shape, course.poses[index, None])
         if not plan.press:
-            grip = with_way_out(grip, self._chooser.flesh, wrist, [piece, *self._stage.solids(frames, piece.name)])
+            grip = with_way_out(grip, self.steering.flesh, wrist, [piece, *self._stage.solids(frames, piece.name)])
         approach = STAND_OFF * wrist[:3, :3] @ grip.approach
         return Key(wrist, plan.angles[index] if plan.followed else grip.opened, grip.opened, approach, posture)
 

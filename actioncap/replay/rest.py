@@ -14,9 +14,9 @@ from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_from_rpy
 from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.replay.arms import Aim
-from actioncap.replay.bulk import CORE
-from actioncap.replay.solids import Solid, Spheres
-from actioncap.replay.steering import Steering
+from actioncap.replay.obstacles.bulk import CORE
+from actioncap.replay.obstacles.solids import Solid, Spheres
+from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.track import Key
 from actioncap.scene.model import Scene
 from actioncap.scene.support import heights_below

@@ -6,8 +6,8 @@ import numpy as np
 
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import invert
+from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.reel import Reel
-from actioncap.replay.solids import Solid
 from actioncap.scene.model import Scene, SceneObject
 
 FRAME_RATE = 30

@@ -5,5 +5,6 @@ grasp open, grasp close `fingers.grasp_open`, `grasp_close` a hand
 turn head               `gaze.turn_head`                    the neck and the eyes
 idle motion             `idle.idle_motion`                  added to the trunk, the shoulders and the neck
 
-`transit` combines the first three into a reach, and `motion.perform` lays the other two over the whole task.
+`transit` combines the first three into a reach, along one of the `ways` and timed by `pacing`. `motion.perform` lays
+the other two over the whole task.
 """

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from actioncap.geometry.transforms import Z, minimum_jerk, unit
-from actioncap.replay.bending import Spline, Tethers, bump
-from actioncap.replay.solids import Spheres
-from actioncap.replay.steering import Steering
+from actioncap.replay.obstacles.bending import Spline, Tethers, bump
+from actioncap.replay.obstacles.solids import Spheres
+from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.track import Key
 
 # The phases at which a movement is looked at, closest together where it is fast, and the knots of its bend.

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from actioncap.body.flesh import Flesh
-from actioncap.body.hand import Side, lateral_sign
+from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.replay.arms import Aim, Arms
-from actioncap.replay.bending import Bending, Spline, Tethers
-from actioncap.replay.bulk import CORE, UPPER_BODY, Bulk, limb
-from actioncap.replay.room import Room, is_clear, rooms_for
-from actioncap.replay.solids import Spheres, near
+from actioncap.replay.obstacles.bending import Bending, Spline, Tethers
+from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY, Bulk, limb
+from actioncap.replay.obstacles.room import Room, is_clear, rooms_for
+from actioncap.replay.obstacles.solids import Solid, Spheres, near
 from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
 
@@ -40,8 +40,16 @@ class Steering:
         self.elbow, self.wrist = map(bulk.bone, limb(self.side)[1:])
         self.upper_arm, self.forearm = map(bulk.spheres, limb(self.side)[:2])
 
+    def wrists(self, postures: np.ndarray) -> np.ndarray:
+        return self.arms.frames(postures, f"{self.side[0]}_wrist")
+
     def hand(self, fingers: np.ndarray) -> Spheres:
         return Spheres.on(self.wrist, self.flesh.centres(fingers), self.flesh.spheres.radii)
+
+    def other_arm(self, frames: np.ndarray) -> list[Solid]:
+        """Its forearm and palm."""
+        (other,) = set(SIDES) - {self.side}
+        return self.bulk.solids(limb(other)[1:], self._tracks[other].postures.at(frames))
 
     def bent(self, postures: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """Postures (n, angles) with offsets (n, the arm's angles), within the joints' limits."""
@@ -60,13 +68,7 @@ class Steering:
         """The spheres of an arm whose hand is on its way, and what they want of everything near."""
         spheres = Spheres.joined([self.upper_arm, self.forearm, self.hand(fingers)], len(postures))
         centres = spheres.centres(self.bulk.frames(postures))
-        others = [
-            solid
-            for side, track in self._tracks.items()
-            if side != self.side
-            for solid in self.bulk.solids(limb(side)[1:], track.postures.at(frames))
-        ]
-        things = near(self.stage.solids(frames) + others, centres, SCOPE)
+        things = near(self.stage.solids(frames) + self.other_arm(frames), centres, SCOPE)
         body = near(self.bulk.solids(CORE, postures), centres, SCOPE)
         rooms = rooms_for(things + body, centres, spheres.radii, BERTH, FLARE, np.array([0, len(postures) - 1]))
         return spheres, rooms[: len(things)] + list(map(self._in_body, rooms[len(things) :]))

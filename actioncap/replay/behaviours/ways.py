@@ -10,12 +10,12 @@ from scipy.ndimage import gaussian_filter1d
 
 from actioncap.geometry.transforms import Z, apply, minimum_jerk, rotation_about
 from actioncap.recording.excerpt import Excerpt
+from actioncap.replay.behaviours.pacing import FINELY
 from actioncap.replay.behaviours.trajectory import PHASES, swing
-from actioncap.replay.bending import bump
 from actioncap.replay.manner import Manner
-from actioncap.replay.pacing import FINELY
+from actioncap.replay.obstacles.bending import bump
+from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.rest import HANGING
-from actioncap.replay.steering import Steering
 from actioncap.replay.track import Key
 
 # A hand that has less than this far to go with any part, in metres, backs off by that much less.
@@ -42,7 +42,7 @@ def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, rando
     hanging = (1 - shares) * (start.tolerance == HANGING) + shares * (end.tolerance == HANGING)
     swinging = np.maximum(hanging, np.interp(length, model.lengths[1] * np.array([1.0, 1.5]), [0.0, 1.0]))
     if swinging.any():
-        swung = steering.bulk.frames(swing(start, end, PHASES))[:, steering.wrist, :3, 3]
+        swung = steering.wrists(swing(start, end, PHASES))[:, :3, 3]
         path += swinging[:, None] * (swung - model.path(here, there, steering.side, PHASES))
     before, after = (apply(key.wrist, steering.flesh.centres(key.angles)) for key in (start, end))
     backing_off = min(np.linalg.norm(after - before, axis=1).max() / SHORT_WAY, 1.0)

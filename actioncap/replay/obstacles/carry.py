@@ -8,12 +8,12 @@ import numpy as np
 
 from actioncap.actions.timeline import Step
 from actioncap.geometry.transforms import Z, make_pose, unit
-from actioncap.replay.bending import Bending, Spline, Tethers, bump
-from actioncap.replay.bulk import CORE
 from actioncap.replay.course import Course
-from actioncap.replay.room import Room, is_clear, rooms_for
-from actioncap.replay.solids import Solid, Spheres, filling, near
-from actioncap.replay.steering import FLESH, Steering
+from actioncap.replay.obstacles.bending import Bending, Spline, Tethers, bump
+from actioncap.replay.obstacles.bulk import CORE
+from actioncap.replay.obstacles.room import Room, is_clear, rooms_for
+from actioncap.replay.obstacles.solids import Solid, Spheres, filling, near
+from actioncap.replay.obstacles.steering import FLESH, Steering
 
 SPHERES_IN_AN_OBJECT = 32
 # The room that a carry likes, and how much of it for each metre from where the object is bound to be.
@@ -51,7 +51,8 @@ def detour(course: Course, step: Step, bearers: Sequence[Bearer]) -> np.ndarray 
     def rooms_in(solids: list[Solid]) -> list[Room]:
         return rooms_for(near(solids, centres, max(DETOURS)), centres, spheres.radii, BERTH, FLARE * lifted, anchors)
 
-    rooms = rooms_in(steering.stage.solids(course.first + samples, step.piece.id))
+    frames = course.first + samples
+    rooms = rooms_in(steering.stage.solids(frames, step.piece.id) + steering.other_arm(frames) * (len(bearers) == 1))
     for room in rooms_in(steering.bulk.solids(CORE, bearers[0].postures[samples])):
         rooms.append(Room(room.solid, np.where(is_forearm, np.minimum(room.wanted, -FLESH), room.wanted)))
     # A way that the task spells out is changed only for a real overlap.

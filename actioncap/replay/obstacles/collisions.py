@@ -9,11 +9,11 @@ from actioncap.actions.model import sides_of
 from actioncap.actions.timeline import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply
-from actioncap.replay.bulk import CORE, UPPER_BODY
-from actioncap.replay.carry import SPHERES_IN_AN_OBJECT
-from actioncap.replay.solids import Solid, Spheres, filling, near
+from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY
+from actioncap.replay.obstacles.carry import SPHERES_IN_AN_OBJECT
+from actioncap.replay.obstacles.solids import Solid, Spheres, filling, near
+from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.stage import Stage
-from actioncap.replay.steering import Steering
 
 # An overlap is a collision beyond these: flesh and upholstery give, and the shapes are rough.
 GIVE = {"object": 0.01, "hand": 0.015, "forearm": 0.025, "upper arm": 0.035, "head": 0.02, "chest": 0.05, "belly": 0.06}
@@ -97,7 +97,7 @@ class Inspector:
         frames = np.arange(first, last + 1)
         gone = (frames - first) / EVERY
         for arm in (self._arms[side] for side in sides_of(step.hands)):
-            wrists = arm.arms.frames(self._postures[frames], f"{arm.side[0]}_wrist")
+            wrists = arm.wrists(self._postures[frames])
             ends = apply(wrists[:, None], arm.flesh.hand.length * np.eye(3))
             gone[1:] += np.cumsum(np.linalg.norm(np.diff(ends, axis=0), axis=-1).max(axis=1)) / STRIDE
         return np.union1d(frames[np.unique(gone.astype(int), return_index=True)[1]], last)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actioncap.replay.solids import Solid
+from actioncap.replay.obstacles.solids import Solid
 
 # A want of room up to this is not worth a bend, and an overlap beyond it means that a bend has failed.
 SLIGHT = 0.005

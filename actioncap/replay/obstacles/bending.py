@@ -13,9 +13,9 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg import cho_factor, cho_solve
 
-from actioncap.replay.probing import add_pushes
-from actioncap.replay.room import SLIGHT, Room
-from actioncap.replay.solids import Spheres
+from actioncap.replay.obstacles.probing import add_pushes
+from actioncap.replay.obstacles.room import SLIGHT, Room
+from actioncap.replay.obstacles.solids import Spheres
 
 # The want of room, in metres, that costs one standard deviation; less than this share of a berth is an overlap.
 FIRMNESS, SCANT = 0.002, 0.3

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import apply
-from actioncap.replay.probing import probe
+from actioncap.replay.obstacles.probing import probe
 
 # A shape is probed for room on a grid with so many points each way.
 GRID = 7

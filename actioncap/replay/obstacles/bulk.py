@@ -12,9 +12,9 @@ from actioncap.body.skin import fit_skin
 from actioncap.geometry.mesh import face_normals
 from actioncap.geometry.shape import Shape, spread_directions
 from actioncap.geometry.transforms import apply, invert
-from actioncap.replay.bending import Mechanism
-from actioncap.replay.probing import pose_with_twists
-from actioncap.replay.solids import Solid, Spheres, filling
+from actioncap.replay.obstacles.bending import Mechanism
+from actioncap.replay.obstacles.probing import pose_with_twists
+from actioncap.replay.obstacles.solids import Solid, Spheres, filling
 from actioncap.replay.stance import Stance
 
 # The bones whose skin makes each part. The first carries it.

@@ -6,13 +6,13 @@ from actioncap.geometry.transforms import minimum_jerk
 from actioncap.recording.excerpt import Excerpt
 from actioncap.replay.arms import LEVER
 from actioncap.replay.behaviours.fingers import grasp_close, grasp_open
+from actioncap.replay.behaviours.pacing import FINELY, paced
 from actioncap.replay.behaviours.trajectory import PHASES, follow_trajectory
-from actioncap.replay.bending import bump
+from actioncap.replay.behaviours.ways import modelled_way, recorded_fingers, recorded_way
 from actioncap.replay.manner import Manner
-from actioncap.replay.pacing import FINELY, paced
-from actioncap.replay.steering import Steering
+from actioncap.replay.obstacles.bending import bump
+from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.track import Clip, Key
-from actioncap.replay.ways import modelled_way, recorded_fingers, recorded_way
 
 # Shares of the time: the wrist waits for fingers that have to let go, and arrives before those that have to close.
 DEPARTURE, ARRIVAL = 0.06, 0.1
@@ -48,15 +48,11 @@ def transit(
 
     # The fingers keep in step with the arm, as they were when its way was cleared.
     travel = np.interp(phases, travelling, [0, 1])
-    wrists, shapes = (
-        steering.bulk.frames(arm(FINELY))[:, steering.wrist],
-        fingers(np.interp(FINELY, [0, 1], travelling)),
-    )
-    paces = paced(wrists, way.progress(travel), shapes)
+    shapes = fingers(np.interp(FINELY, [0, 1], travelling))
+    paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
     postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)
     tolerances = bound * (FREE_TOLERANCE / bound) ** np.minimum(3 * free, 1)
-    wrists = steering.bulk.frames(postures)[:, steering.wrist]
-    return Clip(wrists, fingers(phases), postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))
+    return Clip(steering.wrists(postures), fingers(phases), postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))

@@ -11,7 +11,7 @@ from actioncap.geometry.shape import spread_directions
 from actioncap.geometry.transforms import apply, unit
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.replay.grasp.grip import Grip
-from actioncap.replay.solids import Solid, near
+from actioncap.replay.obstacles.solids import Solid, near
 
 # The way is tested so far out, where the hand likes a berth; a want of the last costs one standard deviation.
 STAND_OFFS, BERTH, BRUSH = np.arange(0.006, 0.07, 0.012), 0.002, 0.002
