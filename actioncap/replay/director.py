@@ -77,7 +77,7 @@ def _steered(step: Step, stroke: Stroke, hands: list[HandPlanner]) -> Stroke:
         if (poses := detour(stroke.course, step, bearers)) is not None:
             stroke = _retraced(stroke, evened(poses) if is_free else poses, hands)
     course, plans = stroke
-    return Stroke(course, [hand.spared(plan, course) for hand, plan in zip(hands, plans, strict=True)])
+    return Stroke(course, [hand.smoothed(hand.spared(p, course), course) for hand, p in zip(hands, plans, strict=True)])
 
 
 def _retraced(stroke: Stroke, poses: np.ndarray, hands: list[HandPlanner]) -> Stroke:

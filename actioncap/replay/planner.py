@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
@@ -23,7 +24,7 @@ from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.obstacles.steering import CREEP, Steering
 from actioncap.replay.plan import Plan, blended, changes_of, levers_for
 from actioncap.replay.rest import resting_key
-from actioncap.replay.stage import Obstacle, Stage, frame_at
+from actioncap.replay.stage import FRAME_RATE, Obstacle, Stage, frame_at
 from actioncap.replay.track import Clip, Key, Track
 
 # How far out a hand lines up with its approach, in metres.
@@ -32,6 +33,8 @@ STAND_OFF = 0.03
 INERTIA = 0.8
 # Nor does a joint turn in one frame by more than a creep and so many times what the hand asks of a forearm this long.
 GEARING, FOREARM = 2.5, 0.25
+# The seconds over which a carry's joints are smoothed.
+SMOOTHING = 0.05
 # A hand doesn't go to rest for less than this many seconds, unless the task says so.
 SHORTEST_REST = 0.3
 
@@ -97,11 +100,17 @@ class HandPlanner:
             postures = self.steering.spare(trial.aim(course.poses), plan.postures, course.first, pinned=plan.kept)
             if postures is plan.postures:
                 break
-            spared = self._with(postures, trial, course)
-            strays = self.keeps_to(plan, course) & ~self.keeps_to(spared, course)
-            if spared.followed >= plan.followed and not strays.any():
+            if self._is_as_good(spared := self._with(postures, trial, course), plan, course):
                 return spared
         return plan
+
+    def smoothed(self, plan: Plan, course: Course) -> Plan:
+        """Without the kinks that joints make at their limits, where the piece is free to give a little."""
+        if not plan.is_slack:
+            return plan
+        changes = gaussian_filter1d(plan.postures, SMOOTHING * FRAME_RATE, axis=0, mode="nearest") - plan.postures
+        smoothed = self._with(plan.postures + (1 - plan.levers[:, None] / LEVER) * changes, plan, course)
+        return smoothed if self._is_as_good(smoothed, plan, course) else plan
 
     def keeps_to(self, plan: Plan, course: Course) -> np.ndarray:
         """For each frame, whether the hand is as near to its place as it has to be."""
@@ -136,6 +145,9 @@ class HandPlanner:
         on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or plan.press))
         on_it[0] = miss.within(AT_ENDS)[0] and not plan.too_large
         return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
+
+    def _is_as_good(self, new: Plan, old: Plan, course: Course) -> bool:
+        return new.followed >= old.followed and not (self.keeps_to(old, course) & ~self.keeps_to(new, course)).any()
 
     def _miss(self, plan: Plan, course: Course) -> Miss:
         return plan.miss(self.steering.wrists(plan.postures), course.poses)
