@@ -56,8 +56,11 @@ class Held:
         return np.asarray(self.thing.center_mass)
 
     def depth(self, table: float) -> float:
-        """How far the skin goes into the object, or below the table's top."""
-        return float(max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), 0.0))
+        """How far the skin goes into the object or below the table's top, or a thin wall goes into the hand."""
+        points = trimesh.remesh.subdivide_to_size(self.thing.vertices, self.thing.faces, 2 * SPACING)[0]
+        inside = points[np.abs(igl.fast_winding_number(self.skin.vertices, self.skin.faces, points)) > 0.8]
+        pierced = igl.point_mesh_squared_distance(inside, self.skin.vertices, self.skin.faces)[0] if len(inside) else 0
+        return float(max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), np.max(pierced) ** 0.5))
 
     @cached_property
     def contacts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -90,8 +93,11 @@ class Held:
             self.skin.vertices, self.skin.faces, SPACING, return_index=True
         )
         used, first = np.unique(faces, return_index=True)
-        sign = igl.SIGNED_DISTANCE_TYPE_FAST_WINDING_NUMBER
-        _, nearest, places, _ = found = igl.signed_distance(vertices[used], self.thing.vertices, self.thing.faces, sign)
-        distances = np.copysign(np.linalg.norm(vertices[used] - places, axis=1), found[0])
         own = origins[first // 3]
-        return Samples(vertices[used], self.skin.face_normals[own], self.bones[own], distances, nearest, places)
+        return Samples(vertices[used], self.skin.face_normals[own], self.bones[own], *self.nearest(vertices[used]))
+
+    def nearest(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For points (n, 3): their signed distances from the object, its nearest faces, and the places on those."""
+        sign = igl.SIGNED_DISTANCE_TYPE_FAST_WINDING_NUMBER
+        signed, faces, places, _ = igl.signed_distance(points, self.thing.vertices, self.thing.faces, sign)
+        return np.copysign(np.linalg.norm(points - places, axis=1), signed), faces, places

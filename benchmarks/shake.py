@@ -11,7 +11,7 @@ import numpy as np
 import pybullet
 from pybullet_utils.bullet_client import BulletClient
 
-from benchmarks.held import BONES, DIGITS, FRICTION, Held, Samples
+from benchmarks.held import BONES, DIGITS, FRICTION, Held
 
 MASS, GRAVITY = 0.3, 9.81
 # A spring of these newtons a metre would close a finger, or the thumb, so many metres past its exported pose.
@@ -132,7 +132,7 @@ class _World:
     def _add_skin(self, bones: list[str], axis: np.ndarray | None = None) -> int:
         """One rigid body of beads, on a hinge at its first joint if there is an axis."""
         held, base = self._held, self._held.joints[bones[0]][:3, 3]
-        centres = _beads(held.samples, bones) - base
+        centres = _beads(held, bones) - base
         shapes = [-1] + [self._bullet.createCollisionShape(pybullet.GEOM_SPHERE, radius=BEAD)] * len(centres)
         count, zeros, level = len(shapes), [[0, 0, 0]] * len(shapes), [[0, 0, 0, 1]] * len(shapes)
         first = pybullet.JOINT_FIXED if axis is None else pybullet.JOINT_REVOLUTE
@@ -156,12 +156,15 @@ class _World:
         return int(body)
 
 
-def _beads(samples: Samples, bones: list[str]) -> np.ndarray:
+def _beads(held: Held, bones: list[str]) -> np.ndarray:
     """The centres (n, 3) of spheres that lie just behind the skin, at the points that are nearest to the object."""
+    samples = held.samples
+    centres = samples.points + BEAD * (samples.points - samples.places) / samples.distances[:, None]
     near = np.flatnonzero(np.isin(samples.bones, [BONES.index(bone) for bone in bones]) & (samples.distances < NEAR))
+    # In a corner, such as under a lip, a bead would stick out of the skin.
+    near = near[held.nearest(centres[near])[0] > samples.distances[near] + 0.9 * BEAD] if len(near) else near
     near, chosen = near[np.argsort(samples.distances[near])], list[int]()
     while len(near) and len(chosen) < MOST_BEADS:
         chosen.append(near[0])
         near = near[np.linalg.norm(samples.points[near] - samples.points[near[0]], axis=1) > BEAD_SPACING]
-    outwards = (samples.points - samples.places)[chosen] / samples.distances[chosen, None]
-    return samples.points[chosen] + BEAD * outwards
+    return centres[chosen]

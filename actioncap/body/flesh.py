@@ -7,14 +7,16 @@ import numpy as np
 
 from actioncap.body.character import Character
 from actioncap.body.hand import BASES, DIGIT_JOINTS, JOINT_NAMES, TIPS, Hand, Side, lateral_sign
-from actioncap.body.sensors import Sensors
+from actioncap.body.sensors import PALM, Sensors
 from actioncap.body.skin import fit_skin
 from actioncap.geometry.transforms import X, apply, invert
 
 # As shares of the hand's length: how far apart the skin's points lie, and how large a patch of them is.
 SPACING, PATCH = 0.02, 0.075
 # Spheres lie at these shares of a digit's first, second and third bones, and of the way from the wrist to a knuckle.
-ALONG_BONES, ALONG_PALM = ((0.55,), (0.0, 0.5), (0.0, 0.75)), (0.4, 0.7, 0.97)
+ALONG_BONES, ALONG_PALM = ((0.55,), (0.0, 0.5), (0.0, 0.4, 0.75)), (0.4, 0.7, 0.97)
+# Spheres are neighbours within this multiple of their radii.
+NEIGHBOURS = 1.45
 # A bone with fewer points than this has no flesh.
 FEWEST_POINTS = 8
 
@@ -55,6 +57,16 @@ class Flesh:
         found = [(joint, *self._sphere(joint, place)) for joint, place in places if fleshy[joint]]
         joints, offsets, radii = map(np.array, zip(*found, strict=True))
         return Sensors(tuple(JOINT_NAMES[joint] for joint in joints), joints, offsets, radii)
+
+    @cached_property
+    def core(self) -> np.ndarray:
+        """Weights (k, spheres) for the spheres themselves, and for places between those that are joined by flesh."""
+        spheres, each = self.spheres, np.eye(len(self.spheres.radii))
+        centres, digits, in_palm = spheres.centres(self._rest), spheres.digits, spheres.digits == PALM
+        near = np.linalg.norm(centres[:, None] - centres, axis=2) < NEIGHBOURS * (spheres.radii[:, None] + spheres.radii)
+        following = np.eye(len(each), k=1, dtype=bool) & (digits[:, None] == digits) & ~in_palm
+        first, second = np.nonzero(np.triu(near & in_palm[:, None], 1) | following)
+        return np.vstack([each, (each[first] + each[second]) / 2])
 
     def _sphere(self, joint: int, place: np.ndarray) -> tuple[np.ndarray, float]:
         """From the slice of a digit at a place, or from the column through the palm there."""

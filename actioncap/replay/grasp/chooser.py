@@ -18,7 +18,7 @@ from actioncap.replay.grasp.opening import clearest_approach, opened, palm_first
 from actioncap.replay.grasp.places import Places, suitable_types
 from actioncap.replay.grasp.placings import Jaws
 from actioncap.replay.grasp.press import press
-from actioncap.replay.grasp.scoring import Scorer, Wish
+from actioncap.replay.grasp.scoring import SECURE, Scorer, Wish
 from actioncap.replay.grasp.search import Found, joined, search
 from actioncap.replay.grasp.spans import spans_from, surface_points
 from actioncap.replay.grasp.touch import Feeler
@@ -28,8 +28,8 @@ from actioncap.replay.manner import Manner
 TYPE_COST = 5.0
 # A recorded grasp that costs more than this can't be reached, even when turned; a new one is then looked for.
 HOPELESS = 400.0
-# Squeezes, as multiples of the load. Above the first a grasp doesn't hold, and above the second another is looked for.
-HOLDS_BELOW, SECURE_BELOW, MOST_SEARCHES = 8.0, 1.4, 4
+# A grasp doesn't hold if it must squeeze harder than this, as a multiple of the load.
+HOLDS_BELOW, MOST_SEARCHES = 8.0, 4
 # An object wider than this share of the hand's length may be too large for it.
 BULKY = 0.5
 
@@ -80,12 +80,12 @@ class Chooser:
             spans = spans_from(errand.item.shape, surface, max(each.widths[0] for each in jaws), errand.around)
             starts = {}
             for wish, own in zip(wishes, jaws, strict=True):
-                proposed = placings.across(own, spans, random)
+                proposed = placings.across(feeler, own, spans, random)
                 if not (errand.lifted and len(proposed.wrists)):
                     proposed = joined(proposed, placings.against(self.flesh, surface, random))
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
             yield (found := search(starts, random, daring=again / MOST_SEARCHES))
-            if found.squeeze < SECURE_BELOW:
+            if found.squeeze < SECURE:
                 break
 
 

@@ -6,18 +6,20 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from actioncap.body.flesh import Flesh
-from actioncap.body.hand import JOINT_NAMES
+from actioncap.body.hand import JOINT_NAMES, lateral_sign
 from actioncap.geometry.shape import spread_directions
-from actioncap.geometry.transforms import X, Y, Z, frame_from_xy, invert, make_pose, perpendicular, unit
+from actioncap.geometry.transforms import X, Y, Z, apply, frame_from_xy, invert, make_pose, perpendicular, unit
 from actioncap.models.prototypes import Prototype
 from actioncap.replay.grasp.spans import Spans, Surface
+from actioncap.replay.grasp.touch import Feeler
+from actioncap.replay.stage import clearance
 
 MOST_SPANS, MOST_FLAT_PLACES, ROLLS = 64, 12, 12
 CLOSURES = np.linspace(-0.5, 1.1, 9)
 # A recorded grasp is also tried turned by these radians.
 TURNS = np.radians([15, 30, 50, 80])
-# A thick thing fills the hand, so its middle may lie further out by up to this share of its width.
-SHALLOW = 0.25
+# In hand lengths: the skin between thumb and palm, and how far a hand may back off to get that out of the object.
+WEB, BACKINGS = np.array([0.45, 0.1, -0.11]), np.array([0, 0.05, 0.1, 0.16, 0.24, 0.34, 0.46])
 
 
 class Placings(NamedTuple):
@@ -50,18 +52,20 @@ class Jaws(NamedTuple):
         return cls(make_pose(middles, frame_from_xy(across, Y)), widths)
 
 
-def across(jaws: Jaws, spans: Spans, random: np.random.Generator) -> Placings:
+def across(feeler: Feeler, jaws: Jaws, spans: Spans, random: np.random.Generator) -> Placings:
     """With the jaws on each span, either way round and at every roll."""
     fitting = random.permutation(np.flatnonzero(spans.widths < jaws.widths[0]))[:MOST_SPANS]
     spans = Spans(*(values[fitting] for values in spans))
     closures = np.interp(-spans.widths, -jaws.widths, CLOSURES)
     in_hand = invert(jaws.frames)[np.abs(closures[:, None] - CLOSURES).argmin(axis=1)]
     poses = np.hstack([rolled(spans.middles, way * spans.axes, random) for way in (1, -1)])
-    poses[..., :3, 3] += (
-        poses[..., :3, 2] * spans.widths[:, None, None] * random.uniform(0, SHALLOW, (*poses.shape[:2], 1))
-    )
-    wrists = poses @ in_hand[:, None]
-    return Placings(wrists.reshape(-1, 4, 4), np.repeat(closures, 2 * ROLLS))
+    wrists, outwards = (poses @ in_hand[:, None]).reshape(-1, 4, 4), poses[..., :3, 2].reshape(-1, 3)
+    # A span may lie deeper than the hand is, as in the middle of a wide box. The hand then backs off until it fits.
+    flesh, backings = feeler.flesh, BACKINGS * feeler.flesh.hand.length
+    web = apply(wrists, WEB * flesh.hand.length * lateral_sign(flesh.hand.side))
+    inside = clearance(feeler.thing, web[:, None] + outwards[:, None] * backings[:, None], 0.001)[0] < 0
+    wrists[:, :3, 3] += outwards * backings[inside.argmin(axis=1), None]
+    return Placings(wrists, np.repeat(closures, 2 * ROLLS))
 
 
 def against(flesh: Flesh, surface: Surface, random: np.random.Generator) -> Placings:

@@ -14,6 +14,10 @@ from actioncap.replay.stage import Obstacle, clearance
 SPHERE_RANGES, SKIN_RANGE = (0.045, 0.03), 0.008
 # Fingers are soft, so two of them may come this near, as a share of their radii.
 SQUASH = 0.85
+# The core of the hand has this share of its thickness.
+CORE = 0.75
+# A fingertip flattens by this much on the table, to get at something thin.
+FLATTENING = 0.0012
 
 
 class Probes(NamedTuple):
@@ -60,7 +64,7 @@ class Feeler:
         frames = self.frames(wrists, angles)
         centres = self.spheres.centres(frames)
         thing, others = map(self.with_spheres, (centres, centres), (self.thing, self.others), SPHERE_RANGES)
-        return Touch(frames, thing, others, self._fingers(centres))
+        return Touch(frames, thing, _softened(others), self._fingers(centres))
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         """With one probe for each patch of skin."""
@@ -72,7 +76,12 @@ class Feeler:
             chosen = hands, patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
             return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
 
-        return Touch(frames, nearest(self.thing), nearest(self.others), self._fingers(self.spheres.centres(frames)))
+        return Touch(frames, nearest(self.thing), _softened(nearest(self.others)), self._fingers(self.spheres.centres(frames)))
+
+    def pierced(self, frames: np.ndarray) -> np.ndarray:
+        """The depths (hands, n) of the core in the object. A thin wall can pass between spheres, or points of skin."""
+        centres, radii = self.flesh.core @ self.spheres.centres(frames), CORE * self.flesh.core @ self.spheres.radii
+        return np.maximum(radii - clearance(self.thing, centres, radii.max())[0], 0)
 
     def with_spheres(self, centres: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
         distances, normals = clearance(obstacles, centres, within)
@@ -88,3 +97,7 @@ class Feeler:
         # Both digits give way, so each has half of the gap to close.
         gaps = gaps.min(axis=-1)
         return Probes(self.spheres.joints[self._outer], outer, gaps / 2, normals * (gaps < SKIN_RANGE)[..., None])
+
+
+def _softened(probes: Probes) -> Probes:
+    return probes._replace(gaps=probes.gaps + FLATTENING * np.isin(probes.joints, DIGIT_JOINTS[:, 2]))
