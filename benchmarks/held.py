@@ -60,7 +60,9 @@ class Held:
         points = trimesh.remesh.subdivide_to_size(self.thing.vertices, self.thing.faces, 2 * SPACING)[0]
         inside = points[np.abs(igl.fast_winding_number(self.skin.vertices, self.skin.faces, points)) > 0.8]
         pierced = igl.point_mesh_squared_distance(inside, self.skin.vertices, self.skin.faces)[0] if len(inside) else 0
-        return float(max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), np.max(pierced) ** 0.5))
+        return float(
+            max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), np.max(pierced) ** 0.5)
+        )
 
     @cached_property
     def contacts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:

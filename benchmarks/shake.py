@@ -15,7 +15,7 @@ from benchmarks.held import BONES, DIGITS, FRICTION, Held
 
 MASS, GRAVITY = 0.3, 9.81
 # A spring of these newtons a metre would close a finger, or the thumb, so many metres past its exported pose.
-STIFFNESS, FINGER_TRAVEL, THUMB_TRAVEL = 7000.0, 0.002, 0.004
+STIFFNESS, FINGER_TRAVEL, THUMB_TRAVEL = 10_000.0, 0.002, 0.004
 # It presses with these newtons at most. A digit has so many kilograms, for the solver to converge, but no weight.
 MOST_FORCE, DIGIT_MASS, EASING = 24.0, 0.5, 0.1
 # Seconds of squeezing with no load, of lifting at half a g, and of shaking along each axis, at so many hertz.

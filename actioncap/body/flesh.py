@@ -63,7 +63,9 @@ class Flesh:
         """Weights (k, spheres) for the spheres themselves, and for places between those that are joined by flesh."""
         spheres, each = self.spheres, np.eye(len(self.spheres.radii))
         centres, digits, in_palm = spheres.centres(self._rest), spheres.digits, spheres.digits == PALM
-        near = np.linalg.norm(centres[:, None] - centres, axis=2) < NEIGHBOURS * (spheres.radii[:, None] + spheres.radii)
+        near = np.linalg.norm(centres[:, None] - centres, axis=2) < NEIGHBOURS * (
+            spheres.radii[:, None] + spheres.radii
+        )
         following = np.eye(len(each), k=1, dtype=bool) & (digits[:, None] == digits) & ~in_palm
         first, second = np.nonzero(np.triu(near & in_palm[:, None], 1) | following)
         return np.vstack([each, (each[first] + each[second]) / 2])

@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from actioncap.compiling import compiled, inner
 from actioncap.geometry.mesh import face_normals
 
 LEAF_SIZE = 4
@@ -60,7 +60,7 @@ def build_tree(triangles: np.ndarray) -> Tree:
     )
 
 
-@njit(cache=True)
+@compiled
 def signed_distance(tree: Tree, pose: np.ndarray, points: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray]:
     """Distances (n,), negative inside, and outward unit normals (n, 3) of points (n, 3) to the mesh placed at `pose`.
 
@@ -86,7 +86,7 @@ def signed_distance(tree: Tree, pose: np.ndarray, points: np.ndarray, within: fl
     return distances, normals
 
 
-@njit(cache=True)
+@inner
 def _nearest(tree: Tree, point: Vector, within: float, stack: np.ndarray) -> tuple[Vector, int]:
     """The vector from the nearest surface point to `point`, and its triangle, or -1 if none is within reach."""
     leaves = len(tree.runs) - 1
@@ -110,7 +110,7 @@ def _nearest(tree: Tree, point: Vector, within: float, stack: np.ndarray) -> tup
     return away, found
 
 
-@njit(cache=True)
+@inner
 def _winding(tree: Tree, point: Vector, stack: np.ndarray) -> float:
     leaves = len(tree.runs) - 1
     solid_angle = 0.0
@@ -133,14 +133,14 @@ def _winding(tree: Tree, point: Vector, stack: np.ndarray) -> float:
     return solid_angle / (4 * math.pi)
 
 
-@njit(cache=True)
+@inner
 def _solid_angle(a: Vector, b: Vector, c: Vector) -> float:
     """Of a triangle seen from the origin (van Oosterom and Strackee 1983)."""
     la, lb, lc = math.sqrt(_dot(a, a)), math.sqrt(_dot(b, b)), math.sqrt(_dot(c, c))
     return 2 * math.atan2(_dot(a, _cross(b, c)), la * lb * lc + _dot(a, b) * lc + _dot(b, c) * la + _dot(c, a) * lb)
 
 
-@njit(cache=True)
+@inner
 def _from_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
     normal = _cross(_minus(b, a), _minus(c, a))
     best, best2 = (0.0, 0.0, 0.0), np.inf
@@ -154,7 +154,7 @@ def _from_triangle(point: Vector, a: Vector, b: Vector, c: Vector) -> Vector:
     return best if best2 < np.inf else _scaled(normal, _dot(_minus(point, a), normal) / _dot(normal, normal))
 
 
-@njit(cache=True, inline="always")
+@inner
 def _box_distance2(tree: Tree, node: int, point: Vector) -> float:
     x = max(tree.lower[node, 0] - point[0], point[0] - tree.upper[node, 0], 0.0)
     y = max(tree.lower[node, 1] - point[1], point[1] - tree.upper[node, 1], 0.0)
@@ -162,38 +162,38 @@ def _box_distance2(tree: Tree, node: int, point: Vector) -> float:
     return x * x + y * y + z * z
 
 
-@njit(cache=True)
+@inner
 def _corners(tree: Tree, triangle: int) -> tuple[Vector, Vector, Vector]:
     corners = tree.triangles[triangle]
     return _row(corners, 0), _row(corners, 1), _row(corners, 2)
 
 
 # Tuples live in registers; small arrays would be allocated.
-@njit(cache=True)
+@inner
 def _row(array: np.ndarray, i: int) -> Vector:
     return array[i, 0], array[i, 1], array[i, 2]
 
 
-@njit(cache=True)
+@inner
 def _column(array: np.ndarray, i: int) -> Vector:
     return array[0, i], array[1, i], array[2, i]
 
 
-@njit(cache=True)
+@inner
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@njit(cache=True)
+@inner
 def _scaled(a: Vector, factor: float) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
-@njit(cache=True)
+@inner
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@njit(cache=True)
+@inner
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

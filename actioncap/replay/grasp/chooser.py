@@ -18,8 +18,8 @@ from actioncap.replay.grasp.opening import clearest_approach, opened, palm_first
 from actioncap.replay.grasp.places import Places, suitable_types
 from actioncap.replay.grasp.placings import Jaws
 from actioncap.replay.grasp.press import press
-from actioncap.replay.grasp.scoring import SECURE, Scorer, Wish
-from actioncap.replay.grasp.search import Found, joined, search
+from actioncap.replay.grasp.scoring import Scorer, Wish
+from actioncap.replay.grasp.search import Found, joined, polished, search
 from actioncap.replay.grasp.spans import spans_from, surface_points
 from actioncap.replay.grasp.touch import Feeler
 from actioncap.replay.manner import Manner
@@ -29,7 +29,7 @@ TYPE_COST = 5.0
 # A recorded grasp that costs more than this can't be reached, even when turned; a new one is then looked for.
 HOPELESS = 400.0
 # A grasp doesn't hold if it must squeeze harder than this, as a multiple of the load.
-HOLDS_BELOW, MOST_SEARCHES = 8.0, 4
+HOLDS_BELOW, MOST_SEARCHES = 8.0, 3
 # An object wider than this share of the hand's length may be too large for it.
 BULKY = 0.5
 
@@ -63,7 +63,8 @@ class Chooser:
         if not found or found[0].cost > HOPELESS:
             handicap = HOPELESS / 2 * len(found)
             found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
-        hand, squeeze, _, scorer = min(found, key=lambda each: each.cost)
+        best = min(found, key=lambda each: each.cost)
+        hand, squeeze, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
 
         wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
         approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
@@ -73,7 +74,7 @@ class Chooser:
         return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess)
 
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
-        """The best of one search, and of some more for as long as a lifted thing isn't secure."""
+        """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""
         errand, jaws = feeler.errand, [Jaws.of(self.flesh, wish.prototype) for wish in wishes]
         for again in range(MOST_SEARCHES if errand.lifted else 1):
             surface = surface_points(errand.item.shape, wishes[0].places, random, by_detail=again % 2 == 1)
@@ -85,7 +86,7 @@ class Chooser:
                     proposed = joined(proposed, placings.against(self.flesh, surface, random))
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
             yield (found := search(starts, random, daring=again / MOST_SEARCHES))
-            if found.squeeze < SECURE:
+            if found.is_good:
                 break
 
 

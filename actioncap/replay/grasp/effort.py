@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from actioncap.replay.arms import LEVER, Arms
+from actioncap.geometry.transforms import apply
+from actioncap.replay.arms import LEVER, Aim, Arms, Pushes
 from actioncap.replay.grasp.errand import Errand
-from actioncap.replay.stage import clearance
+from actioncap.replay.stage import Obstacle, clearance
 
 # In metres: the tolerance at the ends of a carry and on the way.
 AT_ENDS, ON_THE_WAY = 0.001, 0.004
-# The forearm's radius, as a share of its length, at so many shares of the way from the wrist to the elbow.
-FOREARM_RADII, ALONG_FOREARM = np.array([0.11, 0.14, 0.17, 0.17]), np.array([0.1, 0.4, 0.7, 1.0])
+# The forearm's radius, as a share of its length, at so many shares of the way from the elbow to the wrist.
+FOREARM_RADII, ALONG_FOREARM = np.array([0.11, 0.14, 0.17, 0.17]), np.array([0.9, 0.6, 0.3, 0.0])
 # It may sink this many metres into something for one standard deviation.
 GIVE = 0.005
 # A miss costs little more than this for being larger, or an impossible goal would outweigh a possible start.
@@ -21,14 +22,36 @@ def efforts(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray, 
     tolerances = np.full(len(errand.poses), ON_THE_WAY)
     tolerances[[0, -1]] = AT_ENDS
     costs, postures = arms.efforts(errand.poses @ wrists[:, None], centre, tolerances, lever)
-    wrist = arms.skeleton.joints[-1]
-    assert wrist.parent
-    radii = FOREARM_RADII * np.linalg.norm(wrist.rest[:3, 3])
     for end, obstacles in zip((0, -1), errand.obstacles, strict=True):
-        if obstacles:
-            hands, elbows = (arms.frames(postures[:, end], name)[:, None, :3, 3] for name in (wrist.name, wrist.parent))
-            gaps = clearance(obstacles, hands + ALONG_FOREARM[:, None] * (elbows - hands), radii.max())[0] - radii
-            costs[:, end] += np.sum(np.minimum(gaps, 0) ** 2, axis=1) / GIVE**2
+        aim = Aim(errand.poses[end] @ wrists, centre, AT_ENDS, lever)
+        costs[:, end] = _with_forearm_clear(arms, aim, postures[:, end], costs[:, end], obstacles)
     beyond = np.log1p(np.maximum(costs - MOST_FOR_A_MISS, 0.0))
     costs = np.minimum(costs, MOST_FOR_A_MISS) + beyond * np.where(np.arange(len(tolerances)), 10, 100)
     return (costs[:, 0] + costs[:, -1] + costs.max(axis=1)) / 3
+
+
+def _with_forearm_clear(
+    arms: Arms, aim: Aim, postures: np.ndarray, costs: np.ndarray, obstacles: list[Obstacle]
+) -> np.ndarray:
+    """The costs (n,) once the elbow has swung out of whatever the forearm lies in, with what it can't avoid."""
+    wrist = arms.skeleton.joints[-1]
+    elbow, forearm = wrist.parent or "", wrist.rest[:3, 3]
+    points, radii = np.outer(ALONG_FOREARM, forearm), FOREARM_RADII * np.linalg.norm(forearm)
+
+    def felt(postures: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        places = apply(arms.frames(postures, elbow)[:, None], points)
+        distances, normals = clearance(obstacles, places, radii.max())
+        return places, np.maximum(radii - distances, 0), normals
+
+    places, depths, normals = felt(postures)
+    if (hit := depths.any(axis=1)).any():
+        # All go out on the side where the hand is, or a forearm that lies across a table top would stay there.
+        first = np.arange(len(places)), (depths > 0).argmax(axis=1)
+        outwards = normals[first][:, None] * (depths > 0)[..., None]
+        surface = places[first] + normals[first] * (depths - radii)[first][:, None]
+        pushes = Pushes(
+            [elbow] * len(points), points, (surface[:, None] + outwards * radii[:, None])[hit], outwards[hit], GIVE
+        )
+        swung, costs[hit] = arms.follow([aim._replace(wrist=aim.wrist[hit])], postures[hit], pushes=pushes)
+        costs[hit] += np.sum(felt(swung)[1] ** 2, axis=1) / (2 * GIVE) ** 2
+    return costs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.body.hand import ANGLE_NAMES, JOINT_NAMES, TIPS
+from actioncap.body.hand import ANGLE_NAMES, BASES, JOINT_NAMES, TIPS
 from actioncap.body.solver import Prior
 from actioncap.geometry.transforms import angle_between, apply, make_pose, perpendicular, unit
 from actioncap.models.postures import PostureModel
@@ -22,7 +22,7 @@ from actioncap.replay.stage import clearance
 # The weights of the log of the squeeze, of the posture's unlikeliness and of the arm's effort.
 STABILITY, LIKELIHOOD, COMFORT = 22.0, 0.1, 0.7
 # Past this squeeze, as a multiple of the load, a grasp is not secure, and stability weighs double.
-SECURE = 1.4
+SECURE = 1.3
 # Standard deviations in metres: of a bearing bone's gap, up to the second; of the skin's depth, and of the core's.
 LOOSE, LOOSEST, SUNK, PIERCED = 0.004, 0.015, 0.001, 0.0006
 # Before a hand is closed: the deviation of any gap or depth, and the gap at which a contact hardly bears.
@@ -49,6 +49,7 @@ LEARNED = 0.25
 _BONES = np.setdiff1d(np.arange(len(JOINT_NAMES)), TIPS)
 _CHIEF_TIPS = TIPS[:3] - 1
 _DIGITS = np.where(_BONES > 1, (_BONES - 1) // 4, -1)
+_KNUCKLES = BASES[_DIGITS]
 
 
 class Wish(NamedTuple):
@@ -85,14 +86,18 @@ class Scorer:
     def of_unclosed(self, hands: Hands) -> np.ndarray:
         touch = self.feeler.roughly(*hands)
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, SPHERE_RANGES[0]) ** 2, axis=1)
-        misfit = (loose + np.sum(touch.sunk() ** 2, axis=1)) / UNCLOSED**2
+        sunk = np.hstack([touch.sunk(), self.feeler.pierced(touch.frames) * SUNK / PIERCED])
+        misfit = (loose + np.sum(sunk**2, axis=1)) / UNCLOSED**2
         return misfit + self._intruding(touch) + STABILITY / 2 * np.log(self._squeezes(touch, UNCLOSED_CONTACT))
 
     def of_closed(self, hands: Hands, touch: Touch, contact: float) -> tuple[np.ndarray, np.ndarray]:
         """Squeezes (n,) and whole costs (n,). A contact bears fully at no gap, and hardly at `contact` metres."""
         squeeze, oddness = self._squeezes(touch, contact), hands.angles - self.prior.mean
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, LOOSEST) ** 2, axis=1) / LOOSE**2
-        sunk = np.sum(touch.sunk() ** 2, axis=1) / SUNK**2 + np.sum(self.feeler.pierced(touch.frames) ** 2, axis=1) / PIERCED**2
+        sunk = (
+            np.sum(touch.sunk() ** 2, axis=1) / SUNK**2
+            + np.sum(self.feeler.pierced(touch.frames) ** 2, axis=1) / PIERCED**2
+        )
         unlikely = 2 * (self.model.log_likelihood(self.prior.mean) - self.model.log_likelihood(hands.angles))
         unlikely += np.vecdot(oddness @ self.prior.precision, oddness)
         costs = loose + sunk + STABILITY * np.log(squeeze * np.maximum(squeeze / SECURE, 1)) + LIKELIHOOD * unlikely
@@ -107,7 +112,10 @@ class Scorer:
         shares = np.exp(-((np.maximum(pads.gaps, 0) / contact) ** 2))
         points, normals = self._under(pads, shares > 0.01)
         shares *= np.interp(np.linalg.norm(normals, axis=-1), FLATNESS, [0, 1])
-        shares *= np.clip(SIDEWAYS + np.vecdot(unit(normals), touch.frames[..., :3, 2][:, _BONES]), 0, 1)
+        # A finger presses best with its pad, and the way that its knuckle closes it.
+        knuckles, facing = touch.frames[:, _KNUCKLES], np.vecdot(unit(normals), touch.frames[..., :3, 2][:, _BONES])
+        closing = np.vecdot(unit(normals), unit(np.cross(points - knuckles[..., :3, 3], knuckles[..., :3, 1])))
+        shares *= np.clip(SIDEWAYS + np.where(_DIGITS > 0, np.minimum(facing, closing), facing), 0, 1)
         # A digit has one strength, however many of its bones touch.
         shares /= np.sqrt(np.maximum(shares**2 @ np.equal.outer(_DIGITS, _DIGITS), 1))
         return squeezes(points - load, -unit(normals), shares * np.where(_DIGITS > 0, 1.0, STRONGER), lever)

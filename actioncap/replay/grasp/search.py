@@ -14,17 +14,21 @@ from actioncap.body.solver import Prior
 from actioncap.geometry.transforms import apply, invert, make_pose
 from actioncap.replay.grasp.closing import Feel, Firmness, Hands, close
 from actioncap.replay.grasp.placings import Placings
-from actioncap.replay.grasp.scoring import Scorer
+from actioncap.replay.grasp.scoring import SECURE, Scorer
 
 # So many placings are tried for reach, so many of those for fit, and so many have the hand closed on them.
 REACHED, FITTED, CLOSED = 300, 150, 24
-GENERATIONS, PARENTS, CHILDREN, SETTLED = 3, 4, 4, 3
+GENERATIONS, PARENTS, CHILDREN, SETTLED, POLISHES = 3, 4, 4, 3, 6
 # A child's wrist is jogged by these metres and radians, and its latent posture by this much.
 JOG_SHIFT, JOG_TURN, JOG_POSTURE = 0.007, np.radians(8), 0.12
+# With skin, by this share of that.
+FINE_JOG = 0.45
 # A hand starts to close from this much further open than it will end, and a child from half of that.
 SLACK = 0.25
 # A type of grasp is given up when it costs this much more than the best.
 OUTCLASSED = 15.0
+# A secure grasp that costs less than this ends the search.
+GOOD_ENOUGH = 30.0
 
 AT_FIRST = Firmness(9, tips=0.001, bones=0.003, depth=6e-4, shift=0.012, turn=np.radians(10), reach=0.035, slide=0.003)
 AGAIN = AT_FIRST._replace(rounds=6)
@@ -37,7 +41,6 @@ class Trials(NamedTuple):
     wrists: np.ndarray  # (n, 4, 4)
     angles: np.ndarray  # (n, 22)
     leanings: np.ndarray  # (n, 22) the posture that each would have if the object let it
-    squeezes: np.ndarray  # (n,)
     costs: np.ndarray  # (n,)
 
 
@@ -46,6 +49,10 @@ class Found(NamedTuple):
     squeeze: float
     cost: float
     scorer: Scorer
+
+    @property
+    def is_good(self) -> bool:
+        return self.squeeze < SECURE and self.cost < GOOD_ENOUGH
 
 
 _Rows = TypeVar("_Rows", Trials, Placings)
@@ -68,54 +75,79 @@ def search(starts: dict[Scorer, Placings], random: np.random.Generator, daring: 
     return min((breed.settled() for breed in _hopeful(breeds)), key=lambda found: found.cost)
 
 
+def polished(found: Found, random: np.random.Generator) -> Found:
+    """Breed on with the skin itself, which is slow, for as long as the grasp isn't good."""
+    skeleton = found.scorer.feeler.flesh.hand.skeleton
+    for _ in range(POLISHES):
+        if found.is_good:
+            break
+        parents = Hands(*(np.repeat(values, CHILDREN, axis=0) for values in found.hand))
+        wrists, changes = _jogged(found.scorer, parents, random, FINE_JOG)
+        child = _settled(found.scorer, Hands(wrists, skeleton.clip(parents.angles + changes)))
+        found = min(found, child, key=lambda each: each.cost)
+    return found
+
+
 class _Breed:
     """Grasps of one type."""
 
     def __init__(self, scorer: Scorer, placings: Placings, daring: float) -> None:
         self._scorer, self._feeler, self._hand = scorer, scorer.feeler, scorer.feeler.flesh.hand
         prototype, clip = scorer.wish.prototype, self._hand.skeleton.clip
-        self._closing, self._is_free = prototype.narrow - prototype.wide, scorer.wish.shape is None
+        self._closing = prototype.narrow - prototype.wide
 
         placings, _ = _best(placings, scorer.guess(placings.wrists, daring), REACHED)
         placings, costs = _best(placings, scorer.of_wrists(placings.wrists), round(FITTED * (1 + daring)))
         costs = (1 - daring) * costs + scorer.of_unclosed(Hands(placings.wrists, clip(prototype.at(placings.closures))))
         (wrists, closures), _ = _best(placings, costs, CLOSED)
-        leanings = scorer.prior.mean + np.outer(closures - 0.5, self._closing) * self._is_free
+        leanings = scorer.prior.mean + np.outer(closures - 0.5, self._closing) * (scorer.wish.shape is None)
         self.trials = self._closed(Hands(wrists, clip(prototype.at(closures - SLACK))), leanings, AT_FIRST)
 
     def multiply(self, random: np.random.Generator) -> None:
         fittest, _ = _best(self.trials, self.trials.costs, PARENTS)
-        parents, model, grip = joined(*[fittest] * CHILDREN), self._scorer.model, self._hand.grip
-        shifts, turns = random.standard_normal((2, len(parents.costs), 3))
-        jogs = make_pose(JOG_SHIFT * shifts, Rotation.from_rotvec(JOG_TURN * turns).as_matrix())
-        latent = model.encode(parents.angles)
-        changes = self._is_free * (model.decode(random.normal(latent, JOG_POSTURE)) - model.decode(latent))
-        angles = self._hand.skeleton.clip(parents.angles + changes - SLACK / 2 * self._closing)
-        children = Hands(parents.wrists @ grip @ jogs @ invert(grip), angles)
+        parents = joined(*[fittest] * CHILDREN)
+        wrists, changes = _jogged(self._scorer, Hands(parents.wrists, parents.angles), random, 1.0)
+        children = Hands(wrists, self._hand.skeleton.clip(parents.angles + changes - SLACK / 2 * self._closing))
         self.trials = joined(self.trials, self._closed(children, parents.leanings + changes, AGAIN))
 
     def settled(self) -> Found:
         trials, _ = _best(self.trials, self.trials.costs, SETTLED)
-        hands = self._close(self._feeler.finely, Hands(trials.wrists, trials.angles), trials.angles, AT_LAST)
-        squeezes, costs = self._scorer.of_closed(hands, self._feeler.finely(*hands), FINE_CONTACT)
-        i = np.argmin(costs)
-        return Found(Hands(hands.wrists[[i]], hands.angles[[i]]), squeezes[i], costs[i], self._scorer)
+        return _settled(self._scorer, Hands(trials.wrists, trials.angles))
 
     def _closed(self, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Trials:
-        hands = self._close(self._feeler.roughly, start, leanings, firmness)
-        squeezes, costs = self._scorer.of_closed(hands, self._feeler.roughly(*hands), ROUGH_CONTACT)
-        return Trials(*hands, leanings, squeezes, costs)
+        hands = _close(self._scorer, self._feeler.roughly, start, leanings, firmness)
+        return Trials(*hands, leanings, self._scorer.of_closed(hands, self._feeler.roughly(*hands), ROUGH_CONTACT)[1])
 
-    def _close(self, feel: Feel, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Hands:
-        """Drifting towards the nearest given place, or else to where a lifted thing balances."""
-        scorer, errand, places, focus = self._scorer, self._feeler.errand, self._scorer.wish.places, None
-        if errand.lifted and scorer.wish.recorded is None and not len(places):
-            places = errand.item.shape.centre_of_mass[None]
-        if len(places):
-            grips = apply(start.wrists, self._hand.grip[:3, 3])
-            focus = places[np.linalg.norm(grips[:, None] - places, axis=2).argmin(axis=1)]
-        prior = Prior(leanings, scorer.prior.precision)
-        return close(self._hand.skeleton.linkage, feel, start, prior, scorer.bearing, firmness, focus)
+
+def _settled(scorer: Scorer, start: Hands) -> Found:
+    """The best of these hands, once their skin lies on the surface."""
+    hands = _close(scorer, scorer.feeler.finely, start, start.angles, AT_LAST)
+    squeezes, costs = scorer.of_closed(hands, scorer.feeler.finely(*hands), FINE_CONTACT)
+    i = np.argmin(costs)
+    return Found(Hands(hands.wrists[[i]], hands.angles[[i]]), squeezes[i], costs[i], scorer)
+
+
+def _close(scorer: Scorer, feel: Feel, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Hands:
+    """Drifting towards the nearest given place, or else to where a lifted thing balances."""
+    hand, errand, places, focus = scorer.feeler.flesh.hand, scorer.feeler.errand, scorer.wish.places, None
+    if errand.lifted and scorer.wish.recorded is None and not len(places):
+        places = errand.item.shape.centre_of_mass[None]
+    if len(places):
+        grips = apply(start.wrists, hand.grip[:3, 3])
+        focus = places[np.linalg.norm(grips[:, None] - places, axis=2).argmin(axis=1)]
+    return close(
+        hand.skeleton.linkage, feel, start, Prior(leanings, scorer.prior.precision), scorer.bearing, firmness, focus
+    )
+
+
+def _jogged(scorer: Scorer, hands: Hands, random: np.random.Generator, size: float) -> tuple[np.ndarray, np.ndarray]:
+    """New wrists, and the changes of posture that steps in the latent space make. A recorded shape stays."""
+    model, grip = scorer.model, scorer.feeler.flesh.hand.grip
+    shifts, turns = random.normal(0, size, (2, len(hands.wrists), 3))
+    jogs = make_pose(JOG_SHIFT * shifts, Rotation.from_rotvec(JOG_TURN * turns).as_matrix())
+    latent = model.encode(hands.angles)
+    changes = model.decode(random.normal(latent, size * JOG_POSTURE)) - model.decode(latent)
+    return hands.wrists @ grip @ jogs @ invert(grip), changes * (scorer.wish.shape is None)
 
 
 def _hopeful(breeds: list[_Breed]) -> Iterator[_Breed]:

@@ -76,7 +76,9 @@ class Feeler:
             chosen = hands, patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
             return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
 
-        return Touch(frames, nearest(self.thing), _softened(nearest(self.others)), self._fingers(self.spheres.centres(frames)))
+        return Touch(
+            frames, nearest(self.thing), _softened(nearest(self.others)), self._fingers(self.spheres.centres(frames))
+        )
 
     def pierced(self, frames: np.ndarray) -> np.ndarray:
         """The depths (hands, n) of the core in the object. A thin wall can pass between spheres, or points of skin."""
