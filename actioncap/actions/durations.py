@@ -9,8 +9,8 @@ GRASP_OR_RELEASE, PRESS = 0.07, 0.38
 AIM = (0.0128, 0.0947)
 # The tables give a practised worker's times. Unhurried people take about this much longer.
 PACE = 1.6
-# A control is turned by up to this much in one grip, and letting go to grip again takes this long.
-ONE_GRIP, REGRIP = math.radians(100), 1.0
+# A control is turned by up to this much in one grip, and each further grip, with its stroke, adds this long.
+ONE_GRIP, REGRIP = math.radians(100), 1.5
 # A hand that lets go of a thing and takes it anew for another action needs at least this long.
 RETAKE = 0.6
 # Nothing that a hand can reach is further, so a goal out of reach doesn't take for ever.
