@@ -24,6 +24,8 @@ from actioncap.scene.support import embedded_in
 MOST_IN_ONE_GRIP = math.radians(150)
 # A turn that is rougher than this has wrenched the arm against its limits, so more grips are tried.
 SMOOTH = math.radians(6)
+# A regrip is so many times rougher than a plain swing, since the hand also waits for its fingers and backs off.
+HURRY = 2.0
 # The corners of a default carry are rounded over this share of its length.
 ROUNDING = 0.09
 
@@ -101,5 +103,5 @@ def _roughness(strokes: list[Stroke]) -> float:
     for before, after in pairwise(strokes):
         shares = np.diff(minimum_jerk(np.linspace(-1, 2, 3 * (after.course.first - before.course.last) + 1)), 2)
         for old, new in zip(before.plans, after.plans, strict=True):
-            changes.append(np.outer(shares, new.postures[0] - old.postures[-1]))
+            changes.append(HURRY * np.outer(shares, new.postures[0] - old.postures[-1]))
     return max(float(np.abs(change).max(initial=0.0)) for change in changes)
