@@ -5,11 +5,11 @@ exported shape, and a spring turns it about its base towards the object.
 """
 
 from contextlib import closing
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pybullet
-from pybullet_utils.bullet_client import BulletClient
 
 from benchmarks.held import BONES, DIGITS, FRICTION, Held
 
@@ -23,7 +23,7 @@ SQUEEZE, LIFT, SHAKE, FREQUENCY, RATE = 0.5, 0.5, 2.0, 2.0, 240
 # In metres: skin this near to the object is simulated, as beads of this radius that lie this far apart.
 NEAR, BEAD, BEAD_SPACING, MOST_BEADS = 0.006, 0.004, 0.006, 100
 # How each bead gives, in newtons a metre and newton seconds a metre.
-FLESH = {"contactStiffness": 3000.0, "contactDamping": 20.0}
+FLESH = {"contactStiffness": 5000.0, "contactDamping": 20.0}
 # Forces are averaged over so many steps.
 WINDOW = 24
 
@@ -60,11 +60,21 @@ class _Digit(NamedTuple):
     travel: float
 
 
+class _Client:
+    """PyBullet's functions, bound to a world of their own."""
+
+    def __init__(self) -> None:
+        self._id = pybullet.connect(pybullet.DIRECT)
+
+    def __getattr__(self, name: str) -> Any:
+        return partial(getattr(pybullet, name), physicsClientId=self._id)
+
+
 class _World:
     """Its origin is the object's centre of mass."""
 
     def __init__(self, held: Held) -> None:
-        self._held, self._bullet = held, BulletClient(pybullet.DIRECT)
+        self._held, self._bullet = held, _Client()
         # In small islands Bullet solves a motor apart from its contacts, and it then gives a fraction of its force.
         self._bullet.setPhysicsEngineParameter(fixedTimeStep=1 / RATE, minimumSolverIslandSize=10_000)
         self._thing = self._add_thing()

@@ -15,8 +15,8 @@ from actioncap.geometry.transforms import X, apply, invert
 SPACING, PATCH = 0.02, 0.075
 # Spheres lie at these shares of a digit's first, second and third bones, and of the way from the wrist to a knuckle.
 ALONG_BONES, ALONG_PALM = ((0.55,), (0.0, 0.5), (0.0, 0.4, 0.75)), (0.4, 0.7, 0.97)
-# Spheres are neighbours within this multiple of their radii.
-NEIGHBOURS = 1.45
+# Spheres are neighbours within this multiple of their radii. The core has this share of their thickness.
+NEIGHBOURS, CORE = 1.45, 0.87
 # A bone with fewer points than this has no flesh.
 FEWEST_POINTS = 8
 
@@ -59,16 +59,30 @@ class Flesh:
         return Sensors(tuple(JOINT_NAMES[joint] for joint in joints), joints, offsets, radii)
 
     @cached_property
-    def core(self) -> np.ndarray:
-        """Weights (k, spheres) for the spheres themselves, and for places between those that are joined by flesh."""
-        spheres, each = self.spheres, np.eye(len(self.spheres.radii))
+    def nearest_spheres(self) -> np.ndarray:
+        """For each point, the index of the sphere that lies under it."""
+        apart = np.linalg.norm(self.posed(self._rest)[:, None] - self.spheres.centres(self._rest), axis=2)
+        return np.argmin(apart / self.spheres.radii, axis=1)
+
+    @cached_property
+    def core(self) -> Sensors:
+        """Thinner spheres, in those and between them, so close together that no wall can pass unfelt."""
+        spheres = self.spheres
         centres, digits, in_palm = spheres.centres(self._rest), spheres.digits, spheres.digits == PALM
-        near = np.linalg.norm(centres[:, None] - centres, axis=2) < NEIGHBOURS * (
-            spheres.radii[:, None] + spheres.radii
+        apart, radii = np.linalg.norm(centres[:, None] - centres, axis=2), spheres.radii
+        following = np.eye(len(radii), k=1, dtype=bool) & (digits[:, None] == digits) & ~in_palm
+        first, second = np.nonzero(
+            np.triu((apart < NEIGHBOURS * (radii[:, None] + radii)) & in_palm[:, None]) | following
         )
-        following = np.eye(len(each), k=1, dtype=bool) & (digits[:, None] == digits) & ~in_palm
-        first, second = np.nonzero(np.triu(near & in_palm[:, None], 1) | following)
-        return np.vstack([each, (each[first] + each[second]) / 2])
+        first, second = (np.append(ends, np.flatnonzero(~in_palm)) for ends in (first, second))
+        joints = spheres.joints[first]
+        offsets = apply(invert(self._rest)[joints], (centres[first] + centres[second]) / 2)
+        return Sensors(
+            tuple(JOINT_NAMES[joint] for joint in joints),
+            joints,
+            offsets,
+            CORE * np.minimum(radii[first], radii[second]),
+        )
 
     def _sphere(self, joint: int, place: np.ndarray) -> tuple[np.ndarray, float]:
         """From the slice of a digit at a place, or from the column through the palm there."""

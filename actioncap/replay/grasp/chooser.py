@@ -85,7 +85,7 @@ class Chooser:
                 if not (errand.lifted and len(proposed.wrists)):
                     proposed = joined(proposed, placings.against(self.flesh, surface, random))
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
-            yield (found := search(starts, random, daring=again / MOST_SEARCHES))
+            yield (found := search(starts, random, daring=again / (MOST_SEARCHES - 1)))
             if found.is_good:
                 break
 

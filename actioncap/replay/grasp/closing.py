@@ -75,8 +75,7 @@ def close(
 
 def _goals(touch: Touch, pads: Probes, slides: np.ndarray, firmness: Firmness) -> Goals:
     """With a leading axis of hands on all but the joints."""
-    bearing = pads.joints
-    walls = Probes(*(np.concatenate(parts, axis=min(parts[0].ndim - 1, 1)) for parts in zip(*touch[1:], strict=True)))
+    bearing, walls = pads.joints, touch.whole
     felt = walls.normals.any(axis=-1) & (walls.gaps < NEAR)
     kept = felt.any(axis=0)
     walls = Probes(walls.joints[kept], *(values[:, kept] for values in walls[1:]))

@@ -15,6 +15,8 @@ from actioncap.replay.grasp.touch import Feeler
 from actioncap.replay.stage import clearance
 
 MOST_SPANS, MOST_FLAT_PLACES, ROLLS = 64, 12, 12
+# A hand often lies aslant, along a shaft for one. Half of them do, with this deviation in radians.
+TILT = np.radians(20)
 CLOSURES = np.linspace(-0.5, 1.1, 9)
 # A recorded grasp is also tried turned by these radians.
 TURNS = np.radians([15, 30, 50, 80])
@@ -59,6 +61,8 @@ def across(feeler: Feeler, jaws: Jaws, spans: Spans, random: np.random.Generator
     closures = np.interp(-spans.widths, -jaws.widths, CLOSURES)
     in_hand = invert(jaws.frames)[np.abs(closures[:, None] - CLOSURES).argmin(axis=1)]
     poses = np.hstack([rolled(spans.middles, way * spans.axes, random) for way in (1, -1)])
+    tilts = random.normal(0, TILT, (*poses.shape[:2], 3)) * random.integers(2, size=(len(poses), 1, 1))
+    poses = poses @ make_pose(rotation=Rotation.from_rotvec(tilts.reshape(-1, 3)).as_matrix()).reshape(poses.shape)
     wrists, outwards = (poses @ in_hand[:, None]).reshape(-1, 4, 4), poses[..., :3, 2].reshape(-1, 3)
     # A span may lie deeper than the hand is, as in the middle of a wide box. The hand then backs off until it fits.
     flesh, backings = feeler.flesh, BACKINGS * feeler.flesh.hand.length

@@ -11,7 +11,7 @@ from actioncap.replay.grasp.effort import efforts
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.grasp.opening import clearest_approach
 from actioncap.replay.grasp.placings import ROLLS, rolled
-from actioncap.replay.grasp.touch import Feeler
+from actioncap.replay.grasp.touch import SPHERE_RANGES, Feeler, probed
 
 # Standard deviations: of the slant in radians, and of the hand's depth in anything in metres.
 SLANT, CROWDING = np.radians(25), 0.002
@@ -34,9 +34,8 @@ def press(arms: Arms, feeler: Feeler, point: np.ndarray, normal: np.ndarray, ran
     wrists[:, :3, 3] -= np.outer((normal @ wrists[:, :3, :3] @ skin.T).min(axis=1), normal)
 
     centres = apply(wrists[:, None], flesh.spheres.centres(frames))
-    gaps = feeler.with_spheres(centres, feeler.thing + feeler.others, 0.03).gaps
     costs = np.repeat(np.arccos(np.minimum(slants @ normal, 1)) / SLANT, ROLLS) ** 2
-    costs += np.sum(np.minimum(gaps, 0) ** 2, axis=1) / CROWDING**2
+    costs += probed(flesh.spheres, centres, feeler.thing + feeler.others, SPHERE_RANGES[1]).sunk / CROWDING**2
     tried = np.argsort(costs, kind="stable")[:REACHED]
     wrist = wrists[tried[np.argmin(costs[tried] + efforts(arms, feeler.errand, wrists[tried], tip))]]
     return Grip(wrist, POINTING, POINTING, tip, clearest_approach(feeler, wrist, POINTING, -normal @ wrist[:3, :3]))

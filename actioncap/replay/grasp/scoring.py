@@ -23,8 +23,8 @@ from actioncap.replay.stage import clearance
 STABILITY, LIKELIHOOD, COMFORT = 22.0, 0.1, 0.7
 # Past this squeeze, as a multiple of the load, a grasp is not secure, and stability weighs double.
 SECURE = 1.3
-# Standard deviations in metres: of a bearing bone's gap, up to the second; of the skin's depth, and of the core's.
-LOOSE, LOOSEST, SUNK, PIERCED = 0.004, 0.015, 0.001, 0.0006
+# Standard deviations in metres: of a bearing bone's gap, which counts no further than the second; and of a depth.
+LOOSE, LOOSEST, SUNK = 0.004, 0.015, 0.001
 # Before a hand is closed: the deviation of any gap or depth, and the gap at which a contact hardly bears.
 UNCLOSED, UNCLOSED_CONTACT = 0.008, 0.02
 # The deviation of the hand's orientation from the easiest, in radians.
@@ -86,22 +86,21 @@ class Scorer:
     def of_unclosed(self, hands: Hands) -> np.ndarray:
         touch = self.feeler.roughly(*hands)
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, SPHERE_RANGES[0]) ** 2, axis=1)
-        sunk = np.hstack([touch.sunk(), self.feeler.pierced(touch.frames) * SUNK / PIERCED])
-        misfit = (loose + np.sum(sunk**2, axis=1)) / UNCLOSED**2
+        misfit = (loose + self._sunk(touch)) / UNCLOSED**2
         return misfit + self._intruding(touch) + STABILITY / 2 * np.log(self._squeezes(touch, UNCLOSED_CONTACT))
 
     def of_closed(self, hands: Hands, touch: Touch, contact: float) -> tuple[np.ndarray, np.ndarray]:
         """Squeezes (n,) and whole costs (n,). A contact bears fully at no gap, and hardly at `contact` metres."""
         squeeze, oddness = self._squeezes(touch, contact), hands.angles - self.prior.mean
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, LOOSEST) ** 2, axis=1) / LOOSE**2
-        sunk = (
-            np.sum(touch.sunk() ** 2, axis=1) / SUNK**2
-            + np.sum(self.feeler.pierced(touch.frames) ** 2, axis=1) / PIERCED**2
-        )
+        sunk = self._sunk(touch) / SUNK**2
         unlikely = 2 * (self.model.log_likelihood(self.prior.mean) - self.model.log_likelihood(hands.angles))
         unlikely += np.vecdot(oddness @ self.prior.precision, oddness)
         costs = loose + sunk + STABILITY * np.log(squeeze * np.maximum(squeeze / SECURE, 1)) + LIKELIHOOD * unlikely
         return squeeze, costs + self._intruding(touch) + self.of_wrists(hands.wrists) + self.wish.handicap
+
+    def _sunk(self, touch: Touch) -> np.ndarray:
+        return touch.whole.sunk + self.feeler.with_core(touch.frames).sunk
 
     def _squeezes(self, touch: Touch, contact: float) -> np.ndarray:
         shape, pads = self._errand.item.shape, touch.pads(_BONES)

@@ -17,7 +17,9 @@ from actioncap.replay.grasp.placings import Placings
 from actioncap.replay.grasp.scoring import SECURE, Scorer
 
 # So many placings are tried for reach, so many of those for fit, and so many have the hand closed on them.
-REACHED, FITTED, CLOSED = 300, 150, 24
+REACHED, FITTED, CLOSED = 400, 200, 28
+# Closing changes what a wrist costs. So in screening, a cost past the first counts ever less, until the second.
+TOLERABLE, TOO_AWKWARD = 8.0, 100.0
 GENERATIONS, PARENTS, CHILDREN, SETTLED, POLISHES = 3, 4, 4, 3, 6
 # A child's wrist is jogged by these metres and radians, and its latent posture by this much.
 JOG_SHIFT, JOG_TURN, JOG_POSTURE = 0.007, np.radians(8), 0.12
@@ -98,7 +100,8 @@ class _Breed:
 
         placings, _ = _best(placings, scorer.guess(placings.wrists, daring), REACHED)
         placings, costs = _best(placings, scorer.of_wrists(placings.wrists), round(FITTED * (1 + daring)))
-        costs = (1 - daring) * costs + scorer.of_unclosed(Hands(placings.wrists, clip(prototype.at(placings.closures))))
+        costs = (1 - daring) * TOLERABLE * np.log1p(costs / TOLERABLE) + np.maximum(costs - TOO_AWKWARD, 0)
+        costs += scorer.of_unclosed(Hands(placings.wrists, clip(prototype.at(placings.closures))))
         (wrists, closures), _ = _best(placings, costs, CLOSED)
         leanings = scorer.prior.mean + np.outer(closures - 0.5, self._closing) * (scorer.wish.shape is None)
         self.trials = self._closed(Hands(wrists, clip(prototype.at(closures - SLACK))), leanings, AT_FIRST)

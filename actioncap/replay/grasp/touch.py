@@ -6,16 +6,17 @@ import numpy as np
 
 from actioncap.body.flesh import Flesh
 from actioncap.body.hand import DIGIT_JOINTS
+from actioncap.body.sensors import Sensors
 from actioncap.geometry.transforms import unit
 from actioncap.replay.grasp.errand import Errand
 from actioncap.replay.stage import Obstacle, clearance
 
-# How far the spheres feel the object and other things, and how far the skin feels either.
-SPHERE_RANGES, SKIN_RANGE = (0.045, 0.03), 0.008
+# How far the spheres feel the object and other things, how far the skin feels either, and how far the core.
+SPHERE_RANGES, SKIN_RANGE, CORE_RANGE = (0.045, 0.03), 0.008, 0.002
+# This far under the skin, nothing should be nearer than the second.
+UNDER, UNDER_ROOM = 0.004, 0.0027
 # Fingers are soft, so two of them may come this near, as a share of their radii.
 SQUASH = 0.85
-# The core of the hand has this share of its thickness.
-CORE = 0.75
 # A fingertip flattens by this much on the table, to get at something thin.
 FLATTENING = 0.0012
 
@@ -28,16 +29,21 @@ class Probes(NamedTuple):
     gaps: np.ndarray  # (hands, n) from the skin; negative inside
     normals: np.ndarray  # (hands, n, 3) outward; zero if nothing is in range
 
+    @property
+    def sunk(self) -> np.ndarray:
+        """The sum (hands,) of the squared depths."""
+        return np.sum(np.minimum(self.gaps, 0) ** 2, axis=-1)
+
 
 class Touch(NamedTuple):
     frames: np.ndarray  # (hands, 21, 4, 4)
     thing: Probes
-    others: Probes
-    fingers: Probes
+    others: tuple[Probes, ...]  # that only have to keep out of something
 
-    def sunk(self) -> np.ndarray:
-        """The depth (hands, n) of every probe."""
-        return -np.minimum(np.hstack([probes.gaps for probes in self[1:]]), 0)
+    @property
+    def whole(self) -> Probes:
+        joints, *rest = zip(self.thing, *self.others, strict=True)
+        return Probes(np.concatenate(joints), *map(np.hstack, rest))
 
     def pads(self, bones: np.ndarray) -> Probes:
         """For each of these bones, its probe that is nearest to the object, if that isn't on the side of the nail."""
@@ -63,32 +69,32 @@ class Feeler:
     def roughly(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         frames = self.frames(wrists, angles)
         centres = self.spheres.centres(frames)
-        thing, others = map(self.with_spheres, (centres, centres), (self.thing, self.others), SPHERE_RANGES)
-        return Touch(frames, thing, _softened(others), self._fingers(centres))
+        thing = probed(self.spheres, centres, self.thing, SPHERE_RANGES[0])
+        others = probed(self.spheres, centres, self.others, SPHERE_RANGES[1])
+        return Touch(frames, thing, (_softened(others), self._fingers(centres)))
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         """With one probe for each patch of skin."""
         frames, patches = self.frames(wrists, angles), self.flesh.patches
         points, hands = self.flesh.posed(frames), np.arange(len(wrists))[:, None]
 
-        def nearest(obstacles: list[Obstacle]) -> Probes:
-            gaps, normals = clearance(obstacles, points, SKIN_RANGE)
+        def by_patch(gaps: np.ndarray, normals: np.ndarray) -> Probes:
             chosen = hands, patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
             return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
 
-        return Touch(
-            frames, nearest(self.thing), _softened(nearest(self.others)), self._fingers(self.spheres.centres(frames))
-        )
+        gaps, normals = clearance(self.thing, points, SKIN_RANGE)
+        thing, others = by_patch(gaps, normals), by_patch(*clearance(self.others, points, SKIN_RANGE))
+        # A thin edge can slip in between the points, so they are also tried from under the skin.
+        centres, near = self.spheres.centres(frames), gaps < UNDER
+        beneath = points[near] + UNDER * unit(centres[:, self.flesh.nearest_spheres][near] - points[near])
+        gaps[near], normals[near] = clearance(self.thing, beneath, SKIN_RANGE)
+        gaps[near] -= UNDER_ROOM
+        return Touch(frames, thing, (_softened(others), self._fingers(centres), by_patch(gaps, normals)))
 
-    def pierced(self, frames: np.ndarray) -> np.ndarray:
-        """The depths (hands, n) of the core in the object. A thin wall can pass between spheres, or points of skin."""
-        centres, radii = self.flesh.core @ self.spheres.centres(frames), CORE * self.flesh.core @ self.spheres.radii
-        return np.maximum(radii - clearance(self.thing, centres, radii.max())[0], 0)
-
-    def with_spheres(self, centres: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
-        distances, normals = clearance(obstacles, centres, within)
-        gaps = np.where(distances < within, distances - self.spheres.radii, within)
-        return Probes(self.spheres.joints, centres - normals * self.spheres.radii[:, None], gaps, normals)
+    def with_core(self, frames: np.ndarray) -> Probes:
+        """Against the object, since a thin wall can pass between two spheres, or two points of skin."""
+        core = self.flesh.core
+        return probed(core, core.centres(frames), self.thing, core.radii.max() + CORE_RANGE)
 
     def _fingers(self, centres: np.ndarray) -> Probes:
         outer = centres[:, self._outer]
@@ -103,3 +109,10 @@ class Feeler:
 
 def _softened(probes: Probes) -> Probes:
     return probes._replace(gaps=probes.gaps + FLATTENING * np.isin(probes.joints, DIGIT_JOINTS[:, 2]))
+
+
+def probed(spheres: Sensors, centres: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
+    """With spheres at centres (..., n, 3), which feel nothing further from those than `within`."""
+    distances, normals = clearance(obstacles, centres, within)
+    gaps = np.where(distances < within, distances - spheres.radii, within)
+    return Probes(spheres.joints, centres - normals * spheres.radii[:, None], gaps, normals)
