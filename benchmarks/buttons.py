@@ -47,7 +47,7 @@ def press(seed: int, folder: Path) -> Press:
     round_, high = np.radians([aside, up])
     outwards = np.array([np.cos(high) * np.cos(round_), np.cos(high) * np.sin(round_), np.sin(high)])
     position = SHOULDERS + random.uniform(*DISTANCES) * outwards
-    pitch, yaw = [-90 - up, aside] + random.uniform(-SLANT, SLANT, 2)
+    pitch, yaw = np.array([-90 - up, aside]) + random.uniform(-SLANT, SLANT, 2)
     hand, task = "Left" if aside > 0 else "Right", folder / "press.xml"
     task.write_text(TASK.format(position=" ".join(map(str, position)), pitch=pitch, yaw=yaw, hand=hand), "utf-8")
     replay = actioncap.replay_actions(task, BODIES[seed % len(BODIES)])

@@ -97,7 +97,7 @@ def _trial(mesh: Path, name: str) -> tuple[Verdict, Verdict, float]:
 
 
 def _closed_until_touch(task: Path, name: str) -> bytes:
-    """The replay with its own wrist, but with each digit closed from wide open until it meets the object or the table."""
+    """The replay with its own wrist, and each digit closed from wide open until it meets the object or the table."""
     motion = perform(*load_task(task), character := load_character(name))
     skeleton, flesh, thing = character.skeleton, flesh_of(character, "right"), motion.scene.objects["Thing"]
     wrist = skeleton.frames(motion.root, motion.postures[TAKEN])[skeleton.index["r_wrist"]]

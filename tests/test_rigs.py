@@ -278,9 +278,7 @@ def test_each_shared_rig_drives_the_cockpit_and_keeps_its_file(data, which):
     path = data / "characters" / SHARED[which]
     replay = actioncap.replay_actions(COCKPIT, path, height=1.75)
     failures = [result for result in replay.results if not result.ok]
-    if which == "bunny":  # its belly comes up to the wheel, and its short arms get to the lever only if it dives
-        failures = [result for result in failures if result.target not in ("Wheel", "GearLever")]
-    assert len(failures) <= (which == "zombie"), failures
+    assert len(failures) <= (which in ("bunny", "zombie")), failures
     (output,) = replay.save("drive.glb")
     before, after = validated(path), validated(output)
     assert after["numErrors"] == 0

@@ -10,6 +10,7 @@ from actioncap.body.rig.loading import READERS, load_rig
 from actioncap.body.sensors import sensors_from_xml
 from actioncap.errors import Problems
 from actioncap.events.reader import events_from_xml
+from actioncap.models.repertoire import load_repertoire
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
 from actioncap.sources.layouts import open_readings
@@ -37,6 +38,9 @@ def check_file(file: str | PathLike[str]) -> str:
     if path.suffix.lower() in READERS:
         load_rig(path)
         return "rig"
+    if path.suffix.lower() == ".npz":
+        load_repertoire(path)
+        return "model file"
     root = read_xml(path, problems=problems)
     kind, read = _KINDS[root.tag]
     with problems.noting():

@@ -70,7 +70,8 @@ class Chooser:
         approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
         # A recorded grasp is trusted, and a hook needs no thumb.
         drops = errand.lifted and recorded is None and how.grasp_type != "HOOK" and squeeze > HOLDS_BELOW
-        excess = max(_width(errand) - BULKY * self.flesh.hand.length, 0.0) if drops else 0.0
+        span = BULKY * self.flesh.hand.length if (feeler.spheres.digits > 0).any() else 0.0  # a rig may lack fingers
+        excess = max(_width(errand) - span, 0.0) if drops else 0.0
         return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess)
 
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:

@@ -50,7 +50,7 @@ def remembered(key: bytes, find: Callable[[], Grip]) -> Grip:
     record = np.array(tuple(getattr(grip, name) for name in _RECORD.names or ()), _RECORD).tobytes()
     with suppress(OSError, InputError), replacing(path) as scratch:
         scratch.write_bytes(fingerprint(record) + record)
-        _prune(folder)
+        _prune(folder.resolve())
     return grip
 
 
