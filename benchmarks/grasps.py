@@ -46,12 +46,16 @@ class Verdict(NamedTuple):
     closed: bool
     holds: bool
     depth: float  # metres
+    cut: float
 
 
 def run(data: Path) -> Iterator[Figure]:
     cases = [(mesh, name) for mesh in sorted((data / "objects/ycb").glob("*.obj")) for name in HEADINGS]
     ours, plain, seconds = zip(*Parallel(n_jobs=-1)(delayed(_trial)(*case) for case in cases), strict=True)
-    (closed, holds, depths), (plain_closed, plain_holds, plain_depths) = np.transpose(ours), np.transpose(plain)
+    (closed, holds, depths, cuts), (plain_closed, plain_holds, plain_depths, _) = (
+        np.transpose(ours),
+        np.transpose(plain),
+    )
     yield at_least(f"Grasps in force closure, % of {len(cases)}", 100 * closed.mean(), 90)
     yield baseline("  closing until touch", 100 * plain_closed.mean())
     yield at_least("Grasps that slip less than 10 mm, %", 100 * holds.mean(), 85)
@@ -61,6 +65,7 @@ def run(data: Path) -> Iterator[Figure]:
             yield baseline(f"  {mesh.stem}, {name}: closed and holding, of 2", verdict.closed + verdict.holds)
     yield at_most("Skin in the object or the table, worst, mm", 1000 * depths.max(), 3)
     yield baseline("  closing until touch", 1000 * plain_depths.max())
+    yield baseline("An edge of the object in the hand, worst, mm", 1000 * cuts.max())
     yield baseline("Seconds for a replay with an empty cache, median", np.median(seconds))
     yield from buttons.run()
 
@@ -82,7 +87,7 @@ def judge(file: Path, mesh: Path) -> Verdict:
     taken, put_down = (Held.read(glb, frame, "Thing", thing) for frame in (TAKEN, PUT_DOWN))
     slip, force = shake(taken)
     depth = max(taken.depth(TABLE), put_down.depth(TABLE))
-    return Verdict(taken.is_in_force_closure(), slip < MOST_SLIP and force <= MOST_FORCE, depth)
+    return Verdict(taken.is_in_force_closure(), slip < MOST_SLIP and force <= MOST_FORCE, depth, taken.cut())
 
 
 def _trial(mesh: Path, name: str) -> tuple[Verdict, Verdict, float]:
@@ -93,7 +98,7 @@ def _trial(mesh: Path, name: str) -> tuple[Verdict, Verdict, float]:
         seconds, (file,) = time.process_time() - started, replay.save(Path(folder, "grasp.glb"))
         ours = judge(file, mesh)
         file.write_bytes(_closed_until_touch(task, name))
-        return ours if replay.ok else Verdict(False, False, ours.depth), judge(file, mesh), seconds
+        return ours if replay.ok else ours._replace(closed=False, holds=False), judge(file, mesh), seconds
 
 
 def _closed_until_touch(task: Path, name: str) -> bytes:

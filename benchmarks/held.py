@@ -56,13 +56,15 @@ class Held:
         return np.asarray(self.thing.center_mass)
 
     def depth(self, table: float) -> float:
-        """How far the skin goes into the object or below the table's top, or a thin wall goes into the hand."""
+        """How far the skin goes into the object, or below the table's top."""
+        return float(max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), 0.0))
+
+    def cut(self) -> float:
+        """How far the object goes into the hand. A thin wall can do that with no skin deep in it."""
         points = trimesh.remesh.subdivide_to_size(self.thing.vertices, self.thing.faces, 2 * SPACING)[0]
         inside = points[np.abs(igl.fast_winding_number(self.skin.vertices, self.skin.faces, points)) > 0.8]
         pierced = igl.point_mesh_squared_distance(inside, self.skin.vertices, self.skin.faces)[0] if len(inside) else 0
-        return float(
-            max(-self.samples.distances.min(), table - self.samples.points[:, 2].min(), np.max(pierced) ** 0.5)
-        )
+        return float(np.sqrt(np.max(pierced)))
 
     @cached_property
     def contacts(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:

@@ -17,7 +17,7 @@ MASS, GRAVITY = 0.3, 9.81
 # A spring of these newtons a metre would close a finger, or the thumb, so many metres past its exported pose.
 STIFFNESS, FINGER_TRAVEL, THUMB_TRAVEL = 10_000.0, 0.002, 0.004
 # It presses with these newtons at most. A digit has so many kilograms, for the solver to converge, but no weight.
-MOST_FORCE, DIGIT_MASS, EASING = 24.0, 0.5, 0.1
+MOST_FORCE, DIGIT_MASS, EASING = 22.0, 0.5, 0.1
 # Seconds of squeezing with no load, of lifting at half a g, and of shaking along each axis, at so many hertz.
 SQUEEZE, LIFT, SHAKE, FREQUENCY, RATE = 0.5, 0.5, 2.0, 2.0, 240
 # In metres: skin this near to the object is simulated, as beads of this radius that lie this far apart.

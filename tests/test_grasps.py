@@ -52,9 +52,9 @@ def grasps():
 def test_a_scan_is_held_firmly_with_the_skin_on_its_surface(data, grasps, name, character):
     mesh = data / f"objects/ycb/{name}.obj"
     (file,) = actioncap.replay_actions(grasps.lifting_task(mesh, 20, Path()), character).save("grasp.glb")
-    closed, holds, depth = grasps.judge(file, mesh)
+    closed, holds, depth, cut = grasps.judge(file, mesh)
     assert (closed, holds) == (True, True)
-    assert depth < 0.003
+    assert max(depth, cut) < 0.003
 
 
 def test_the_judge_fails_a_hand_that_has_missed_or_sunk_in(grasps):
@@ -78,7 +78,7 @@ def test_a_pen_is_taken_between_the_fingertips():
 def test_a_thin_cup_is_taken_from_outside_and_not_pierced():
     cup = held(CUP, "female-p50")
     assert cup.is_in_force_closure()
-    assert cup.depth(0.75) < 0.003
+    assert max(cup.depth(0.75), cup.cut()) < 0.003
     points = cup.samples.points - [0.42, -0.17, 0.75]
     assert np.linalg.norm(points[points[:, 2] < 0.085, :2], axis=1).min() > 0.03
 

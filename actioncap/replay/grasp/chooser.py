@@ -28,8 +28,8 @@ from actioncap.replay.manner import Manner
 TYPE_COST = 5.0
 # A recorded grasp that costs more than this can't be reached, even when turned; a new one is then looked for.
 HOPELESS = 400.0
-# A grasp doesn't hold if it must squeeze harder than this, as a multiple of the load.
-HOLDS_BELOW, MOST_SEARCHES = 8.0, 3
+# Searches for a lifted thing go on, each caring this little for comfort at first, until one finds a good grasp.
+DARINGS = (0.0, 0.5, 1.0, 0.75, 0.25)
 # An object wider than this share of the hand's length may be too large for it.
 BULKY = 0.5
 
@@ -64,12 +64,12 @@ class Chooser:
             handicap = HOPELESS / 2 * len(found)
             found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
         best = min(found, key=lambda each: each.cost)
-        hand, squeeze, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
+        hand, _, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
 
         wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
         approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
         # A recorded grasp is trusted, and a hook needs no thumb.
-        drops = errand.lifted and recorded is None and how.grasp_type != "HOOK" and squeeze > HOLDS_BELOW
+        drops = errand.lifted and recorded is None and how.grasp_type != "HOOK" and not scorer.has_hold(hand)
         span = BULKY * self.flesh.hand.length if (feeler.spheres.digits > 0).any() else 0.0  # a rig may lack fingers
         excess = max(_width(errand) - span, 0.0) if drops else 0.0
         return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess)
@@ -77,7 +77,7 @@ class Chooser:
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
         """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""
         errand, jaws = feeler.errand, [Jaws.of(self.flesh, wish.prototype) for wish in wishes]
-        for again in range(MOST_SEARCHES if errand.lifted else 1):
+        for again, daring in enumerate(DARINGS if errand.lifted else DARINGS[:1]):
             surface = surface_points(errand.item.shape, wishes[0].places, random, by_detail=again % 2 == 1)
             spans = spans_from(errand.item.shape, surface, max(each.widths[0] for each in jaws), errand.around)
             starts = {}
@@ -86,7 +86,7 @@ class Chooser:
                 if not (errand.lifted and len(proposed.wrists)):
                     proposed = joined(proposed, placings.against(self.flesh, surface, random))
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
-            yield (found := search(starts, random, daring=again / (MOST_SEARCHES - 1)))
+            yield (found := search(starts, random, daring))
             if found.is_good:
                 break
 

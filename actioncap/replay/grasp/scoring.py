@@ -21,10 +21,13 @@ from actioncap.replay.stage import clearance
 
 # The weights of the log of the squeeze, of the posture's unlikeliness and of the arm's effort.
 STABILITY, LIKELIHOOD, COMFORT = 22.0, 0.1, 0.7
-# Past this squeeze, as a multiple of the load, a grasp is not secure, and stability weighs double.
-SECURE = 1.3
+# Past this squeeze, as a multiple of the load, a grasp is not secure, and stability weighs double. Past the second
+# it doesn't hold at all.
+SECURE, HOLDS_BELOW = 1.6, 10.0
 # Standard deviations in metres: of a bearing bone's gap, which counts no further than the second; and of a depth.
 LOOSE, LOOSEST, SUNK = 0.004, 0.015, 0.001
+# The deepest point costs so many more for each further distance at which a contact hardly bears.
+TOO_DEEP = 8.0
 # Before a hand is closed: the deviation of any gap or depth, and the gap at which a contact hardly bears.
 UNCLOSED, UNCLOSED_CONTACT = 0.008, 0.02
 # The deviation of the hand's orientation from the easiest, in radians.
@@ -93,7 +96,9 @@ class Scorer:
         """Squeezes (n,) and whole costs (n,). A contact bears fully at no gap, and hardly at `contact` metres."""
         squeeze, oddness = self._squeezes(touch, contact), hands.angles - self.prior.mean
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, LOOSEST) ** 2, axis=1) / LOOSE**2
-        sunk = self._sunk(touch) / SUNK**2
+        sunk = (
+            self._sunk(touch) / SUNK**2 + (np.maximum(-touch.thing.gaps.min(axis=1) / contact - 1, 0) * TOO_DEEP) ** 2
+        )
         unlikely = 2 * (self.model.log_likelihood(self.prior.mean) - self.model.log_likelihood(hands.angles))
         unlikely += np.vecdot(oddness @ self.prior.precision, oddness)
         costs = loose + sunk + STABILITY * np.log(squeeze * np.maximum(squeeze / SECURE, 1)) + LIKELIHOOD * unlikely
@@ -102,12 +107,17 @@ class Scorer:
     def _sunk(self, touch: Touch) -> np.ndarray:
         return touch.whole.sunk + self.feeler.with_core(touch.frames).sunk
 
-    def _squeezes(self, touch: Touch, contact: float) -> np.ndarray:
+    def has_hold(self, hand: Hands) -> bool:
+        """Whether one hand can carry the object, or has at least got round a part that is far from where it balances."""
+        touch = self.feeler.finely(*hand)
+        return any(self._squeezes(touch, LOOSE / 2, carrying=carrying)[0] < HOLDS_BELOW for carrying in (True, False))
+
+    def _squeezes(self, touch: Touch, contact: float, *, carrying: bool = True) -> np.ndarray:
         shape, pads = self._errand.item.shape, touch.pads(_BONES)
-        if self._errand.lifted:
+        if self._errand.lifted and carrying:
             load, lever = shape.centre_of_mass, shape.radius / 4
         else:
-            load, lever = apply(touch.frames[:, 0], self._hand.grip[:3, 3])[:, None], GUIDING_LEVER
+            load, lever = apply(touch.frames[:, :1], self._hand.grip[:3, 3]), GUIDING_LEVER
         shares = np.exp(-((np.maximum(pads.gaps, 0) / contact) ** 2))
         points, normals = self._under(pads, shares > 0.01)
         shares *= np.interp(np.linalg.norm(normals, axis=-1), FLATNESS, [0, 1])

@@ -30,7 +30,7 @@ SLACK = 0.25
 # A type of grasp is given up when it costs this much more than the best.
 OUTCLASSED = 15.0
 # A secure grasp that costs less than this ends the search.
-GOOD_ENOUGH = 30.0
+GOOD_ENOUGH = 32.0
 
 AT_FIRST = Firmness(9, tips=0.001, bones=0.003, depth=6e-4, shift=0.012, turn=np.radians(10), reach=0.035, slide=0.003)
 AGAIN = AT_FIRST._replace(rounds=6)

@@ -12,7 +12,7 @@ import numpy as np
 from actioncap.compiling import compiled, inner
 
 # Less than skin has, to leave a margin.
-FRICTION = 0.4
+FRICTION = 0.3
 # The radius of the patch in which a contact resists twisting, in metres.
 PATCH_RADIUS = 0.003
 # Leaving this share of a load unbalanced costs as much as a force of the load's size.

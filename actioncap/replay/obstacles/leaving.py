@@ -48,5 +48,8 @@ def with_way_out(grip: Grip, flesh: Flesh, wrist: np.ndarray, solids: Sequence[S
         return grip
     changes = np.vstack([np.outer(FURTHER, opening), np.outer(TOWARDS_WIDEST, WIDEST - grip.opened)])
     shapes, ways = hand.skeleton.clip(grip.opened + changes), unit(grip.approach + _ASIDE)
+    centres = apply(wrist, flesh.centres(shapes))
+    gaps = np.min([solid.gaps(centres, flesh.spheres.radii, 0.0)[0] for solid in solids], axis=0, initial=0.0)
+    shapes = shapes[(gaps > gaps[0] - BERTH).all(axis=-1)] if solids else shapes  # it can't open into anything
     shape, way = divmod(int(np.argmin(costs(shapes, ways))), len(ways))
     return replace(grip, opened=shapes[shape], approach=ways[way])
