@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     from actioncap.errors import ActioncapError, InputError, StoreError
     from actioncap.events.model import Event
     from actioncap.models.learning import LearnedModel
+    from actioncap.recording.readings import Bends, Glove, Reading
     from actioncap.replay.attempt import ActionResult
+    from actioncap.sources.devices.device import Device
     from actioncap.store.sessions import Session
     from actioncap.workflows.checking import check_file
     from actioncap.workflows.converting import convert_urdf
     from actioncap.workflows.importing import import_recording
     from actioncap.workflows.learning import learn_models
+    from actioncap.workflows.live.recording import record_session
     from actioncap.workflows.replaying import Replay, replay_actions
     from actioncap.workflows.sessions import (
         annotate_session,
@@ -32,9 +35,13 @@ __all__ = [
     "ActionFile",
     "ActionResult",
     "ActioncapError",
+    "Bends",
+    "Device",
     "Event",
+    "Glove",
     "InputError",
     "LearnedModel",
+    "Reading",
     "Replay",
     "Session",
     "StoreError",
@@ -47,6 +54,7 @@ __all__ = [
     "learn_models",
     "list_sessions",
     "load_actions",
+    "record_session",
     "replay_actions",
     "write_actions",
     "write_events",
@@ -54,6 +62,8 @@ __all__ = [
 # Lightest first: a name comes from the first of these that has it, so that nothing heavier is loaded for it.
 _HOMES = (
     "errors",
+    "recording.readings",
+    "sources.devices.device",
     "workflows.checking",
     "workflows.converting",
     "actions.document",
@@ -61,6 +71,7 @@ _HOMES = (
     "events.model",
     "workflows.replaying",
     "workflows.importing",
+    "workflows.live.recording",
     "workflows.learning",
 )
 

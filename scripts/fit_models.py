@@ -25,7 +25,7 @@ from actioncap.models.reaches import Reach
 from actioncap.resources import DATA
 from actioncap.sources.hand_calibration import calibrate_keypoints
 from actioncap.sources.hand_tracker import HandTracker
-from actioncap.sources.layouts import open_readings
+from actioncap.sources.layouts import open_rows
 
 # Only enough to settle angles that keypoints don't show, such as the roll of a straight thumb.
 VAGUE_PRIOR = Prior(RELAXED, np.eye(len(RELAXED)) / np.radians(35) ** 2)
@@ -60,7 +60,7 @@ def keypoint_sets(data: Path) -> Iterator[tuple[str, Side, np.ndarray]]:
     """Frames (n, 21, 3), one hand's at a time, each with the name of its recording."""
     for pattern, stride in KEYPOINT_TABLES.items():
         for path in sorted(data.glob(pattern)):
-            readings = open_readings(path, None, "m", "z")
+            readings = open_rows(path, None, "m", "z")
             frames = np.array([reading.points for reading in readings])[::stride]
             for side in SIDES:
                 own = frames[:, [name.startswith(side) for name in readings.points]]

@@ -22,7 +22,7 @@ from actioncap.resources import DEMO_FILES
 from actioncap.scene.annotation import GRASP_TYPES
 from actioncap.scene.reader import load_scene
 from actioncap.scene.writer import scene_to_xml
-from actioncap.sources.layouts import open_readings
+from actioncap.sources.layouts import open_rows
 from actioncap.xmlio import element, write_xml
 from tests.bench import pose, scene_file, task_file, write
 
@@ -241,7 +241,7 @@ def test_keypoint_tables(frames, name):
     write_rows(Path("t.csv"), ["left"], [name], rows)
     read = [
         (r.time, {} if np.isnan(r.points).all() else {"left": r.points}, r.poses)
-        for r in open_readings(Path("t.csv"), [name], None, "z")
+        for r in open_rows(Path("t.csv"), [name], None, "z")
     ]
     assert same(read, rows)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,14 @@ class Proximity:
     # The room left between the tightest pair of opposed sensors, a sum that is blind to an offset of the hand; or the
     # nearest fingertip's gap if that is more, since an opened hand may still have the object against its palm.
     slack: float
+
+
+class Touch(NamedTuple):
+    """What a hand is on just now, for showing it and for feedback."""
+
+    piece: str
+    held: bool
+    digits: tuple[bool, ...]  # which of them touch, from the thumb
 
 
 class SensedHand:

@@ -6,8 +6,10 @@ from itertools import count
 import numpy as np
 
 from actioncap.actions.model import Task
+from actioncap.body.hand import Side
 from actioncap.body.sensors import Sensors
 from actioncap.capture.actor import ActorFinder
+from actioncap.capture.contact import Touch
 from actioncap.capture.describe import Outlet
 from actioncap.capture.plausibility import check_against_scene, check_hands_last
 from actioncap.capture.recogniser import Performed, Recogniser
@@ -45,6 +47,15 @@ class Capture:
         self._last_seen.update(dict.fromkeys(frame.hands, frame.time))
         self._segmenter.feed(frame)
         self._actor_finder.feed(frame)
+
+    @property
+    def poses(self) -> dict[str, np.ndarray]:
+        """Where every piece is now."""
+        return dict(self._segmenter.world.poses)
+
+    @property
+    def touches(self) -> dict[Side, Touch]:
+        return self._segmenter.touches()
 
     def finish(self) -> Task:
         """The task, in a scene that has the objects where they began and an actor."""

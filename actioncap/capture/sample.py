@@ -8,6 +8,7 @@ from scipy.ndimage import uniform_filter1d
 
 from actioncap.capture.contact import Proximity
 from actioncap.recording.frames import HandState
+from actioncap.recording.readings import Bends
 
 # Tracker noise is averaged over this many seconds.
 SMOOTHING = 0.1
@@ -20,6 +21,7 @@ class Sample(NamedTuple):
     aperture: float  # from the thumb's tip to those of the first two fingers
     near: Mapping[str, Proximity]
     poses: Mapping[str, np.ndarray]  # of the objects that are near or held
+    bends: Bends | None = None
 
 
 def smoothed(samples: Sequence[Sample], values: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actioncap.body.hand import Hand
+from actioncap.body.hand import DIGITS, Hand, Side
 from actioncap.body.sensors import Sensors
-from actioncap.capture.contact import TOUCHING, SensedHand
+from actioncap.capture.contact import TOUCHING, SensedHand, Touch
 from actioncap.capture.control_hold import ControlHold
 from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
@@ -18,6 +18,7 @@ from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History, strokes
 from actioncap.capture.world import World
 from actioncap.recording.frames import Frame, HandState, Recording
+from actioncap.recording.readings import Bends
 from actioncap.scene.model import Scene
 
 # Seconds: how far back a reach may begin, and how long before a grasp is stable its fingers may start to close.
@@ -29,19 +30,23 @@ PASSING_THROUGH = 0.028
 class Segmenter:
     def __init__(self, scene: Scene, recording: Recording, sensors: Sensors, outlet: Outlet) -> None:
         self.world = World(scene, recording.tracked_objects)
-        self._hands = {
-            side: _HandSegmenter(hand, sensors, self.world, outlet) for side, hand in recording.hands.items()
-        }
+        self._recording, self._sensors, self._outlet = recording, sensors, outlet
+        self._hands: dict[Side, _HandSegmenter] = {}
 
     def feed(self, frame: Frame) -> None:
         self.world.observe(frame.objects)
         for side, state in frame.hands.items():  # an untracked hand is taken to go on as it was
-            self._hands[side].feed(frame.time, state)
+            if side not in self._hands:
+                self._hands[side] = _HandSegmenter(self._recording.hands[side], self._sensors, self.world, self._outlet)
+            self._hands[side].feed(frame.time, state, frame.gloves.get(side))
         self.world.advance(frame.time)
 
     def finish(self) -> None:
         for hand in self._hands.values():
             hand.finish()
+
+    def touches(self) -> dict[Side, Touch]:
+        return {side: touch for side, hand in self._hands.items() if (touch := hand.touch())}
 
     @property
     def approached(self) -> set[str]:
@@ -59,8 +64,8 @@ class _HandSegmenter:
         self._push: Push | None = None
         self.approached: set[str] = set()
 
-    def feed(self, time: float, state: HandState) -> None:
-        sample = self._sense(time, state)
+    def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
+        sample = self._sense(time, state)._replace(bends=bends)
         self._history.append(sample)
         while time - self._history[0].time > HISTORY:
             self._history.popleft()
@@ -79,6 +84,14 @@ class _HandSegmenter:
             self._push.report()
         while self._encounters:
             self._end(self._encounters.popitem()[1])
+
+    def touch(self) -> Touch | None:
+        near = self._history[-1].near
+        name = self._hold.name if self._hold else min(near, key=lambda name: near[name].gap, default=None)
+        if name is None or name not in near or not (self._hold or near[name].gap < TOUCHING):
+            return None
+        touching = self._sensed.sensors.digits[self._sensed.touching(near[name])]
+        return Touch(name, self._hold is not None, tuple(digit in touching for digit in range(len(DIGITS))))
 
     def _sense(self, time: float, state: HandState) -> Sample:
         world, sample = self._world, Sample(time, state, *self._sensed.place(state), {}, {})

@@ -5,8 +5,10 @@ import sys
 
 from actioncap.cli.commands import app
 from actioncap.cli.learn import learn
+from actioncap.cli.record import record
 from actioncap.errors import ActioncapError
 
+app.command()(record)
 app.command()(learn)
 
 

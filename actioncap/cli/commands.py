@@ -10,8 +10,8 @@ from typer import Argument, Exit, Option, Typer
 
 import actioncap
 from actioncap.cli import sessions
-from actioncap.cli.options import Database, Json, Notes, Output, Person, SessionName, Video
-from actioncap.cli.printing import print_json, print_results
+from actioncap.cli.options import Database, Json, Models, Notes, Output, Person, SensorFile, SessionName, States, Video
+from actioncap.cli.printing import print_json, print_results, print_stored
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(sessions.app, name="sessions")
@@ -48,11 +48,9 @@ def import_(
     markers: Annotated[Path | None, Option(help="A marker map.")] = None,
     units: Annotated[str | None, Option(help="m, cm, mm or in; else m for tables and mm for Qualisys.")] = None,
     up: Annotated[str, Option(help="The file's up axis: x, y, z, -x, -y or -z.")] = "z",
-    sensors: Annotated[Path | None, Option(help="Collision sensors other than the standard ones.")] = None,
-    states: Annotated[
-        str, Option(help="What controls tell of their states: final, intermediate or frames.")
-    ] = "intermediate",
-    models: Annotated[Path | None, Option(help="A file from `learn`, whose classifier names the grasps.")] = None,
+    sensors: SensorFile = None,
+    states: States = "intermediate",
+    models: Models = None,
     person: Person = None,
     video: Video = None,
     notes: Notes = None,
@@ -74,10 +72,7 @@ def import_(
         notes=notes or "",
         db=db,
     )
-    print(
-        f"{name}: {session.frames} frames in {session.duration:.1f} s;",
-        f"{session.events} events, {session.actions} actions",
-    )
+    print_stored(session)
 
 
 @app.command()

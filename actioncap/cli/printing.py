@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from actioncap.replay.attempt import ActionResult
+    from actioncap.store.sessions import Session
 
 
 def print_json(value: Any) -> None:
@@ -22,6 +23,11 @@ def print_table(rows: Iterable[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def print_stored(session: "Session") -> None:
+    found = f"{session.events} events, {session.actions} actions"
+    print(f"{session.name}: {session.frames} frames in {session.duration:.1f} s; {found}", flush=True)
 
 
 def print_results(results: Sequence["ActionResult"]) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.hand import Hand, Side
+from actioncap.recording.readings import Bends
 
 
 class HandState(NamedTuple):
@@ -22,12 +23,14 @@ class Frame:
     hands: Mapping[Side, HandState]
     objects: Mapping[str, np.ndarray] = field(default_factory=dict)  # poses (4, 4)
     points: Mapping[str, np.ndarray] = field(default_factory=dict)  # places (3,) on the body
-    raw: np.ndarray | None = None  # the readings as they came
+    raw: np.ndarray | None = None  # a file's row as it came
+    head: np.ndarray | None = None  # (4, 4) between the eyes, with X forward and Z up
+    gloves: Mapping[Side, Bends] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    hands: Mapping[Side, Hand]  # fitted to the person
+    hands: Mapping[Side, Hand]  # fitted to the person; live, each is added just before the first frame that has it
     tracked_objects: frozenset[str]
     frames: Iterable[Frame]  # in order of time, and to be read once
     raw_columns: tuple[str, ...] = ()

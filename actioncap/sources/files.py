@@ -14,10 +14,10 @@ from actioncap.scene.model import Scene
 from actioncap.sources.delimited import plain_name
 from actioncap.sources.hand_calibration import calibrate_keypoints, calibrate_markers
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
-from actioncap.sources.layouts import open_readings
+from actioncap.sources.layouts import open_rows
 from actioncap.sources.markermap import Marker, MarkerMap
 from actioncap.sources.object_tracker import ObjectTracker
-from actioncap.sources.readings import Readings
+from actioncap.sources.rows import Rows
 from actioncap.xmlio import LENGTH_UNITS
 
 log = logging.getLogger(__name__)
@@ -33,20 +33,20 @@ def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: s
         raise InputError(unknown("unit", units, LENGTH_UNITS))
     if up not in Z_UP_FROM:
         raise InputError(unknown("up axis", up, Z_UP_FROM))
-    readings = open_readings(path, scene.declared, units, up)
-    rig = _Rig(readings, scene, markers or MarkerMap({}, {}, {}))
+    rows = open_rows(path, scene.declared, units, up)
+    rig = _Rig(rows, scene, markers or MarkerMap({}, {}, {}))
     hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}
-    raw_columns = tuple(readings.grid.names[i] for i in readings.columns)
+    raw_columns = tuple(rows.grid.names[i] for i in rows.columns)
     return Recording(hands, rig.tracked_objects, rig.frames(), raw_columns, rig.untracked_digits)
 
 
 class _Rig:
     """The trackers of a recording, each with the indices of its points."""
 
-    def __init__(self, readings: Readings, scene: Scene, markers: MarkerMap) -> None:
-        self._readings, self._index = readings, {name: i for i, name in enumerate(readings.points)}
+    def __init__(self, rows: Rows, scene: Scene, markers: MarkerMap) -> None:
+        self._rows, self._index = rows, {name: i for i, name in enumerate(rows.points)}
         self._check_names(scene, markers)
-        survey = readings.survey()
+        survey = rows.survey()
         self._sample = np.pad(survey.sample, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
         self._points = {name: self._indices([marker])[0] for name, marker in markers.body_points.items()}
         for marker in markers.markers():
@@ -55,9 +55,9 @@ class _Rig:
         self.untracked_digits: dict[Side, tuple[str, ...]] = {}
         self.hands = {side: found for side in SIDES if (found := self._hand(side, markers))}
         if not self.hands:
-            if markers.hands or any(name.startswith(SIDES) for name in readings.points):
-                raise readings.grid.error(f"no hand ever has {FEWEST_POINTS} tracked points")
-            raise readings.grid.error("no hand: there are no columns such as right_0_x, and no marker map (--markers)")
+            if markers.hands or any(name.startswith(SIDES) for name in rows.points):
+                raise rows.grid.error(f"no hand ever has {FEWEST_POINTS} tracked points")
+            raise rows.grid.error("no hand: there are no columns such as right_0_x, and no marker map (--markers)")
         self._objects: dict[str, tuple[ObjectTracker, list[int]]] = {}
         for name, on_it in markers.objects.items():
             places = None if on_it[0].position is None else np.array([marker.position for marker in on_it])
@@ -68,7 +68,7 @@ class _Rig:
 
     def frames(self) -> Iterator[Frame]:
         absent = np.full((1, 3), np.nan)
-        for _, time, points, poses, raw in self._readings:
+        for _, time, points, poses, raw in self._rows:
             points = np.concatenate([points, absent])
             hands = {side: tracker.track(time, points[own]) for side, (tracker, own) in self.hands.items()}
             marked = {name: tracker.track(points[own]) for name, (tracker, own) in self._objects.items()}
@@ -84,8 +84,8 @@ class _Rig:
         return [self._index[plain_name(marker.name)] for marker in markers]
 
     def _check_names(self, scene: Scene, markers: MarkerMap) -> None:
-        grid = self._readings.grid
-        written = [grid.names[columns[0]][:-2] for columns in self._readings.points.values()]
+        grid = self._rows.grid
+        written = [grid.names[columns[0]][:-2] for columns in self._rows.points.values()]
         problems = Problems()
         for marker in markers.markers():
             if plain_name(marker.name) not in self._index:
@@ -107,10 +107,10 @@ class _Rig:
         self._check_units(side, sample)
         if not mapped and len(absent := np.flatnonzero(own == ABSENT)):
             names = ", ".join(f"{side}_{joint}" for joint in absent)
-            log.warning("%s: no columns for %s; the posture model fills them in", self._readings.grid.path, names)
+            log.warning("%s: no columns for %s; the posture model fills them in", self._rows.grid.path, names)
         calibration = calibrate_markers(side, mapped, sample) if mapped else calibrate_keypoints(side, sample)
         if calibration is None:
-            raise self._readings.grid.error(f"the {side} hand's <Back> markers are never all seen with two fingers")
+            raise self._rows.grid.error(f"the {side} hand's <Back> markers are never all seen with two fingers")
         seen = calibration[1].joints[np.isnan(sample[..., 0]).mean(axis=0) < 0.5]
         self.untracked_digits[side] = tuple(
             digit for digit, joints in zip(DIGITS, DIGIT_JOINTS, strict=True) if not np.isin(joints[1:], seen).any()
@@ -122,11 +122,11 @@ class _Rig:
         span = float(np.median(np.nanmax(distances, axis=(1, 2))))
         if HAND_SPANS[0] <= span <= HAND_SPANS[1]:
             return
-        as_written = max(span, 1e-12) / LENGTH_UNITS[self._readings.units]
+        as_written = max(span, 1e-12) / LENGTH_UNITS[self._rows.units]
         likely = min(LENGTH_UNITS, key=lambda name: abs(np.log(as_written * LENGTH_UNITS[name] / USUAL_SPAN)))
         names = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches"}
         advice = f"if the file is in {names[likely]}, add --units {likely}"
-        if likely == self._readings.units:
+        if likely == self._rows.units:
             advice = "some of its columns or markers may belong to something else"
-        message = f"read in {names[self._readings.units]}, the {side} hand is {span:.3g} m across; {advice}"
-        raise InputError(message, Location(str(self._readings.grid.path), self._readings.grid.header_line + 1))
+        message = f"read in {names[self._rows.units]}, the {side} hand is {span:.3g} m across; {advice}"
+        raise InputError(message, Location(str(self._rows.grid.path), self._rows.grid.header_line + 1))

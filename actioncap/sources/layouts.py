@@ -10,7 +10,7 @@ from actioncap.body.hand import SIDES
 from actioncap.errors import InputError, Location
 from actioncap.recording.table import POINT_AXES, POSE_AXES, WEBXR_NAMES
 from actioncap.sources.delimited import DELIMITERS, HEADER_WITHIN_LINES, Grid, header_cells, opening_lines, plain_name
-from actioncap.sources.readings import Readings
+from actioncap.sources.rows import Rows
 
 log = logging.getLogger(__name__)
 _KEYPOINT_OF_WEBXR = {
@@ -20,7 +20,7 @@ _KEYPOINT = re.compile(r"(right|left)_(\d+|\w+_finger_metacarpal)")
 _TIME = re.compile(r"time(_?[(\[]s[)\]])?")
 
 
-def open_readings(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str) -> Readings:
+def open_rows(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str) -> Rows:
     """Points go by their plain names, keypoints as `right_0`, and poses by the ids of the scene's objects, if given."""
     lines = opening_lines(path)
     headers = []
@@ -41,7 +41,7 @@ def open_readings(path: Path, object_ids: Iterable[str] | None, units: str | Non
     )
 
 
-def _table(grid: Grid, object_ids: Iterable[str] | None, units: str, up: str) -> Readings:
+def _table(grid: Grid, object_ids: Iterable[str] | None, units: str, up: str) -> Rows:
     times = [column for column, name in enumerate(grid.names) if _TIME.fullmatch(plain_name(name))]
     if len(times) != 1:
         raise grid.error("the column time is there twice" if times else "the column time (in seconds) is missing")
@@ -59,7 +59,7 @@ def _table(grid: Grid, object_ids: Iterable[str] | None, units: str, up: str) ->
             poses[ids[name]] = [found[axis] for axis in axes]
         else:
             points[name] = [found[axis] for axis in axes]
-    return Readings(grid, times[0], points, poses, units, up)
+    return Rows(grid, times[0], points, poses, units, up)
 
 
 def _groups(grid: Grid) -> dict[str, dict[str, int]]:
@@ -74,7 +74,7 @@ def _groups(grid: Grid) -> dict[str, dict[str, int]]:
     return groups
 
 
-def _qualisys(path: Path, lines: list[list[str]], delimiter: str, units: str, up: str) -> Readings:
+def _qualisys(path: Path, lines: list[list[str]], delimiter: str, units: str, up: str) -> Rows:
     fields = {plain_name(cells[0]): (number, cells) for number, cells in enumerate(lines, 1) if cells}
     markers_line, (_, *markers) = fields["marker_names"]
     axes = [f"{marker} {axis}" for marker in markers for axis in "XYZ"]
@@ -92,4 +92,4 @@ def _qualisys(path: Path, lines: list[list[str]], delimiter: str, units: str, up
     if not re.fullmatch(r"[1-9]\d*(\.\d*)?", frequency):
         raise grid.error("there is neither a Time column nor a FREQUENCY")
     points = {name: list(found.values()) for name, found in _groups(grid).items() if tuple(found) == POINT_AXES}
-    return Readings(grid, None, points, {}, units, up, float(frequency))
+    return Rows(grid, None, points, {}, units, up, float(frequency))

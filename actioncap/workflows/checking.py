@@ -13,7 +13,8 @@ from actioncap.events.reader import events_from_xml
 from actioncap.models.repertoire import load_repertoire
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
-from actioncap.sources.layouts import open_readings
+from actioncap.sources.layouts import open_rows
+from actioncap.sources.live.setup import setup_from_xml
 from actioncap.sources.markermap import marker_map_from_xml
 from actioncap.xmlio import Node, read_xml
 
@@ -24,6 +25,7 @@ _KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
     "MarkerMap": ("marker map", lambda root, _: marker_map_from_xml(root)),
     "Scene": ("scene", scene_from_xml),
     "Sensors": ("sensor file", lambda root, _: sensors_from_xml(root)),
+    "Setup": ("set-up", setup_from_xml),
     "events": ("event file", events_from_xml),
     "event": ("event file", events_from_xml),
 }
@@ -33,7 +35,7 @@ def check_file(file: str | PathLike[str]) -> str:
     """Return what kind of file this is, or raise an InputError that lists all that is wrong with it."""
     path, problems = Path(file), Problems()
     if path.suffix.lower() in (".csv", ".tsv"):
-        open_readings(path, None, None, "z").survey()
+        open_rows(path, None, None, "z").survey()
         return "recording"
     if path.suffix.lower() in READERS:
         load_rig(path)

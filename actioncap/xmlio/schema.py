@@ -18,6 +18,7 @@ SCHEMA_OF_ROOT = {
     "MarkerMap": "markers.xsd",
     "Scene": "scene.xsd",
     "Sensors": "sensors.xsd",
+    "Setup": "setup.xsd",
     "events": "events.xsd",
     "event": "events.xsd",
 }

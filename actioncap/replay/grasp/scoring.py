@@ -108,7 +108,7 @@ class Scorer:
         return touch.whole.sunk + self.feeler.with_core(touch.frames).sunk
 
     def has_hold(self, hand: Hands) -> bool:
-        """Whether one hand can carry the object, or has at least got round a part that is far from where it balances."""
+        """Whether one hand can carry the object, or has at least got round a part far from where it balances."""
         touch = self.feeler.finely(*hand)
         return any(self._squeezes(touch, LOOSE / 2, carrying=carrying)[0] < HOLDS_BELOW for carrying in (True, False))
 

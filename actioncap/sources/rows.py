@@ -18,7 +18,7 @@ SLOWEST_STEP = 0.9
 SAMPLE_SIZE = 128
 
 
-class Reading(NamedTuple):
+class Row(NamedTuple):
     line: int
     time: float
     points: np.ndarray  # (n, 3), NaN where not tracked
@@ -35,7 +35,7 @@ class Survey(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Readings:
+class Rows:
     grid: Grid
     time: int | None  # its column; without one, rows follow at `rate`
     points: dict[str, list[int]]  # the columns of x, y, z
@@ -48,7 +48,7 @@ class Readings:
     def columns(self) -> list[int]:
         return [column for group in (*self.points.values(), *self.poses.values()) for column in group]
 
-    def __iter__(self) -> Iterator[Reading]:
+    def __iter__(self) -> Iterator[Row]:
         to_scene, split = Z_UP_FROM[self.up].T * LENGTH_UNITS[self.units], 3 * len(self.points)
         columns, previous = self.columns + ([] if self.time is None else [self.time]), -math.inf
         for count, (line, values) in enumerate(self.grid.rows(columns)):
@@ -58,27 +58,27 @@ class Readings:
             self._check_whole(points, list(self.points), line)
             points = np.where(points.any(axis=1, keepdims=True), points @ to_scene, np.nan)  # trackers write 0 0 0
             poses = self._poses(raw[split:].reshape(-1, 7), line) if self.poses else {}
-            yield Reading(line, time, points, poses, raw)
+            yield Row(line, time, points, poses, raw)
             previous = time
 
     def survey(self) -> Survey:
         """Read the whole file once, so that it is known to be sound before anything is stored."""
         sample: list[np.ndarray] = []
-        opening: list[Reading] = []
+        opening: list[Row] = []
         seen, objects, stride = np.zeros(len(self.points), bool), set[str](), 1
-        for count, reading in enumerate(self):
-            tracked = ~np.isnan(reading.points[:, 0])
+        for count, row in enumerate(self):
+            tracked = ~np.isnan(row.points[:, 0])
             if count % stride == 0 or (tracked & ~seen).any():
-                sample.append(reading.points)
+                sample.append(row.points)
             if len(sample) > SAMPLE_SIZE + len(seen):
                 sample, stride = _thinned(sample), 2 * stride
             if len(opening) < SAMPLE_SIZE:
-                opening.append(reading)
+                opening.append(row)
             seen |= tracked
-            objects.update(reading.poses)
+            objects.update(row.poses)
         if len(opening) < 2:
             raise self.grid.error("fewer than two rows of numbers follow the header; the file may be cut off")
-        step = float(np.median(np.diff([reading.time for reading in opening])))
+        step = float(np.median(np.diff([row.time for row in opening])))
         if step >= SLOWEST_STEP:
             raise self.grid.error(f"time goes up by {step:g} a row; it must be in seconds", opening[1].line)
         if step * MAX_RATE < 0.999:

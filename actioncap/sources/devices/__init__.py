@@ -1,0 +1,1 @@
+"""Drivers: a small module for each kind of device, behind the interface in `device`."""

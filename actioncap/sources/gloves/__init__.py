@@ -1,0 +1,1 @@
+"""From what a glove reads to what the hand does."""

@@ -1,0 +1,1 @@
+"""Several live devices as one stream of frames."""

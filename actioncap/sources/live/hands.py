@@ -1,0 +1,65 @@
+"""A hand's state from whatever tracks it: keypoints, or a tracker on the wrist with or without a glove."""
+
+import numpy as np
+
+from actioncap.body.hand import DIGITS, Hand, Side, lateral_sign
+from actioncap.geometry.transforms import make_pose
+from actioncap.models.prototypes import RELAXED
+from actioncap.recording.frames import HandState
+from actioncap.recording.readings import Bends
+from actioncap.scene.model import Scene
+from actioncap.scene.placement import staffed
+from actioncap.sources.gloves.calibration import Calibration
+from actioncap.sources.hand_calibration import calibrate_keypoints
+from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
+
+# The diagonal of the box round a hand's keypoints, in metres. Trackers collapse or scatter a hand that they have lost.
+PLAUSIBLE_SIZES = (0.04, 0.45)
+# From a seated actor's hips to the right wrist, and how much higher it is for one who stands.
+RESTING_WRIST, STANDING = np.array([0.25, -0.15, 0.3]), np.array([0.0, 0.0, 0.85])
+# Fingers whose glove has fallen silent stay as they were for this many seconds, and then the hand counts as lost.
+GLOVE_PATIENCE = 0.25
+
+
+class Hands:
+    def __init__(self, calibration: Calibration) -> None:
+        self.sizes: dict[Side, Hand] = {}  # settled when a hand is first seen
+        self.untracked_digits: dict[Side, tuple[str, ...]] = {}
+        self._calibration = calibration
+        self._trackers: dict[Side, HandTracker] = {}
+        self._fingers: dict[Side, tuple[float, np.ndarray]] = {}  # when they were last seen, and their angles
+
+    def state(
+        self, side: Side, time: float, keypoints: np.ndarray | None, wrist: np.ndarray | None, bends: Bends | None
+    ) -> HandState | None:
+        """From keypoints (21, 3) or a wrist's pose (4, 4), in the scene. A glove knows the fingers best."""
+        seen = self._track(side, time, keypoints) if keypoints is not None and _is_a_hand(keypoints) else None
+        if (angles := self._calibration.posture(side, bends) if bends else seen.angles if seen else None) is not None:
+            self._fingers[side], self.untracked_digits[side] = (time, angles), ()
+        if (wrist := seen.wrist if seen and wrist is None else wrist) is None:
+            return None
+        if side not in self.sizes:
+            self.sizes[side] = self._calibration.hands.get(side) or Hand.of_size(side)
+        self.untracked_digits.setdefault(side, DIGITS)
+        last_seen, angles = self._fingers.get(side, (time, RELAXED))
+        return HandState(wrist, angles) if time - last_seen < GLOVE_PATIENCE else None
+
+    def _track(self, side: Side, time: float, keypoints: np.ndarray) -> HandState | None:
+        if side not in self._trackers:
+            # The device's own idea of the bones comes before the person's: only with it do the fingertips fit.
+            measured, attachments = calibrate_keypoints(side, keypoints[None])
+            self._trackers[side] = HandTracker(self.sizes.setdefault(side, measured), attachments)
+        return self._trackers[side].track(time, keypoints)
+
+
+def resting_wrist(scene: Scene, side: Side) -> np.ndarray:
+    """A pose (4, 4) in front of the actor, for a glove that nothing tracks."""
+    actor = staffed(scene, [])[1]
+    return actor.pose @ make_pose(RESTING_WRIST * lateral_sign(side) + (not actor.seated) * STANDING)
+
+
+def _is_a_hand(keypoints: np.ndarray) -> bool:
+    seen = keypoints[~np.isnan(keypoints).any(axis=1)]
+    if len(seen) < FEWEST_POINTS:
+        return False
+    return bool(PLAUSIBLE_SIZES[0] < np.linalg.norm(seen.max(axis=0) - seen.min(axis=0)) < PLAUSIBLE_SIZES[1])

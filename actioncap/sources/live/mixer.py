@@ -1,0 +1,108 @@
+"""Makes one body of what all the devices report: readings go in, and frames in the scene come out."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from actioncap.body.hand import SIDES, Side
+from actioncap.geometry.transforms import apply
+from actioncap.recording.frames import Frame, Recording
+from actioncap.recording.readings import Bends, Reading, Received
+from actioncap.scene.model import Scene
+from actioncap.sources.gloves.calibration import Calibration
+from actioncap.sources.live.hands import Hands, resting_wrist
+from actioncap.sources.live.jumps import JumpGuard
+from actioncap.sources.live.merge import Merger
+from actioncap.sources.live.setup import ARM_POINTS, BODY_PARTS, WRISTS, DeviceSetup, Mount, Setup
+
+log = logging.getLogger(__name__)
+# In metres: headsets put a lost hand nearer to the eyes than the first, and nothing is tracked beyond the second.
+IN_THE_HEAD, OUT_OF_THE_WORLD = 0.05, 100.0
+
+
+def room_of(setup: Setup, calibration: Calibration) -> np.ndarray:
+    return next((pose for pose in (setup.room, calibration.room) if pose is not None), np.eye(4))
+
+
+class Mixer:
+    def __init__(self, setup: Setup, scene: Scene, calibration: Calibration) -> None:
+        self._origins = {device.id: room_of(setup, calibration) @ device.origin for device in setup.devices}
+        self._mounts = _Mounts(setup)
+        self._merger, self._hands = Merger(list(self._origins)), Hands(calibration)
+        self._guards: dict[tuple[str, bool], JumpGuard] = defaultdict(JumpGuard)
+        # Until a wrist has been tracked at all, a glove on it is shown in front of the actor.
+        self._stand_ins = {side: resting_wrist(scene, side) for side in SIDES}
+        self.recording = Recording(self._hands.sizes, setup.tracked_objects, (), (), self._hands.untracked_digits)
+
+    def feed(self, received: Received) -> Iterator[Frame]:
+        return (self._frame(*instant) for instant in self._merger.feed(received))
+
+    def finish(self) -> Iterator[Frame]:
+        return (self._frame(*instant) for instant in self._merger.finish())
+
+    def _frame(self, time: float, readings: Mapping[str, Reading]) -> Frame:
+        parts: dict[str, np.ndarray] = {}
+        objects: dict[str, np.ndarray] = {}
+        keypoints: dict[Side, np.ndarray] = {}
+        gloves: dict[Side, Bends] = {}
+        for device, reading in reversed(list(readings.items())):  # of two that see one thing, the first counts
+            origin = self._origins[device]
+            for mount in self._mounts.of(device, reading):
+                if (pose := reading.bodies.get(mount.body)) is not None and np.abs(pose).max() < OUT_OF_THE_WORLD:
+                    (objects if mount.is_object else parts)[mount.on] = origin @ pose @ mount.offset
+            keypoints |= {side: apply(origin, points) for side, points in reading.keypoints.items()}
+            gloves |= {side: bends for side, bends in reading.gloves.items() if np.isfinite(bends.values).all()}
+        head, hands = parts.get("head"), {}
+        for side in SIDES:
+            points, wrist = keypoints.get(side), parts.get(WRISTS[side])
+            if points is not None or wrist is not None:
+                self._stand_ins.pop(side, None)
+            elif side in gloves and not self._mounts.cover(WRISTS[side]):
+                wrist = self._stand_ins.get(side)
+            state = self._hands.state(side, time, points, wrist, gloves.get(side))
+            if state and self._is_real(side, time, state.wrist[:3, 3], head):
+                hands[side] = state
+        return Frame(
+            time,
+            hands,
+            {name: pose for name, pose in objects.items() if self._guards[name, True].believes(time, pose[:3, 3])},
+            {name: parts[name][:3, 3] for name in ARM_POINTS if name in parts},
+            head=head,
+            gloves=gloves,
+        )
+
+    def _is_real(self, side: Side, time: float, wrist: np.ndarray, head: np.ndarray | None) -> bool:
+        if head is not None and np.linalg.norm(wrist - head[:3, 3]) < IN_THE_HEAD:
+            return False
+        return side in self._stand_ins or self._guards[side, False].believes(time, wrist)
+
+
+class _Mounts:
+    """What each device's bodies are on. Without a word from the set-up, their names tell, or their order."""
+
+    _BY_NAME = tuple(Mount(part, part, np.eye(4)) for part in BODY_PARTS)
+
+    def __init__(self, setup: Setup) -> None:
+        self._mounts = {device.id: self._declared(device) for device in setup.devices}
+        self._covered = {mount.on for device in setup.devices for mount in device.mounts if not mount.is_object}
+        self._undecided = {device.id for device in setup.devices if not device.mounts}
+
+    def of(self, device: str, reading: Reading) -> tuple[Mount, ...]:
+        if device in self._undecided and reading.bodies:
+            self._undecided.remove(device)
+            numbered, wrist = [name for name in reading.bodies if name.isdecimal()], WRISTS["right"]
+            first = min(numbered, key=int, default=next(iter(reading.bodies)))
+            if not (reading.keypoints or reading.bodies.keys() & BODY_PARTS or self.cover(wrist)):
+                log.info("Body %s of %s is taken for the right hand. A set-up file can say otherwise.", first, device)
+                self._mounts[device] += (Mount(first, wrist, np.eye(4)),)
+                self._covered.add(wrist)
+        return self._mounts[device]
+
+    def cover(self, part: str) -> bool:
+        return part in self._covered
+
+    def _declared(self, device: DeviceSetup) -> tuple[Mount, ...]:
+        used = {mount.body for mount in device.mounts}
+        return (*(mount for mount in self._BY_NAME if mount.body not in used), *device.mounts)

@@ -1,0 +1,139 @@
+"""Runs the devices for as long as a sitting lasts, and starts and stops its takes."""
+
+import math
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from actioncap.body.hand import DIGITS, SIDES
+from actioncap.errors import InputError
+from actioncap.events.dispatcher import Listener
+from actioncap.events.postbox import Postbox
+from actioncap.geometry.transforms import Z, invert, make_pose, rotation_about
+from actioncap.recording.frames import Frame
+from actioncap.recording.readings import Received
+from actioncap.scene.placement import staffed
+from actioncap.sources.devices.device import Device
+from actioncap.sources.devices.registry import kind_of, make_device
+from actioncap.sources.live.link import Link
+from actioncap.store.database import Address
+from actioncap.store.sessions import Session
+from actioncap.workflows.live.stage import Stage
+from actioncap.workflows.live.take import Take, View
+
+# The eyes of a person of middling size who sits upright, from the point between the hip joints, in metres.
+SEATED_EYES = np.array([0.06, 0.0, 0.68])
+# How long the end of a sitting waits for each listener, in seconds.
+LISTENER_PATIENCE = 10.0
+_NOTHING_FELT = (False,) * len(DIGITS)
+
+
+class Recorder:
+    """A context manager, whose methods may be called from any thread. Between takes the scene can be tried out."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        *,
+        listeners: Iterable[Listener] = (),
+        drivers: Mapping[str, Device] | None = None,
+        db: Address = None,
+    ) -> None:
+        """`drivers` are devices that exist already, by their ids in the set-up."""
+        self.stage, self._db = stage, db
+        self.view = View(Frame(0.0, {}), {}, stage.scene.poses, {})
+        devices, made = stage.setup.devices, drivers or {}
+        self.links = [
+            Link(device, made.get(device.id) or make_device(device.connect), self._receive, alone=len(devices) == 1)
+            for device in devices
+        ]
+        names = ((f"listener {number} ({getattr(it, '__name__', it)})", it) for number, it in enumerate(listeners, 1))
+        self._postboxes = {name: Postbox(name, listener) for name, listener in names}
+        self._switching, self._receiving = threading.RLock(), threading.Lock()
+        self.take = Take(stage, self._show, self._postboxes)
+
+    def __enter__(self) -> Self:
+        with ExitStack() as undo:
+            undo.callback(self._close, keep=False)
+            for link in self.links:
+                link.open()
+            undo.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close(keep=True)
+
+    def start(self, name: str, *, person: str = "", video: str = "", notes: str = "") -> None:
+        """Begin a take, with every object back where the scene has it."""
+        source = ", ".join(kind_of(device.connect) for device in self.stage.setup.devices)
+        with self._switching:
+            if self.take.name:
+                raise InputError(f"'{self.take.name}' is being recorded already")
+            texts = {"name": name, "source": source, "person": person, "video": video, "notes": notes}
+            self._switch(texts).discard()
+
+    def stop(self) -> Session | None:
+        """None if there was no take, or nothing was received in it."""
+        with self._switching:
+            return self._switch().finish()
+
+    def discard(self) -> None:
+        with self._switching:
+            self._switch().discard()
+
+    def mark(self, text: str = "") -> None:
+        self.take.mark(text)
+
+    def hang_up(self) -> None:
+        """Close the devices, after reading what they have sent."""
+        for link in self.links:
+            link.close()
+
+    def line_up(self) -> None:
+        """Move the room so that the person is where the actor is, and faces the same way."""
+        with self._switching:
+            if self.take.name:
+                raise InputError("stop the take before lining up")
+            if (head := self.view.frame.head) is None:
+                raise InputError("lining up needs a tracked head")
+            actor, room = staffed(self.stage.scene, self.stage.scene.declared)[1], self.stage.room
+            # The line through the ears says where the person faces, however far down they look.
+            level = make_pose(head[:3, 3], rotation_about(Z, math.atan2(-head[0, 1], head[1, 1])))
+            eyes = SEATED_EYES if actor.seated else [*SEATED_EYES[:2], head[2, 3] - room[2, 3]]
+            self.move_room(actor.pose @ make_pose(eyes) @ invert(level) @ room)
+
+    def move_room(self, room: np.ndarray) -> None:
+        """Between takes: put the room's origin at this pose (4, 4) in the scene."""
+        with self._switching:
+            self.stage = replace(self.stage, setup=replace(self.stage.setup, room=room))
+            self._switch().finish()
+            self.view = self.view._replace(frame=Frame(0.0, {}))
+
+    def _switch(self, texts: Mapping[str, str] | None = None) -> Take:
+        """Gives the take that has been running. No reading is lost between the two."""
+        following = Take(self.stage, self._show, self._postboxes, texts, self._db)
+        with self._receiving:
+            ended, self.take = self.take, following
+        return ended
+
+    def _receive(self, received: Received) -> None:
+        with self._receiving:
+            self.take.receive(received)
+
+    def _show(self, view: View) -> None:
+        before, self.view = self.view, view
+        if view.touches != before.touches:
+            for link in self.links:
+                for side in SIDES:
+                    link.feel(side, view.touches[side].digits if side in view.touches else _NOTHING_FELT)
+
+    def _close(self, *, keep: bool) -> None:
+        self.hang_up()
+        with self._switching:
+            (self.take.finish if keep else self.take.discard)()
+        for postbox in self._postboxes.values():
+            postbox.close(LISTENER_PATIENCE)

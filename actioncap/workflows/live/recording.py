@@ -1,0 +1,69 @@
+"""One take from live devices into a stored session."""
+
+import logging
+import math
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+from actioncap.errors import InputError
+from actioncap.events.dispatcher import Listener
+from actioncap.sources.devices.registry import kind_of
+from actioncap.store.database import Address
+from actioncap.store.sessions import Session
+from actioncap.workflows.live.recorder import Recorder
+from actioncap.workflows.live.stage import File, Stage
+
+log = logging.getLogger(__name__)
+POLL = 0.02
+
+
+def record_session(
+    devices: str | Iterable[str] = (),
+    *,
+    scene: File,
+    name: str,
+    setup: File | None = None,
+    duration: float | None = None,
+    stop: threading.Event | None = None,
+    sensors: File | None = None,
+    states: str = "intermediate",
+    models: File | None = None,
+    person: str = "",
+    video: str = "",
+    notes: str = "",
+    listeners: Iterable[Listener] = (),
+    db: Address = None,
+) -> Session | None:
+    """Record from devices such as "dtrack:5000", and from those of a `setup` file. None if nothing was received.
+
+    It ends when `duration` seconds have been received, when `stop` is set, or on a KeyboardInterrupt. Each of the
+    `listeners` is called with every event, on a thread of its own. The rest is as for `import_recording`.
+    """
+    named = [devices] if isinstance(devices, str) else devices
+    stage = Stage.load(scene, named, setup=setup, sensors=sensors, states=states, models=models, person=person, db=db)
+    if any(kind_of(device.connect) == "webxr" for device in stage.setup.devices):
+        raise InputError("a headset needs its page served; use the command `actioncap record`")
+    recorder = Recorder(stage, listeners=listeners, db=db)
+    return record_one_take(recorder, name, duration, stop or threading.Event(), person=person, video=video, notes=notes)
+
+
+def record_one_take(
+    recorder: Recorder, name: str, duration: float | None, stop: threading.Event, **texts: str
+) -> Session | None:
+    if duration is not None and not duration > 0:
+        raise InputError("the duration must be a positive number of seconds")
+    recorder.start(name, **texts)
+    with recorder:
+        devices = ", ".join(device.connect for device in recorder.stage.setup.devices)
+        log.info("Recording '%s' from %s. Ctrl-C ends the take.", name, devices)
+        with suppress(KeyboardInterrupt):
+            while recorder.take.time < (duration or math.inf) and not stop.wait(POLL):
+                pass
+        recorder.hang_up()
+        for health in (link.health() for link in recorder.links):
+            if not health.readings:
+                log.warning("nothing was received from %s", health.device)
+            if health.skipped:
+                log.warning("%s: skipped %d pieces of data that made no sense", health.device, health.skipped)
+        return recorder.stop()

@@ -1,0 +1,134 @@
+"""One take: readings are stored as they come, and become frames and events on a thread of the take's own."""
+
+import logging
+import math
+import queue
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.actions.model import Task
+from actioncap.body.hand import Hand, Side
+from actioncap.capture.contact import Touch
+from actioncap.capture.pipeline import Capture
+from actioncap.events.dispatcher import Dispatcher, Listener
+from actioncap.recording.frames import Frame
+from actioncap.recording.readings import Mark, Received
+from actioncap.sources.live.setup import setup_to_xml
+from actioncap.store.database import Address
+from actioncap.store.live import LiveWriter
+from actioncap.store.sessions import Session
+from actioncap.workflows.live.stage import Stage
+from actioncap.xmlio import to_text
+
+log = logging.getLogger(__name__)
+# So many readings may wait, as they do while the first run compiles. Then devices are held up until there is room.
+BACKLOG = 30_000
+# A device that sends nothing for this many seconds leaves a gap.
+GAP = 0.5
+
+
+class View(NamedTuple):
+    """The latest instant, in the scene's frame."""
+
+    frame: Frame
+    hands: Mapping[Side, Hand]
+    poses: Mapping[str, np.ndarray]  # of every piece
+    touches: Mapping[Side, Touch]
+
+
+class Take:
+    """Its clock starts with its first reading. Without `texts` it is a rehearsal, of which nothing is stored."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        show: Callable[[View], None],
+        listeners: Mapping[str, Listener],
+        texts: Mapping[str, str] | None = None,
+        db: Address = None,
+    ) -> None:
+        """`texts` are the session's name, source, person, video and notes."""
+        self.name, self.time, self.frames = texts and texts["name"], 0.0, 0
+        self._stage, self._show, self._mixer, self._dispatcher = stage, show, stage.mixer(), Dispatcher()
+        self._writer: LiveWriter | None = None
+        if texts:
+            setup = to_text(setup_to_xml(stage.setup))
+            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, "", **texts)
+            self._dispatcher.subscribe("the database", self._writer.add_event, essential=True)
+        for name, listener in listeners.items():
+            self._dispatcher.subscribe(name, listener)
+        self._origin = math.nan
+        self._heard: dict[str, float] = {}
+        self._task: Task | None = None
+        self._backlog: queue.Queue[Received | None] = queue.Queue(BACKLOG)
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+        self._thread.start()
+
+    @property
+    def trouble(self) -> str:
+        return self._writer.trouble if self._writer else ""
+
+    def receive(self, received: Received) -> None:
+        """Not to be called from two threads at once."""
+        if math.isnan(self._origin):
+            self._origin = received.time
+        received = received._replace(time=round(received.time - self._origin, 6))
+        self._note_gap(received.device, received.time)
+        self.time = max(self.time, received.time)
+        if self._writer:
+            self._writer.add_received(received)
+        self._backlog.put(received)
+
+    def mark(self, text: str) -> None:
+        if self._writer:
+            self._writer.add_mark(Mark("mark", self.time, 0.0, text))
+
+    def finish(self) -> Session | None:
+        """None for a rehearsal, and for a take in which nothing was received."""
+        if not self._writer or not self._heard:
+            self.discard()
+            return None
+        for device in self._stage.setup.devices:
+            self._note_gap(device.id, self.time)
+        self._drain()
+        return self._writer.finish(self._task)
+
+    def discard(self) -> None:
+        writer, self._writer = self._writer, None
+        self._drain()
+        if writer:
+            writer.discard()
+
+    def _drain(self) -> None:
+        self._backlog.put(None)
+        self._thread.join()
+
+    def _note_gap(self, device: str, time: float) -> None:
+        last, self._heard[device] = self._heard.get(device, 0.0), time
+        if time - last > GAP and self._writer:
+            self._writer.add_mark(Mark("gap", last, time - last, device))
+
+    def _run(self) -> None:
+        backlog = iter(self._backlog.get, None)  # once it has ended, it stays so
+        try:
+            with closing(self._stage.capture(self._mixer.recording, self._dispatcher)) as capture:
+                for received in backlog:
+                    self._capture(capture, self._mixer.feed(received))
+                self._capture(capture, self._mixer.finish())
+                self._task = capture.finish() if self._writer else None
+        except Exception as error:
+            log.error("Capture has stopped, but the readings are still being stored: %r", error)
+            for _ in backlog:
+                pass
+
+    def _capture(self, capture: Capture, frames: Iterable[Frame]) -> None:
+        for frame in frames:
+            if writer := self._writer:
+                writer.add_frame(frame)
+            capture.feed(frame)
+            self.frames += 1
+            self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches))
