@@ -72,7 +72,7 @@ def delete(connection: sa.Connection, session_id: int) -> None:
 def copy(source: sa.Connection, session_id: int, target: sa.Connection) -> None:
     row = source.execute(sessions.select().where(sessions.c.id == session_id)).mappings().one()
     new_id = insert(target, {column: value for column, value in row.items() if column != "id"})
-    for table in (table for table in metadata.sorted_tables if table is not sessions):
+    for table in (table for table in metadata.sorted_tables if "session_id" in table.c):
         for rows in source.execute(table.select().where(table.c.session_id == session_id)).mappings().partitions(100):
             target.execute(table.insert(), [{**row, "session_id": new_id} for row in rows])
 

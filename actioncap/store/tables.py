@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-VERSION_TABLE, REVISION = "actioncap_version", "0001"
+VERSION_TABLE, REVISION = "actioncap_version", "0002"
 metadata = sa.MetaData()
 
 
@@ -53,3 +53,10 @@ events = _of_session(
 )
 actions = _of_session("actions", sa.Column("id", sa.Integer, primary_key=True), *_texts("kind", "hand", "object"))
 action_events = _of_session("action_events", *_link("action_id", "actions"), *_link("event_id", "events"))
+calibrations = sa.Table(
+    "calibrations",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_texts("person", "xml"),
+    sa.Column("created", sa.DateTime, nullable=False),  # UTC
+)
