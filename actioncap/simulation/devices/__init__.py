@@ -1,0 +1,1 @@
+"""Simulated devices. They are written from the protocols, and share no code with the drivers."""
