@@ -4,11 +4,15 @@ import logging
 import sys
 
 from actioncap.cli.commands import app
+from actioncap.cli.devices import devices
 from actioncap.cli.learn import learn
+from actioncap.cli.posture import posture
 from actioncap.cli.record import record
 from actioncap.errors import ActioncapError
 
 app.command()(record)
+app.command()(devices)
+app.command()(posture)
 app.command()(learn)
 
 

@@ -19,10 +19,13 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
+    print(as_table(rows))
+
+
+def as_table(rows: Iterable[Sequence[object]]) -> str:
     cells = [[_printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def print_stored(session: "Session") -> None:

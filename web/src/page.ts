@@ -19,7 +19,7 @@ function panelFor({ name, stature, results }: Character): HTMLElement {
     "section",
     "panel",
     make("h2", "", name, " ", make("small", "", `${stature.toFixed(2)} m`)),
-    make("p", failed.length ? "verdict failed" : "verdict", verdict),
+    make("p", failed.length ? "verdict failed" : "verdict", results.length ? verdict : ""),
     ...reasons.map((reason) => make("p", "reason", reason)),
   );
 }

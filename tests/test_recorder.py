@@ -1,0 +1,98 @@
+"""Takes from live devices."""
+
+import threading
+from itertools import cycle
+
+import numpy as np
+import pytest
+
+import actioncap
+from actioncap import InputError, Reading
+from actioncap.workflows.live.recorder import Recorder
+from actioncap.workflows.live.stage import Stage
+from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file, write
+from tests.puppet import tracked_rows
+from tests.scripted import Scripted, record, wait_until
+
+
+@pytest.fixture(scope="module")
+def moving_the_bottle(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("bench"))
+        rows = tracked_rows([put_down(at_the_bottle())], {}, 90, 0.0005)
+    return [Reading(1000 + time, keypoints=hands) for time, hands, _ in rows]
+
+
+def test_a_take_becomes_an_action_that_replays(moving_the_bottle):
+    session = record(moving_the_bottle, scene_file())
+    assert (session.frames, session.actions) == (len(moving_the_bottle), 1)
+    assert session.duration == pytest.approx((session.frames - 1) / 90, abs=0.001)
+    actioncap.write_actions("take", "take.xml")
+    assert [(r.action, r.target, r.ok) for r in actioncap.replay_actions("take.xml", "male-p50").results] == [
+        ("PickAndPlace", "Bottle", True)
+    ]
+
+
+def test_neither_a_slow_listener_nor_a_failing_one_holds_anything_up(moving_the_bottle):
+    go_on, slow, quick = threading.Event(), [], []
+
+    def stuck(event):
+        go_on.wait()
+        slow.append(event.type)
+
+    def releasing(event):
+        quick.append(event.type)
+        if event.type == "release":  # capture got here while the other listener was still on the first event
+            go_on.set()
+
+    assert record(moving_the_bottle, scene_file(), listeners=[stuck, lambda _: 1 / 0, releasing]).actions == 1
+    assert slow == quick == ["reach", "grasp", "displace", "release"]
+
+
+@pytest.mark.parametrize("fault", [OSError("unplugged"), ZeroDivisionError()])
+def test_a_device_that_fails_in_mid_carry_is_connected_again_and_nothing_is_let_go(moving_the_bottle, fault, cli):
+    events, cut = [], 170
+    steps = [*moving_the_bottle[:cut], fault, *moving_the_bottle[cut + 55 :]]
+    assert record(steps, scene_file(), listeners=[events.append]).frames == len(steps) - 1
+    assert [event.type for event in events].count("release") == 1
+    assert events[-1].object_pose[:3, 3] == pytest.approx(BOTTLE + np.array([0.05, -0.2, 0]), abs=0.02)
+    assert "gap" in cli("sessions", "show", "take")[1]
+
+
+def test_gloves_are_told_of_contact_and_of_its_end(moving_the_bottle):
+    def paced():
+        yield from moving_the_bottle[:170]
+        while not any(any(digits) for _, digits in device.felt):
+            yield False
+        yield from moving_the_bottle[170:]
+
+    device = Scripted(paced())
+    with Recorder(Stage.load(scene_file(), ["scripted"]), drivers={"scripted": device}):
+        wait_until(lambda: device.done.is_set() and not any(dict(device.felt)["right"]))
+    assert {side for side, digits in device.felt if any(digits)} == {"right"}
+    assert actioncap.list_sessions() == []
+
+
+def test_a_take_with_no_data_leaves_no_session_and_a_used_name_is_refused(moving_the_bottle):
+    empty = write("empty.xml", "<Scene/>")
+    assert record([], empty) is None
+    assert record(moving_the_bottle[:20], empty).frames == 20
+    with pytest.raises(InputError, match="'take' already exists"):
+        record(moving_the_bottle[:5], empty)
+    assert [session.frames for session in actioncap.list_sessions()] == [20]
+
+
+def test_lining_up_puts_the_eyes_over_the_seat_facing_the_work():
+    device = Scripted(cycle([Reading(bodies={"head": pose([2, 1, 1.1], [0, 50, 130])}), False]))
+    with Recorder(Stage.load(scene_file(), ["scripted"]), drivers={"scripted": device}) as recorder:
+        wait_until(lambda: recorder.view.frame.head is not None)
+        recorder.line_up()
+        wait_until(lambda: (head := recorder.view.frame.head) is not None and head[0, 3] < 1)
+        assert recorder.view.frame.head == pytest.approx(pose([0.06, 0, 1.22], [0, 50, 0]))
+
+
+def test_the_kinds_of_device_are_listed(cli):
+    code, out, _ = cli("devices")
+    assert code == 0
+    assert {"cyberglove", "dtrack", "webxr"} <= {line.split(" ")[0] for line in out.splitlines()}
+    assert "can't be loaded" not in out
