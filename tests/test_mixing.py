@@ -154,7 +154,7 @@ HEAD = pose([0.25, -0.2, 1.05])
     "lost",
     [
         Reading(keypoints={"right": np.full((21, 3), np.nan)}),
-        Reading(keypoints={"right": np.where(np.arange(21)[:, None] == 3, np.inf, POINTS)}),
+        Reading(keypoints={"right": POINTS * [1, np.inf, 1]}),
         Reading(keypoints={"right": np.zeros((21, 3)) + POINTS[0]}),
         Reading(keypoints={"right": POINTS - POINTS[0] + HEAD[:3, 3]}, bodies={"head": HEAD}),
         Reading(keypoints={"right": POINTS + 1e6}),

@@ -1,5 +1,7 @@
 """The recorded person's posture, judged against a body that was posed by hand."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -37,7 +39,7 @@ def perform(parts, seated=True, hips=(0.1, -0.05, 0.54)):
 
 
 def miss(true, joint):
-    return np.linalg.norm(Glb("take.glb").positions(joint)[: len(true[joint])] - true[joint], axis=1).max()
+    return np.linalg.norm(Glb(Path("take.glb")).positions(joint)[: len(true[joint])] - true[joint], axis=1).max()
 
 
 def test_with_all_trackers_the_angles_are_the_persons(cli):
@@ -61,7 +63,7 @@ def test_a_headset_gives_the_lean_and_says_what_was_measured(cli):
 def test_a_standing_person_is_sized_by_the_height_of_their_eyes(cli):
     true = perform(["head", "r_wrist"], seated=False, hips=(0.4, 0.3, 0))
     assert cli("posture", "take", "-o", "take.glb")[0] == 0
-    assert Glb("take.glb").skin(0)[:, 2].max() == pytest.approx(BODY.measurements["stature"], abs=0.02)
+    assert Glb(Path("take.glb")).skin(0)[:, 2].max() == pytest.approx(BODY.measurements["stature"], abs=0.02)
     assert miss(true, "humanoid_root") < 0.07
 
 
@@ -69,4 +71,6 @@ def test_an_imported_session_shows_what_it_moved(cli):
     file = table(put_down(at_the_bottle()), tracked=False)
     assert cli("import", file, "--scene", scene_file(), "--name", "take")[0] == 0
     assert cli("posture", "take", "-o", "take.glb")[0] == cli("posture", "take", "-o", "take.html")[0] == 0
-    assert Glb("take.glb").poses("Bottle")[-1] == pytest.approx(pose(BOTTLE + np.array([0.05, -0.2, 0])), abs=0.05)
+    assert Glb(Path("take.glb")).poses("Bottle")[-1] == pytest.approx(
+        pose(BOTTLE + np.array([0.05, -0.2, 0])), abs=0.05
+    )

@@ -17,7 +17,7 @@ UPRIGHT = [0, 1.2, 0, 0, 0, 0, 1]
 
 def test_ahead_becomes_x_and_up_becomes_z():
     reading = to_reading(1.0, [0.1, 1.2, -0.5, 0, 0, 0, 1], {"left": [[0.1, 1.2, -0.5]] * 21}, {})
-    assert reading.bodies["head"][:3].T == pytest.approx(np.array([X, [0, 1, 0], Z, [0.5, -0.1, 1.2]]))
+    assert pytest.approx(np.array([X, [0, 1, 0], Z, [0.5, -0.1, 1.2]])) == reading.bodies["head"][:3].T
     assert reading.keypoints["left"][20] == pytest.approx([0.5, -0.1, 1.2])
 
 

@@ -52,7 +52,7 @@ class Mixer:
             for mount in self._mounts.of(device, reading):
                 if (pose := reading.bodies.get(mount.body)) is not None and np.abs(pose).max() < OUT_OF_THE_WORLD:
                     (objects if mount.is_object else parts)[mount.on] = origin @ pose @ mount.offset
-            keypoints |= {side: apply(origin, points) for side, points in reading.keypoints.items()}
+            keypoints |= {side: apply(origin, _seen(points)) for side, points in reading.keypoints.items()}
             gloves |= {side: bends for side, bends in reading.gloves.items() if np.isfinite(bends.values).all()}
         head, hands = parts.get("head"), {}
         for side in SIDES:
@@ -77,6 +77,10 @@ class Mixer:
         if head is not None and np.linalg.norm(wrist - head[:3, 3]) < IN_THE_HEAD:
             return False
         return side in self._stand_ins or self._guards[side, False].believes(time, wrist)
+
+
+def _seen(points: np.ndarray) -> np.ndarray:
+    return np.where((np.abs(points) < OUT_OF_THE_WORLD).all(axis=1, keepdims=True), points, np.nan)
 
 
 class _Mounts:
