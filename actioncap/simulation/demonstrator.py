@@ -42,6 +42,22 @@ class Demonstrator:
 
     def record(self, task: Task, timeline: Timeline, path: Path, tracked: Collection[str] = (), seed: int = 0) -> None:
         """Write a keypoint table of both hands and of the `tracked` objects."""
+        hands, stage = self.perform(task, timeline)
+        times, tracker = np.arange(0, clock(timeline.duration) + LEAD_IN, 1 / RATE), Tracker(NOISE, seed)
+        keypoints = {side: hand.keypoints(times) for side, hand in hands.items()}
+        poses = {name: _sampled(stage.track(name), times) for name in tracked}
+        rows = (
+            tracker.see(
+                time,
+                {side: track[i] for side, track in keypoints.items()},
+                {name: track[i] for name, track in poses.items()},
+            )
+            for i, time in enumerate(times.tolist())
+        )
+        write_rows(path, SIDES, list(poses), rows)
+
+    def perform(self, task: Task, timeline: Timeline) -> tuple[dict[Side, FloatingHand], Stage]:
+        """How the hands and the objects truly move."""
         scene, actor, floor = staffed(task.scene, [step.piece.id for step in timeline.steps])
         stance, stage = take_stance(self._character, actor, floor), Stage(scene, frame_at(timeline.duration) + 2)
         stature = self._character.measurements["stature"]
@@ -60,19 +76,7 @@ class Demonstrator:
                 stage.operate(step.piece, course.first, course.values)
             for side, grip in grips.items():
                 hands[side].perform(step, course, grip, stage)
-
-        times, tracker = np.arange(0, clock(timeline.duration) + LEAD_IN, 1 / RATE), Tracker(NOISE, seed)
-        keypoints = {side: hand.keypoints(times) for side, hand in hands.items()}
-        poses = {name: _sampled(stage.track(name), times) for name in tracked}
-        rows = (
-            tracker.see(
-                time,
-                {side: track[i] for side, track in keypoints.items()},
-                {name: track[i] for name, track in poses.items()},
-            )
-            for i, time in enumerate(times.tolist())
-        )
-        write_rows(path, SIDES, list(poses), rows)
+        return hands, stage
 
     def _grip(self, step: Step, course: Course, stage: Stage, arms: Arms, side: Side) -> Grip:
         action, piece = step.action, step.piece
