@@ -77,8 +77,7 @@ def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) 
     """Publish events that were found earlier, and recognise their actions. Objects start where the events have them."""
     recogniser, starts = Recogniser(scene), dict[str, np.ndarray]()
     dispatcher.subscribe("the action recogniser", recogniser, essential=True)
-    # A state belongs to the stroke that it came in, so it is told before the release at the same time.
-    for event in sorted(events, key=lambda event: (event.start, event.type == "release", event.id)):
+    for event in _as_told(events):
         dispatcher.publish(event)
         if event.object_pose is not None and (item := scene.objects.get(event.piece)) and item.movable:
             starts.setdefault(item.id, event.object_pose)
@@ -86,6 +85,20 @@ def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) 
     return Task(
         scene.with_poses(starts), arrange(recogniser.finish(), min((event.start for event in events), default=0.0))
     )
+
+
+def _as_told(events: list[Event]) -> list[Event]:
+    """In order of time. But a state belongs to its stroke, so it comes before the release or the hand's next reach."""
+    told: list[Event] = []
+    reaching: dict[Side, Event] = {}
+    for event in sorted(events, key=lambda event: (event.start, event.type == "release", event.id)):
+        reach = reaching.get(event.side)
+        told.insert(told.index(reach) if reach and event.type == "state" else len(told), event)
+        if event.type == "reach":
+            reaching[event.side] = event
+        elif event.type != "state":
+            reaching.pop(event.side, None)
+    return told
 
 
 def _work(scene: Scene, performed: list[Performed]) -> np.ndarray:
