@@ -16,6 +16,8 @@ from actioncap.replay.tracking import Chain, Demands, track
 EXACT, LEVER = 0.0006, 0.07
 # A far aim is approached through these tolerances, in metres, which avoids most contorted solutions.
 STAGES = (0.2, 0.03, 0.005)
+# The least gain that is worth another step: for a posture that is shown, and for one that is only weighed.
+FINELY, ROUGHLY = 1e-3, 0.1
 # A joint whose deviation is below this, in radians, is the trunk's, and gets this share of an arm's leeway.
 STIFF, TRUNK_AGILITY = 0.1, 0.3
 
@@ -86,7 +88,7 @@ class Arms:
         starts[: 1 if start.ndim == 1 else None] = start[..., self.angles]
         postures = _filled(start, len(starts), start.shape[-1])
         inertia = float(preferred is not None) if inertia is None else inertia
-        postures[:, self.angles], costs = self._track(aims, starts, preferred, leeway, pushes, inertia)
+        postures[:, self.angles], costs = self._track(aims, starts, preferred, leeway, pushes, inertia, FINELY)
         return postures, costs
 
     def solve(
@@ -124,7 +126,7 @@ class Arms:
         aim = Aim(wrists[:, poses].reshape(-1, 4, 4), centres, np.tile(staged, count), lever)
         starts = np.full((len(centres), len(self.angles)), np.nan)
         starts[:: len(staged)] = self.stance.posture[self.angles]
-        angles, costs = self._track([aim], starts, None, np.inf, None, 0.0)
+        angles, costs = self._track([aim], starts, None, np.inf, None, 0.0, ROUGHLY)
         postures = _filled(self.stance.posture, count, len(tolerances), len(self.stance.posture))
         postures[..., self.angles] = angles.reshape(count, len(staged), len(self.angles))[:, len(STAGES) :]
         return costs.reshape(count, len(staged))[:, len(STAGES) :], postures
@@ -141,6 +143,7 @@ class Arms:
         leeway: PerFrame,
         pushes: Pushes | None,
         inertia: PerFrame,
+        enough: float,
     ) -> tuple[np.ndarray, np.ndarray]:
         frames, pushes = len(starts), pushes or _NO_PUSHES
         wrists, centres, tolerances, levers = (
@@ -160,6 +163,7 @@ class Arms:
             *self._carried(pushes),
             _filled(pushes.origins, frames, len(pushes.joints), 3),
             _filled(pushes.normals / np.asarray(pushes.tolerance)[..., None], frames, len(pushes.joints), 3),
+            enough,
         )
         angles, costs = np.empty_like(starts), np.empty(frames)
         track(self._chain, demands, angles, costs)

@@ -15,9 +15,8 @@ from actioncap.replay.habits import girdle_rhythm, limb_at, set_swivel_goal
 
 # A pose is asked for through four points round a centre. They lie evenly, so position and orientation don't mix.
 _CORNERS = tuple((x / math.sqrt(3), y / math.sqrt(3), x * y / math.sqrt(3)) for x in (1, -1) for y in (1, -1))
-# A frame is done after so many steps, or when one promises less than this many squared standard deviations.
-# A plain int would have numba compile the solver a second time.
-ITERATIONS, ENOUGH = cast(int, np.int64(30)), 1e-3
+# A frame is done after so many steps at most. A plain int would have numba compile the solver a second time.
+ITERATIONS = cast(int, np.int64(30))
 # Habits are read off the posture that a frame starts from. Where an angle then moves by more than these radians, they
 # are read again, up to so many times.
 NEARBY, ROUNDS = 0.1, 3
@@ -51,6 +50,7 @@ class Demands(NamedTuple):
     points: np.ndarray  # (pushes, 3)
     origins: np.ndarray  # (frames, pushes, 3)
     normals: np.ndarray  # (frames, pushes, 3), divided by their tolerances
+    enough: float  # a frame is done when a step promises less than this many squared standard deviations
 
 
 @compiled
@@ -80,7 +80,7 @@ def track(chain: Chain, demands: Demands, postures: np.ndarray, costs: np.ndarra
         for _ in range(1 if inertia > 0 else ROUNDS):
             if not guided:
                 _set_comfort(chain, state, inertia, objective)
-            costs[frame], moved = descend(linkage, objective, state, scratch, ITERATIONS, ENOUGH), 0.0
+            costs[frame], moved = descend(linkage, objective, state, scratch, ITERATIONS, demands.enough), 0.0
             for i in range(count):
                 moved, posture[i] = max(moved, abs(state.angles[i] - posture[i])), state.angles[i]
             if moved < NEARBY:

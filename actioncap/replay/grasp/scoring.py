@@ -51,7 +51,7 @@ LEARNED = 0.25
 
 _BONES = np.setdiff1d(np.arange(len(JOINT_NAMES)), TIPS)
 _CHIEF_TIPS = TIPS[:3] - 1
-_DIGITS = np.where(_BONES > 1, (_BONES - 1) // 4, -1)
+_DIGITS: np.ndarray = np.where(_BONES > 1, (_BONES - 1) // 4, -1)
 _KNUCKLES = BASES[_DIGITS]
 
 
@@ -96,9 +96,8 @@ class Scorer:
         """Squeezes (n,) and whole costs (n,). A contact bears fully at no gap, and hardly at `contact` metres."""
         squeeze, oddness = self._squeezes(touch, contact), hands.angles - self.prior.mean
         loose = np.mean(np.minimum(touch.pads(self.bearing).gaps, LOOSEST) ** 2, axis=1) / LOOSE**2
-        sunk = (
-            self._sunk(touch) / SUNK**2 + (np.maximum(-touch.thing.gaps.min(axis=1) / contact - 1, 0) * TOO_DEEP) ** 2
-        )
+        too_deep = np.maximum(-touch.thing.gaps.min(axis=1) / contact - 1, 0)
+        sunk = self._sunk(touch) / SUNK**2 + (TOO_DEEP * too_deep) ** 2
         unlikely = 2 * (self.model.log_likelihood(self.prior.mean) - self.model.log_likelihood(hands.angles))
         unlikely += np.vecdot(oddness @ self.prior.precision, oddness)
         costs = loose + sunk + STABILITY * np.log(squeeze * np.maximum(squeeze / SECURE, 1)) + LIKELIHOOD * unlikely
