@@ -13,6 +13,7 @@ from actioncap.events.reader import events_from_xml
 from actioncap.models.repertoire import load_repertoire
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
+from actioncap.sources.gloves.document import calibration_from_xml
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.live.setup import setup_from_xml
 from actioncap.sources.markermap import marker_map_from_xml
@@ -21,6 +22,7 @@ from actioncap.xmlio import Node, read_xml
 _KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
     "Actions": ("action file", task_from_xml),
     "AnnotatedObject": ("annotated object", annotation_from_xml),
+    "Calibration": ("calibration", calibration_from_xml),
     "Character": ("character", lambda root, _: character_from_xml(root)),
     "MarkerMap": ("marker map", lambda root, _: marker_map_from_xml(root)),
     "Scene": ("scene", scene_from_xml),

@@ -14,6 +14,7 @@ from actioncap.xmlio.node import Node
 SCHEMA_OF_ROOT = {
     "Actions": "actions.xsd",
     "AnnotatedObject": "object.xsd",
+    "Calibration": "calibration.xsd",
     "Character": "character.xsd",
     "MarkerMap": "markers.xsd",
     "Scene": "scene.xsd",

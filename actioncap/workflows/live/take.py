@@ -17,6 +17,7 @@ from actioncap.capture.pipeline import Capture
 from actioncap.events.dispatcher import Dispatcher, Listener
 from actioncap.recording.frames import Frame
 from actioncap.recording.readings import Mark, Received
+from actioncap.sources.gloves.document import calibration_to_text
 from actioncap.sources.live.setup import setup_to_xml
 from actioncap.store.database import Address
 from actioncap.store.live import LiveWriter
@@ -56,8 +57,8 @@ class Take:
         self._stage, self._show, self._mixer, self._dispatcher = stage, show, stage.mixer(), Dispatcher()
         self._writer: LiveWriter | None = None
         if texts:
-            setup = to_text(setup_to_xml(stage.setup))
-            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, "", **texts)
+            setup, calibration = to_text(setup_to_xml(stage.setup)), calibration_to_text(stage.calibration)
+            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, calibration, **texts)
             self._dispatcher.subscribe("the database", self._writer.add_event, essential=True)
         for name, listener in listeners.items():
             self._dispatcher.subscribe(name, listener)
