@@ -8,10 +8,12 @@ from actioncap.cli.devices import devices
 from actioncap.cli.learn import learn
 from actioncap.cli.posture import posture
 from actioncap.cli.record import record
+from actioncap.cli.simulate import simulate
 from actioncap.errors import ActioncapError
 
 app.command()(record)
 app.command()(devices)
+app.command()(simulate)
 app.command()(posture)
 app.command()(learn)
 
