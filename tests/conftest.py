@@ -17,6 +17,7 @@ settings.register_profile(
 settings.load_profile("quick")
 _CACHE = tempfile.TemporaryDirectory()  # so that every run finds its own grasps
 os.environ["ACTIONCAP_CACHE"] = _CACHE.name
+os.environ["ACTIONCAP_SPOOL"] = str(Path(_CACHE.name, "spool"))
 if os.environ.get("ACTIONCAP_DATA"):  # each test runs in a folder of its own
     os.environ["ACTIONCAP_DATA"] = str(Path(os.environ["ACTIONCAP_DATA"]).resolve())
 

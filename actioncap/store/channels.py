@@ -7,7 +7,7 @@ the columns that the channel's layout names.
 import heapq
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -21,41 +21,39 @@ from actioncap.recording.table import POINT_AXES, POSE_AXES
 from actioncap.store.tables import blocks, channels
 
 BLOCK_FRAMES = 128
+# A live take's blocks are short, so they are read in runs of this many.
+RUN = 64
+_POSED = ("hand", "object", "head")
 _Key = tuple[str, str]  # a channel's kind and name
 
 
-class ChannelWriter:
-    def __init__(self, connection: sa.Connection, session_id: int, recording: Recording) -> None:
-        self._connection, self._session_id, self._recording = connection, session_id, recording
-        self._ids: dict[_Key, int] = {}
-        self._frames: list[Frame] = []
+class ChannelPacker:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._channels: dict[_Key, dict[str, Any]] = {}
 
-    def add(self, frame: Frame) -> None:
-        self._frames.append(frame)
-        if len(self._frames) == BLOCK_FRAMES:
-            self.flush()
-
-    def flush(self) -> None:
+    def pack(self, frames: Iterable[Frame]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+        """Rows of `channels`, for those that are new or have changed, and rows of `blocks`."""
         tracks: dict[_Key, list[tuple[float, Any]]] = defaultdict(list)
-        for frame in self._frames:
+        for frame in frames:
             # The raw channel has a row for every frame, so it is also the session's clock.
-            tracks["raw", "raw"].append((frame.time, np.empty(0) if frame.raw is None else frame.raw))
+            tracks["raw", "raw"].append((frame.time, () if frame.raw is None else frame.raw))
             for kind, tracked in (("hand", frame.hands), ("object", frame.objects), ("point", frame.points)):
                 for name, value in tracked.items():
                     tracks[kind, name].append((frame.time, value))
+            if frame.head is not None:
+                tracks["head", "head"].append((frame.time, frame.head))
+        changed, packed = [], []
         for key, track in tracks.items():
+            known = self._channels.get(key)
+            number = known["id"] if known else len(self._channels) + 1
+            self._channels[key] = {"id": number, "kind": key[0], "name": key[1], "layout": self._layout(*key)}
+            if self._channels[key] != known:
+                changed.append(self._channels[key])
             times, values = zip(*track, strict=True)
             samples = zlib.compress(np.column_stack([times, _rows(key[0], values)]).astype("<f8").tobytes(), 1)
-            block = {"channel_id": self._channel(key), "start": times[0], "count": len(times), "samples": samples}
-            self._connection.execute(blocks.insert(), {"session_id": self._session_id, **block})
-        self._frames.clear()
-
-    def _channel(self, key: _Key) -> int:
-        if key not in self._ids:
-            self._ids[key] = len(self._ids) + 1
-            channel = {"id": self._ids[key], "kind": key[0], "name": key[1], "layout": self._layout(*key)}
-            self._connection.execute(channels.insert(), {"session_id": self._session_id, **channel})
-        return self._ids[key]
+            packed.append({"channel_id": number, "start": float(times[0]), "count": len(times), "samples": samples})
+        return changed, packed
 
     def _layout(self, kind: str, name: Any) -> dict[str, Any]:
         if kind == "hand":
@@ -63,14 +61,14 @@ class ChannelWriter:
             sizes = {"bases": hand.bases.tolist(), "bones": hand.bones.tolist()}
             untracked = self._recording.untracked_digits.get(name, ())
             return {"columns": [*POSE_AXES, *ANGLE_NAMES], **sizes, "untracked": untracked}
-        return {"columns": {"object": POSE_AXES, "point": POINT_AXES, "raw": self._recording.raw_columns}[kind]}
+        return {"columns": {"point": POINT_AXES, "raw": self._recording.raw_columns}.get(kind, POSE_AXES)}
 
 
 def _rows(kind: str, values: tuple[Any, ...]) -> np.ndarray:
     if kind == "hand":
         wrists, angles = map(np.array, zip(*values, strict=True))
         return np.hstack([rows_from_poses(wrists), angles])
-    return rows_from_poses(np.array(values)) if kind == "object" else np.array(values)
+    return rows_from_poses(np.array(values)) if kind in _POSED else np.array(values)
 
 
 def read_recording(connection: sa.Connection, session_id: int) -> Recording:
@@ -84,7 +82,8 @@ def read_recording(connection: sa.Connection, session_id: int) -> Recording:
     raw_columns = tuple(column for c in stored if c.kind == "raw" for column in c.layout["columns"])
     samples = heapq.merge(*(_samples(connection, channel) for channel in stored), key=lambda sample: sample[0])
     frames = (_frame(time, list(found)) for time, found in groupby(samples, lambda sample: sample[0]))
-    return Recording(hands, frozenset(c.name for c in stored if c.kind == "object"), frames, raw_columns)
+    untracked = {c.name: tuple(c.layout.get("untracked", ())) for c in stored if c.kind == "hand"}
+    return Recording(hands, frozenset(c.name for c in stored if c.kind == "object"), frames, raw_columns, untracked)
 
 
 def read_hands(connection: sa.Connection, session_id: int) -> dict[Side, HandSeries]:
@@ -99,15 +98,15 @@ def read_hands(connection: sa.Connection, session_id: int) -> dict[Side, HandSer
 
 def _blocks(connection: sa.Connection, channel: sa.Row) -> Iterator[np.ndarray]:
     own = (blocks.c.session_id == channel.session_id) & (blocks.c.channel_id == channel.id)
-    for count, data in connection.execute(
-        sa.select(blocks.c.count, blocks.c.samples).where(own).order_by(blocks.c.start)
-    ):
-        yield np.frombuffer(zlib.decompress(data), "<f8").reshape(count, -1).copy()
+    query = sa.select(blocks.c.count, blocks.c.samples).where(own).order_by(blocks.c.start)
+    for run in connection.execute(query.execution_options(yield_per=RUN)).partitions():
+        counts, samples = zip(*run, strict=True)
+        yield np.frombuffer(bytearray().join(map(zlib.decompress, samples)), "<f8").reshape(sum(counts), -1)
 
 
 def _samples(connection: sa.Connection, channel: sa.Row) -> Iterator[tuple[float, _Key, Any]]:
     for rows in _blocks(connection, channel):
-        values: Any = poses_from_rows(rows[:, 1:8]) if channel.kind in ("hand", "object") else rows[:, 1:]
+        values: Any = poses_from_rows(rows[:, 1:8]) if channel.kind in _POSED else rows[:, 1:]
         if channel.kind == "hand":
             values = map(HandState, values, rows[:, 8:])
         for time, value in zip(rows[:, 0].tolist(), values, strict=True):
@@ -118,4 +117,6 @@ def _frame(time: float, samples: list[tuple[float, _Key, Any]]) -> Frame:
     found: dict[str, dict[Any, Any]] = defaultdict(dict)
     for _, (kind, name), value in samples:
         found[kind][name] = value
-    return Frame(time, found["hand"], found["object"], found["point"], found["raw"].get("raw"))
+    return Frame(
+        time, found["hand"], found["object"], found["point"], found["raw"].get("raw"), found["head"].get("head")
+    )

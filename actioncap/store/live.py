@@ -1,48 +1,148 @@
 """Stores a session while it is being recorded."""
 
+import logging
+import sqlite3
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import count
+from typing import Any, TypeVar, cast
+
 from actioncap.actions.model import Task
+from actioncap.errors import StoreError
 from actioncap.events.model import Event
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Mark, Received
 from actioncap.scene.model import Scene
-from actioncap.store.database import Address, transaction
-from actioncap.store.sessions import Session, summaries
-from actioncap.store.writer import SessionWriter
+from actioncap.scene.writer import scene_to_xml
+from actioncap.store import sessions
+from actioncap.store.batches import Batch
+from actioncap.store.claims import Claim
+from actioncap.store.courier import Courier
+from actioncap.store.database import Address, Database
+from actioncap.store.engines import log_ahead
+from actioncap.store.readings import ReadingPacker, mark_row
+from actioncap.store.sessions import Session
+from actioncap.store.writer import CapturePacker, extent
+from actioncap.xmlio import to_text
+
+log = logging.getLogger(__name__)
+# Seconds from one batch to the next.
+INTERVAL = 0.2
+_Item = TypeVar("_Item")
 
 
 class LiveWriter:
     """The `add_` methods may be called from any thread. They return at once, and never raise."""
 
-    trouble = ""  # why the database is not being written just now
-
     def __init__(
         self, db: Address, recording: Recording, scene: Scene, setup: str, calibration: str, **texts: str
     ) -> None:
         """`setup` and `calibration` are XML, and `texts` the session's name, source, person, video and notes."""
-        self._db, self._recording, self._texts = db, recording, texts
-        self._frames: list[Frame] = []
-        self._events: list[Event] = []
+        staged = to_text(scene_to_xml(scene))
+        with ExitStack() as undo:
+            database = Database(db, create=True)
+            undo.callback(database.close)
+            self._claim = Claim(database.engine, database.file)
+            undo.callback(self._claim.release)
+            made_with = {"scene": staged, "staged_scene": staged, "setup": setup, "calibration": calibration}
+            _open_session(database, take=self._claim.take, **made_with, **texts)
+            undo.pop_all()
+        self._received: deque[Received] = deque()
+        self._marks: deque[Mark] = deque()
+        self._captured: deque[Frame | Event] = deque()
+        self._readings, self._mark_numbers = ReadingPacker(), count(1)
+        self._capture: CapturePacker | None = CapturePacker(recording)
+        self._courier = Courier(database, self._claim.take)
+        self._ending = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="packing", daemon=True)
+        self._thread.start()
 
-    def add_received(self, received: Received) -> None: ...
+    @property
+    def trouble(self) -> str:
+        """Why the database is not being written just now, and what becomes of the take meanwhile."""
+        return self._courier.trouble
 
-    def add_mark(self, mark: Mark) -> None: ...
+    def add_received(self, received: Received) -> None:
+        self._received.append(received)
+
+    def add_mark(self, mark: Mark) -> None:
+        self._marks.append(mark)
 
     def add_frame(self, frame: Frame) -> None:
-        self._frames.append(frame)
+        self._captured.append(frame)
 
     def add_event(self, event: Event) -> None:
-        self._events.append(event)
+        self._captured.append(event)
 
     def finish(self, task: Task | None) -> Session:
-        """Without a task, the session is left as interrupted."""
-        with transaction(self._db, create=True) as connection:
-            writer = SessionWriter(connection, self._recording, **self._texts)
-            for frame in self._frames:
-                writer.add_frame(frame)
-            for event in self._events:
-                writer.add_event(event)
-            assert task
-            writer.finish(task)
-            return summaries(connection, writer.id)[0]
+        """Without a task, the session is left as interrupted. If the database is away, a StoreError says so."""
+        self._stop_packing()
+        if (session := self._end(self._batch(task, state="complete" if task else "interrupted"))) is None:
+            raise StoreError("the take is stored, but could not be read back")
+        return session
 
-    def discard(self) -> None: ...
+    def discard(self) -> None:
+        self._stop_packing()
+        try:
+            self._end(Batch(None, {}))
+        except StoreError:
+            log.warning("the discarded take can't be removed from the database just now")
+
+    def _stop_packing(self) -> None:
+        self._ending.set()
+        self._thread.join()
+
+    def _end(self, batch: Batch) -> Session | None:
+        try:
+            self._courier.send(batch, last=True)
+            return self._courier.close()
+        finally:
+            self._claim.release()
+
+    def _run(self) -> None:
+        due = time.monotonic() + INTERVAL
+        while not self._ending.wait(due - time.monotonic()):
+            due = time.monotonic() + INTERVAL
+            if self._received or self._marks or self._captured:
+                self._courier.send(self._batch())
+            self._courier.report()
+
+    def _batch(self, task: Task | None = None, **values: Any) -> Batch:
+        readings = self._readings
+        rows = {
+            "readings": readings.pack(_drain(self._received)),
+            "marks": [mark_row(next(self._mark_numbers), mark) for mark in _drain(self._marks)],
+        }
+        # Capture may be far behind, as it is while the first run compiles. What counts is what has been received.
+        values |= extent(readings.instants, readings.first, readings.last)
+        captured = list(_drain(self._captured))
+        if capture := self._capture:
+            try:
+                for item in captured:
+                    capture.add_frame(item) if isinstance(item, Frame) else capture.add_event(item)
+                values |= capture.add_task(task) if task else {}
+                rows |= capture.rows()
+            except Exception as error:  # the readings must get through, since all else can be rebuilt from them
+                log.error("frames and events are no longer stored, but the readings are: %r", error)
+                self._capture = None
+        return Batch(values if self._capture else values | {"script": ""}, rows)
+
+
+def _open_session(database: Database, **values: str) -> None:
+    database.upgrade()
+    database.recover()
+    if database.file:
+        with database.connect() as connection:
+            log_ahead(driver := cast(sqlite3.Connection, connection.connection.driver_connection))
+    with database.begin(write=True) as connection:
+        sessions.create(connection, state="open", **values)
+    if database.file:
+        driver.execute("PRAGMA busy_timeout = 1000")  # from now on, a file that stays locked is an outage
+
+
+def _drain(queue: deque[_Item]) -> Iterator[_Item]:
+    """What is in it now, however fast more is added."""
+    return (queue.popleft() for _ in range(len(queue)))

@@ -1,6 +1,6 @@
 """Finds, changes, copies and removes stored sessions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +11,8 @@ import sqlalchemy as sa
 from actioncap.errors import InputError, Problems, unknown
 from actioncap.events.model import Event
 from actioncap.events.reader import events_from_xml
-from actioncap.store.tables import actions, channels, events, metadata, sessions
+from actioncap.store.claims import ABANDONED
+from actioncap.store.tables import AS_RECEIVED, FINDINGS, FRAMES, actions, channels, events, files, sessions
 from actioncap.xmlio import parse_xml
 
 MAX_NAME_LENGTH = 200
@@ -31,6 +32,8 @@ class Session:
     duration: float  # seconds from the first frame to the last
     events: int
     actions: int
+    interrupted: bool = False  # its recorder did not get to end it
+    recording: bool = False  # its recorder is still running
 
 
 def summaries(connection: sa.Connection, session_id: int | None = None) -> list[Session]:
@@ -40,9 +43,18 @@ def summaries(connection: sa.Connection, session_id: int | None = None) -> list[
         sa.select(sa.func.count()).where(table.c.session_id == sessions.c.id).scalar_subquery().label(table.name)
         for table in (events, actions)
     )
-    query = sa.select(*plain, *counts).where(sa.true() if session_id is None else sessions.c.id == session_id)
+    states = (_is_interrupted(connection).label("interrupted"), _is_recording(connection).label("recording"))
+    query = sa.select(*plain, *counts, *states).where(sa.true() if session_id is None else sessions.c.id == session_id)
     rows = connection.execute(query.order_by(sessions.c.id)).mappings()
     return [Session(**{**row, "created": row["created"].replace(tzinfo=UTC)}) for row in rows]
+
+
+def _is_recording(connection: sa.Connection) -> sa.ColumnElement[bool]:
+    return (sessions.c.state == "open") & sessions.c.take.not_in(connection.info.get(ABANDONED, ()))
+
+
+def _is_interrupted(connection: sa.Connection) -> sa.ColumnElement[bool]:
+    return (sessions.c.state != "complete") & ~_is_recording(connection)
 
 
 def find(connection: sa.Connection, name: str) -> int:
@@ -52,13 +64,48 @@ def find(connection: sa.Connection, name: str) -> int:
     return session_id
 
 
-def insert(connection: sa.Connection, row: Mapping[str, Any]) -> int:
-    name = row["name"]
+def find_take(connection: sa.Connection, take: str) -> int:
+    return connection.execute(sa.select(sessions.c.id).where(sessions.c.take == take)).scalar_one()
+
+
+def find_at_rest(connection: sa.Connection, name: str) -> int:
+    """A session that no recorder is writing."""
+    session_id = find(connection, name)
+    if summaries(connection, session_id)[0].recording:
+        raise InputError(f"'{name}' is still being recorded; end the take first")
+    return session_id
+
+
+def read_row(connection: sa.Connection, session_id: int, *, lock: bool = False) -> sa.Row:
+    """With `lock`, nobody else changes it until the transaction ends."""
+    query = sessions.select().where(sessions.c.id == session_id)
+    return connection.execute(query.with_for_update() if lock else query).one()
+
+
+def create(connection: sa.Connection, **texts: str) -> int:
+    """A session with nothing in it yet."""
+    empty = {"scene": "", "script": "", "frames": 0, "start": 0.0, "duration": 0.0}
+    return insert(connection, {**empty, **texts, "created": datetime.now(UTC).replace(tzinfo=None, microsecond=0)})
+
+
+def check_name(connection: sa.Connection, name: str) -> None:
+    """For a new session."""
     if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(f"a session's name must be 1 to {MAX_NAME_LENGTH} printable characters")
     if connection.scalar(sa.select(sessions.c.id).where(sessions.c.name == name)):
-        raise InputError(f"a session named '{name}' already exists; choose another name, or delete that one first")
-    return connection.execute(sessions.insert().returning(sessions.c.id), dict(row)).scalar_one()
+        raise _taken(name)
+
+
+def insert(connection: sa.Connection, row: Mapping[str, Any]) -> int:
+    check_name(connection, row["name"])
+    try:
+        return connection.execute(sessions.insert().returning(sessions.c.id), dict(row)).scalar_one()
+    except sa.exc.IntegrityError as error:  # on a server, another writer can get in between
+        raise _taken(row["name"]) from error
+
+
+def _taken(name: str) -> InputError:
+    return InputError(f"a session named '{name}' already exists; choose another name, or delete that one first")
 
 
 def update(connection: sa.Connection, session_id: int, values: Mapping[str, Any]) -> None:
@@ -69,12 +116,26 @@ def delete(connection: sa.Connection, session_id: int) -> None:
     connection.execute(sessions.delete().where(sessions.c.id == session_id))
 
 
-def copy(source: sa.Connection, session_id: int, target: sa.Connection) -> None:
-    row = source.execute(sessions.select().where(sessions.c.id == session_id)).mappings().one()
-    new_id = insert(target, {column: value for column, value in row.items() if column != "id"})
-    for table in (table for table in metadata.sorted_tables if "session_id" in table.c):
-        for rows in source.execute(table.select().where(table.c.session_id == session_id)).mappings().partitions(100):
-            target.execute(table.insert(), [{**row, "session_id": new_id} for row in rows])
+def copy(source: sa.Connection, session_id: int, target: sa.Connection, name: str | None = None) -> int:
+    """Gives the copy's id. No recorder will add to it, so that of a take that has not ended is interrupted."""
+    row = read_row(source, session_id)._asdict()
+    row |= {"name": row["name"] if name is None else name, "take": ""}
+    row["state"] = "complete" if row["state"] == "complete" else "interrupted"
+    del row["id"]
+    new_id = insert(target, row)
+    replace_rows(source, session_id, target, new_id, (*AS_RECEIVED, *FRAMES, *FINDINGS, files))
+    return new_id
+
+
+def replace_rows(
+    source: sa.Connection, source_id: int, target: sa.Connection, target_id: int, tables: Iterable[sa.Table]
+) -> None:
+    """Give one session another's rows in these tables, in place of its own."""
+    for table in tables:
+        target.execute(table.delete().where(table.c.session_id == target_id))
+        query = table.select().where(table.c.session_id == source_id).execution_options(yield_per=100)
+        for rows in source.execute(query).mappings().partitions():
+            target.execute(table.insert(), [{**row, "session_id": target_id} for row in rows])
 
 
 def event_texts(connection: sa.Connection, session_id: int) -> Iterator[str]:

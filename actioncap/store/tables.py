@@ -30,6 +30,15 @@ sessions = sa.Table(
     sa.Column("frames", sa.Integer, nullable=False),
     sa.Column("start", sa.Double, nullable=False),
     sa.Column("duration", sa.Double, nullable=False),
+    # The rest is for live sessions. A take stays `open` until its recorder ends it, as `complete` or `interrupted`.
+    sa.Column("state", sa.Text, nullable=False, server_default="complete"),
+    *(
+        sa.Column(name, sa.Text, nullable=False, server_default="")
+        for name in ("take", "staged_scene", "setup", "calibration")
+    ),
+    sa.Column("batches", sa.Integer, nullable=False, server_default="0"),
+    # The recorder's own frames and events would no longer fit with those stored, so they are not taken.
+    sa.Column("raw_only", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 channels = _of_session(
     "channels",
@@ -53,6 +62,27 @@ events = _of_session(
 )
 actions = _of_session("actions", sa.Column("id", sa.Integer, primary_key=True), *_texts("kind", "hand", "object"))
 action_events = _of_session("action_events", *_link("action_id", "actions"), *_link("event_id", "events"))
+readings = _of_session(
+    "readings",
+    sa.Column("device", sa.Text, primary_key=True),
+    sa.Column("first", sa.Integer, primary_key=True),
+    sa.Column("count", sa.Integer, nullable=False),
+    *_texts("layouts"),
+    sa.Column("samples", sa.LargeBinary, nullable=False),
+)
+marks = _of_session(
+    "marks",
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_texts("kind", "text"),
+    sa.Column("start", sa.Double, nullable=False),
+    sa.Column("duration", sa.Double, nullable=False),
+)
+files = _of_session(
+    "files",
+    sa.Column("name", sa.Text, primary_key=True),
+    *_texts("path"),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
 calibrations = sa.Table(
     "calibrations",
     metadata,
@@ -60,3 +90,6 @@ calibrations = sa.Table(
     *_texts("person", "xml"),
     sa.Column("created", sa.DateTime, nullable=False),  # UTC
 )
+
+# A session's tables by the stage that fills them. Each comes after those that it refers to.
+AS_RECEIVED, FRAMES, FINDINGS = (readings, marks), (channels, blocks), (events, actions, action_events)

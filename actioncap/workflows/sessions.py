@@ -43,7 +43,7 @@ def annotate_session(
 def delete_session(name: str, *, db: Address = None) -> None:
     """Remove a session with its samples, events and actions."""
     with transaction(db, write=True) as connection:
-        sessions.delete(connection, sessions.find(connection, name))
+        sessions.delete(connection, sessions.find_at_rest(connection, name))
 
 
 def export_session(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
