@@ -9,9 +9,13 @@ from actioncap.sources.devices.registry import construct, kind_of
 KINDS = {
     "5dt": "fifth_dimension:SimulatedFifthDimension",
     "cyberglove": "cyberglove:SimulatedCyberGlove",
+    "dtrack": "dtrack:SimulatedDTrack",
     "fastrak": "polhemus:SimulatedFastrak",
+    "leap": "leap:SimulatedLeap",
     "liberty": "polhemus:SimulatedLiberty",
     "lucidgloves": "lucidgloves:SimulatedLucidGloves",
+    "natnet": "natnet:SimulatedNatNet",
+    "vmc": "vmc:SimulatedVmc",
 }
 
 
