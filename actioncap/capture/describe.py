@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from actioncap.body.hand import DIGIT_JOINTS, JOINT_NAMES
 from actioncap.capture.contact import SensedHand
+from actioncap.capture.naming import GraspNamer
 from actioncap.capture.onsets import reach_start
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History, strokes, visits
@@ -28,6 +29,7 @@ class Outlet(NamedTuple):
     ids: Iterator[int]
     detail: StateDetail
     grasp_types: GraspClassifier
+    taught: GraspNamer | None = None
 
 
 class Reporter:
@@ -51,8 +53,12 @@ class Reporter:
         if proximity:
             event = replace(event, contacts=self._sensed.contacts(proximity))
             touching[self._sensed.sensors.joints[self._sensed.touching(proximity)]] = 1
-        grasp_type = self._outlet.grasp_types.classify(at.state.angles, touching) if kind == "grasp" else None
-        self._send(replace(event, duration=max(end - event.start, 0.0), grasp_type=grasp_type))
+        if kind == "grasp":
+            taught = self._outlet.taught
+            label, grasp_type = taught.name(event.side, at.bends) if taught and at.bends else (None, None)
+            grasp_type = grasp_type or self._outlet.grasp_types.classify(at.state.angles, touching)
+            event = replace(event, grasp_type=grasp_type, grasp_label=label)
+        self._send(replace(event, duration=max(end - event.start, 0.0)))
 
     def movement(self, kind: EventType, name: str, samples: Sequence[Sample]) -> None:
         hand_path = _hand_path(samples)
@@ -93,6 +99,7 @@ class Reporter:
         def publish(state: str | None, first: int, last: int, track: np.ndarray) -> None:
             joint_values = JointTrack(times[first : first + len(track)] - times[first], track, angular)
             event = replace(self._event("state", name, times[first], at), joint_rotations={}, joint_values=joint_values)
+            event = replace(event, sensor_data=None, glove=None)
             self._outlet.publish(replace(event, start=times[first], duration=times[last] - times[first], state=state))
 
         for state, first, last in passed if detail != "final" else ():
@@ -120,6 +127,8 @@ class Reporter:
             grip_centre=hand.grip[:3, 3],
             object_pose=end.poses[name],
             joint_rotations={hand.skeleton.names[joint]: turn for joint, turn in zip(joints, rotations, strict=True)},
+            sensor_data=end.bends.values if end.bends else None,
+            glove=end.bends.glove.model if end.bends else None,
         )
 
     def _send(self, event: Event) -> None:

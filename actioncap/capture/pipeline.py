@@ -11,6 +11,7 @@ from actioncap.body.sensors import Sensors
 from actioncap.capture.actor import ActorFinder
 from actioncap.capture.contact import Touch
 from actioncap.capture.describe import Outlet
+from actioncap.capture.naming import GraspNamer
 from actioncap.capture.plausibility import check_against_scene, check_hands_last
 from actioncap.capture.recogniser import Performed, Recogniser
 from actioncap.capture.script import arrange
@@ -32,10 +33,11 @@ class Capture:
         dispatcher: Dispatcher,
         detail: StateDetail,
         grasp_types: GraspClassifier,
+        taught: GraspNamer | None = None,
     ) -> None:
         self._scene, self._dispatcher = scene, dispatcher
         self._segmenter = Segmenter(
-            scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail, grasp_types)
+            scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
         )
         self._recogniser, self._actor_finder = Recogniser(scene), ActorFinder()
         self._first_frame, self._last_frame = np.inf, -np.inf

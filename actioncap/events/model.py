@@ -12,12 +12,22 @@ from actioncap.scene.annotation import GraspType
 EventType = Literal["reach", "grasp", "touch", "release", "push", "pull", "displace", "turn", "state"]
 # How much a control tells of its states: only the last, each named one on the way, or its values in every frame too.
 StateDetail = Literal["final", "intermediate", "frames"]
+SCHLESINGER = "Schlesinger"
 
 
 class Contact(NamedTuple):
     sensor: str
     position: np.ndarray  # (3,) on the object's surface
     normal: np.ndarray  # (3,) outward
+
+
+class GraspLabel(NamedTuple):
+    taxonomy: str
+    category: str
+
+    @property
+    def is_schlesingers(self) -> bool:
+        return self.taxonomy.casefold() == SCHLESINGER.casefold()
 
 
 class Trajectory(NamedTuple):
@@ -55,6 +65,8 @@ class Event:
     state: str | None = None
     joint_values: JointTrack | None = None
     sensor_data: np.ndarray | None = None  # a glove's raw readings
+    glove: str | None = None  # the model of that glove
+    grasp_label: GraspLabel | None = None  # in a taxonomy of the user's own
 
     @property
     def piece(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from actioncap.body.hand import Side
 from actioncap.errors import Problems
-from actioncap.events.model import Contact, Event, EventType, JointTrack, Trajectory
+from actioncap.events.model import Contact, Event, EventType, GraspLabel, JointTrack, Trajectory
 from actioncap.geometry.transforms import poses_from_rows, unit
 from actioncap.scene.annotation import GRASP_TYPES, GraspType
 from actioncap.xmlio import Node, load_xml
@@ -45,6 +45,7 @@ def _event(node: Node, event_id: int) -> Event:
     )
     if raw and int(raw.get("numsensors") or len(_numbers(raw))) != len(_numbers(raw)):
         raise raw.error(f"numsensors is {raw['numsensors']}, but there are {len(_numbers(raw))} readings")
+    grasp_type, grasp_label = _grasp(node.child("high-level"))
     return Event(
         id=event_id,
         type=cast(EventType, node["type"]),
@@ -62,11 +63,13 @@ def _event(node: Node, event_id: int) -> Event:
         ),
         hand_path=_trajectory(low.child("hand-trajectory")),
         object_path=_trajectory(low.child("object-trajectory")),
-        grasp_type=_grasp_type(node.child("high-level")),
+        grasp_type=grasp_type,
         actuator=None if actuator is None else _text(actuator),
         state=None if state is None else _text(state),
         joint_values=_joint_track(list(low.children("joint-values"))),
         sensor_data=None if raw is None else _numbers(raw),
+        glove=None if raw is None else raw.get("glove"),
+        grasp_label=grasp_label,
     )
 
 
@@ -109,11 +112,16 @@ def _joint_track(nodes: list[Node]) -> JointTrack | None:
     return JointTrack(pairs[0, :, 0], np.where(angular, np.radians(pairs[..., 1].T), pairs[..., 1].T), tuple(angular))
 
 
-def _grasp_type(node: Node | None) -> GraspType | None:
+def _grasp(node: Node | None) -> tuple[GraspType | None, GraspLabel | None]:
     if node is None:
-        return None
-    taxonomy, category = map(_text, node.children())
-    for grasp_type in GRASP_TYPES:
-        if (taxonomy.lower(), category.upper()) == ("schlesinger", grasp_type):
-            return grasp_type
-    raise node.error(f"the grasp must be one of Schlesinger's: {', '.join(map(str.capitalize, GRASP_TYPES))}")
+        return None, None
+    labels = list(map(GraspLabel, map(_text, node.children("taxonomy")), map(_text, node.children("category"))))
+    types = [label.category.upper() for label in labels if label.is_schlesingers]
+    own = [label for label in labels if not label.is_schlesingers]
+    if types[1:] or own[1:]:
+        raise node.error("a grasp takes one category of Schlesinger's, and one of another taxonomy")
+    if not all(map(all, labels)):
+        raise node.error("a taxonomy and its category need names")
+    if not set(types) <= set(GRASP_TYPES):
+        raise node.error(f"the grasp must be one of Schlesinger's: {', '.join(map(str.capitalize, GRASP_TYPES))}")
+    return cast(GraspType, types[0]) if types else None, own[0] if own else None

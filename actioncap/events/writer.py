@@ -6,7 +6,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from actioncap.events.model import Event, Trajectory
+from actioncap.events.model import SCHLESINGER, Event, GraspLabel, Trajectory
 from actioncap.files import replacing
 from actioncap.geometry.transforms import X, rows_from_poses
 from actioncap.xmlio import Element, element, numbers, to_text
@@ -16,9 +16,10 @@ from actioncap.xmlio.writer import DECLARATION, schema_pointer
 def event_to_text(event: Event) -> str:
     """One `event` element, indented for its place in a file."""
     levels = [element("low-level", _measurements(event))]
-    if event.grasp_type:
-        labels = element("taxonomy", text="Schlesinger"), element("category", text=event.grasp_type.capitalize())
-        levels.append(element("high-level", labels))
+    typed = event.grasp_type and GraspLabel(SCHLESINGER, event.grasp_type.capitalize())
+    if labels := [label for label in (typed, event.grasp_label) if label]:
+        pairs = (pair for label in labels for pair in label._asdict().items())
+        levels.append(element("high-level", (element(tag, text=text) for tag, text in pairs)))
     timestamp, duration = numbers(event.start, 4), numbers(event.duration, 4)
     return to_text(
         element("event", levels, timestamp=timestamp, type=event.type, duration=duration, id=str(event.id)), 1
@@ -49,7 +50,8 @@ class EventFile:
 
 def _measurements(event: Event) -> Iterator[Element]:
     if event.sensor_data is not None:
-        yield element("sensor-data", text=numbers(event.sensor_data, 6), numsensors=str(len(event.sensor_data)))
+        count = str(len(event.sensor_data))
+        yield element("sensor-data", text=numbers(event.sensor_data, 6), numsensors=count, glove=event.glove)
     for joint, rotation in event.joint_rotations.items():
         angle = np.linalg.norm(rotation)
         text = f"{numbers(np.degrees(angle), 2)} {numbers(rotation / angle if angle > 1e-9 else X, 3)}"

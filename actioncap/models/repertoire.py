@@ -5,7 +5,8 @@ file may hold any of them, and a new kind of model joins without changing the ot
 """
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,6 +16,7 @@ import numpy as np
 from actioncap.arrayfile import Arrays, check_version, load_arrays, nested, save_arrays, within
 from actioncap.errors import InputError, Location
 from actioncap.models.classifier import GraspClassifier, grasp_classifier
+from actioncap.models.glove_grasps import GloveClassifier
 from actioncap.models.postures import PostureModel, posture_model
 from actioncap.models.reaches import ReachModel, reach_model
 
@@ -25,6 +27,7 @@ _READERS: dict[str, list[Callable[[Arrays], Any]]] = {
     "postures": [PostureModel.from_arrays],
     "reaches": [ReachModel.from_arrays],
     "grasp_types": [GraspClassifier.from_arrays],
+    "glove_grasps": [GloveClassifier.from_arrays],
 }
 
 
@@ -37,11 +40,16 @@ class Repertoire:
     postures: PostureModel = field(default_factory=posture_model)
     reaches: ReachModel = field(default_factory=reach_model)
     grasp_types: GraspClassifier = field(default_factory=grasp_classifier)
+    glove_grasps: GloveClassifier | None = None  # only a user can teach it
 
 
-def save_models(path: Path, models: Mapping[str, Model]) -> None:
-    """By the names of their places in a Repertoire."""
+def save_models(path: Path, models: Mapping[str, Model], keeping: Collection[str] = ("glove_grasps",)) -> None:
+    """By the names of their places in a Repertoire. The parts in `keeping` stay, if the file has them already."""
     arrays: dict[str, np.ndarray] = {}
+    with suppress(InputError):
+        earlier = load_arrays(path, KIND)
+        for part in set(keeping) - set(models):
+            arrays |= nested(part, within(part, earlier))
     for part, model in models.items():
         arrays |= nested(part, {"version": np.array(len(_READERS[part])), **model.arrays()})
     save_arrays(path, KIND, arrays)

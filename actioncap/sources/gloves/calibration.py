@@ -27,6 +27,12 @@ class Calibration:
             mapping = self._mappings[side, glove] = GloveMapping(glove, fit, self.hand(side))
         return mapping(bends.values)
 
+    @property
+    def parts(self) -> list[str]:
+        """What is calibrated, in words."""
+        sizes = [f"{side} hand {1000 * hand.length:.0f} mm" for side, hand in self.hands.items()]
+        return [f"{side} {model}" for side, model in self.gloves] + sizes + ["room"] * (self.room is not None)
+
     def hand(self, side: Side) -> Hand:
         return self.hands.get(side) or Hand.of_size(side)
 

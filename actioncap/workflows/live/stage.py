@@ -1,5 +1,6 @@
 """All that a take is made with, besides the readings."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
@@ -9,19 +10,27 @@ from typing import cast, get_args
 import numpy as np
 
 from actioncap.body.sensors import Sensors, default_sensors, load_sensors
+from actioncap.capture.naming import GraspNamer
 from actioncap.capture.pipeline import Capture
 from actioncap.errors import InputError, unknown
 from actioncap.events.dispatcher import Dispatcher
-from actioncap.events.model import StateDetail
+from actioncap.events.model import Event, StateDetail
+from actioncap.models.glove_grasps import REMEMBERED
 from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.recording.frames import Recording
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import load_scene
+from actioncap.sources.devices.registry import kind_of
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.live.mixer import Mixer, room_of
 from actioncap.sources.live.setup import Setup, gather_setup
-from actioncap.store.database import Address
+from actioncap.store.database import Address, transaction
+from actioncap.store.sessions import find, read_events, summaries
+from actioncap.workflows.calibrations import latest_calibration
 
+log = logging.getLogger(__name__)
+# So many of a person's latest sessions are searched for their grasps.
+RECALLED = 20
 File = str | PathLike[str]
 
 
@@ -33,6 +42,7 @@ class Stage:
     sensors: Sensors
     states: StateDetail
     models: Repertoire
+    namer: GraspNamer | None = None  # used to the person's hands; without it each capture starts afresh
 
     @classmethod
     def load(
@@ -50,16 +60,19 @@ class Stage:
         """With the person's latest calibration, if the database has one."""
         if states not in get_args(StateDetail):
             raise InputError(unknown("level of states", states, get_args(StateDetail)))
-        stage = cls(
-            load_scene(Path(scene)),
-            gather_setup(Path(setup) if setup else None, devices),
-            Calibration(),
+        loaded, gathered = load_scene(Path(scene)), gather_setup(Path(setup) if setup else None, devices)
+        gathered.check_against(loaded)
+        repertoire = load_repertoire(Path(models)) if models else Repertoire()
+        taught = repertoire.glove_grasps
+        return cls(
+            loaded,
+            gathered,
+            _calibration(person, gathered, db),
             load_sensors(Path(sensors)) if sensors else default_sensors(),
             cast(StateDetail, states),
-            load_repertoire(Path(models)) if models else Repertoire(),
+            repertoire,
+            taught and GraspNamer(taught, _latest_grasps(person, db) if person else ()),
         )
-        stage.setup.check_against(stage.scene)
-        return stage
 
     @property
     def room(self) -> np.ndarray:
@@ -70,4 +83,26 @@ class Stage:
         return Mixer(self.setup, self.scene, self.calibration)
 
     def capture(self, recording: Recording, dispatcher: Dispatcher) -> Capture:
-        return Capture(self.scene, recording, self.sensors, dispatcher, self.states, self.models.grasp_types)
+        taught = self.models.glove_grasps
+        namer = self.namer or (taught and GraspNamer(taught))
+        return Capture(self.scene, recording, self.sensors, dispatcher, self.states, self.models.grasp_types, namer)
+
+
+def _calibration(person: str, setup: Setup, db: Address) -> Calibration:
+    if not person:
+        return Calibration()
+    calibration = latest_calibration(person, db=db).for_devices({kind_of(device.connect) for device in setup.devices})
+    if calibration.parts:
+        log.info("Using the calibration of %s: %s.", person, ", ".join(calibration.parts))
+    return calibration
+
+
+def _latest_grasps(person: str, db: Address) -> list[Event]:
+    """Oldest first."""
+    grasps: list[Event] = []
+    with transaction(db) as connection:
+        for session in [session for session in summaries(connection) if session.person == person][::-1][:RECALLED]:
+            if len(grasps) < REMEMBERED:
+                events = read_events(connection, find(connection, session.name))
+                grasps[:0] = [event for event in events if event.type == "grasp" and event.glove]
+    return grasps[-REMEMBERED:]
