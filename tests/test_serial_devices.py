@@ -1,6 +1,10 @@
 """The real serial drivers, on the line to their simulators."""
 
 import os
+import struct
+import subprocess
+import sys
+import threading
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -15,10 +19,13 @@ from actioncap.simulation.devices.kinds import make_simulator
 from actioncap.simulation.devices.lucidgloves import BOOT_TEXT
 from actioncap.simulation.devices.performance import Looped, Performance, reaching
 from actioncap.sources.devices import serial_device
-from actioncap.sources.devices.registry import make_device
+from actioncap.sources.devices.registry import construct, make_device
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.live.link import Link
 from actioncap.sources.live.setup import DeviceSetup
+from actioncap.workflows.live.recording import record_session
+from actioncap.workflows.live.simulating import simulating
+from tests.test_docs import TOP, blocks
 
 # The right hand is nearly closed then, and the left nearly open.
 STILL = Performance(lambda _: reaching(1.7))
@@ -217,6 +224,7 @@ def test_feedback_can_be_turned_off(kind):
         (make_device, "cyberglove", "name its port"),
         (make_device, "cyberglove:COM3,baud=0", "baud must be"),
         (make_device, "cyberglove:COM3,rate=0", "rate must be"),
+        (make_device, "5dt:socket://127.0.0.1", "socket://HOST:PORT"),
         (make_device, "5dt:nothing://here", "protocol 'nothing' not known"),
         (make_device, "lucidgloves:COM3,scale=255", "1023, 4095"),
         (make_device, "liberty:COM3,hemisphere=up", r"\+x, -x"),
@@ -244,3 +252,64 @@ def test_a_simulator_never_replaces_a_file_and_clears_its_own_away(cli):
     code, _, error = cli("simulate", "5dt:free", "5dt:taken", "--duration", "0")
     assert (code, "needs a new name" in error, Path("taken").read_text()) == (2, True, "mine")
     assert [path.name for path in Path().iterdir()] == ["taken"]
+
+
+@pytest.mark.parametrize(
+    ("written", "record", "expected"),
+    [
+        ("cyberglove:{},hand=left", b"S" + bytes(range(50, 68)) + b"\x01\0", [list(range(50, 68))]),
+        ("fastrak:{}", b"01 " + struct.pack("<7f", 0, 0, 0, 1, 0, 0, 0) + b" ", [np.eye(4).tolist()]),
+    ],
+    ids=["cyberglove", "fastrak"],
+)
+def test_a_device_that_streams_and_takes_no_commands_is_heard(written, record, expected, monkeypatch):
+    simulator = make_simulator("5dt,model=wireless")
+    monkeypatch.setattr(simulator, "_record", lambda _: record)
+    with simulator, closing(make_device(written.format(simulator.connect[4:].partition(",")[0]))) as device:
+        device.connect()
+        assert values_of(take(device)[-1]) == expected
+
+
+def test_a_simulated_task_is_recorded_with_its_events_and_is_felt():
+    Path("scene.xml").write_text(
+        '<Scene floor="0"><Actor posture="seated" position="0 0 0.5"/>'
+        '<DiscreteStateObject id="Radio" annotation="button.xso" position="0.5 -0.2 0.85" rotation="0 -90 0"/></Scene>'
+    )
+    Path("task.xml").write_text(
+        '<Actions scene="scene.xml"><RightHand><Touch targetObject="Radio"/></RightHand></Actions>'
+    )
+    events, stop = [], threading.Event()
+
+    def listen(event):
+        events.append((event.type, event.piece))
+        if event.type == "state":
+            stop.set()
+
+    with simulating(["fastrak,stations=1", "cyberglove"], task=Path("task.xml")) as simulators:
+        devices = [simulator.connect for simulator in simulators]
+        record_session(devices, scene="scene.xml", name="it", duration=60, stop=stop, listeners=[listen])
+    assert "state" in [kind for kind, piece in events if piece.startswith("Radio")]
+    assert (0, 200, 0, 0, 0, 0) in simulators[1].feedback
+
+
+def test_the_command_prints_how_to_connect_and_runs_until_it_is_stopped(cli):
+    command = [sys.executable, "-m", "actioncap", "simulate", "liberty", "lucidgloves,hand=left"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            arguments = process.stdout.readline().split()
+            wait_for(lambda: cli("devices", *arguments, "--duration", "0.5")[0] == 0)
+        finally:
+            process.terminate()
+    assert [argument.partition(":")[0] for argument in arguments] == ["--device", "liberty", "--device", "lucidgloves"]
+    if os.name == "posix":
+        assert process.returncode == 0
+        assert not Path(arguments[1].partition(":")[2].partition(",")[0]).is_symlink()
+
+
+def test_the_manuals_driver_works():
+    exec("".join(blocks(TOP / "docs/devices.md", "python")), names := {})
+    with closing(construct(names["Mitt"], "mitt:loop://,baud=19200")) as device:
+        device.connect()
+        device.port.write(b"1 2 3 4 50\nnoise\n6 7")
+        assert [values_of(reading) for reading in take(device, 1)] == [[[1, 2, 3, 4, 50]]]
+        assert device.skipped == 1

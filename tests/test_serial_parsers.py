@@ -116,6 +116,11 @@ def test_garbage_is_counted_and_not_kept(make, record):
     assert parser.skipped > 50
 
 
+@each_protocol
+def test_noise_such_as_a_wrong_baud_makes_is_not_read(make, record):
+    assert make().feed(random.Random(2).randbytes(200_000)) == []
+
+
 def test_cyberglove_sensors_are_in_the_order_of_the_wire():
     (full,), (short,) = CyberGloveParser().feed(cyberglove(100)), CyberGloveParser().feed(cyberglove(100, 18))
     names = ["thumb_abduction", "middle_mcp", "middle_index_abduction", "pinky_ring_abduction", "wrist_abduction"]
@@ -209,9 +214,13 @@ def test_lucidgloves_joints_and_splay():
 )
 def test_boot_text_and_broken_lines_never_move_a_finger(line):
     parser = LucidGlovesParser()
-    assert list(map(number_of, parser.feed(line * 2 + REAL_LINE * 3)))[-2:] == [1662, 1662]
-    assert LucidGlovesParser().feed(line * 3) == []
+    assert list(map(number_of, parser.feed(line * 3 + REAL_LINE))) == [1662]
     assert parser.skipped == 1
+
+
+def test_a_line_is_found_straight_after_noise_and_its_other_keys_may_come_and_go():
+    readings = LucidGlovesParser().feed(b"E7\xfe" + REAL_LINE + b"A1B2C3D4E5P9\nA2B2C3D4E5\n")
+    assert list(map(number_of, readings)) == [1662, 1, 2]
 
 
 def test_a_glove_that_says_which_hand_it_is_for():

@@ -26,7 +26,9 @@ PLUGGED_IN, HEALTHY = 1, 3
 class SimulatedCyberGlove(SimulatedGlove):
     """A CyberGlove. With bits=12 it is a model III."""
 
-    command = re.compile(rb"A\xff.{6}|[?DUFLWJQYN].|1[med].|1S|T.{4}|t[^\r]*\r|[^A?DUFLWJQYN1Tt]", re.DOTALL)
+    command = re.compile(
+        rb"A(?:\xff.{6}|[^\xff])|1(?:[med].|[^med])|[?DUFLWJQYN].|T.{4}|t.*?\r|[^A1?DUFLWJQYNTt]", re.DOTALL
+    )
 
     def __init__(
         self, address: str = "", *, hand: Side = "right", sensors: Literal[18, 22] = 22, bits: Literal[8, 12] = 8
@@ -60,7 +62,7 @@ class SimulatedCyberGlove(SimulatedGlove):
             return b""
         if letter in b"DUFLWJQYN":
             self._settings[letter] = rest[0]
-        elif letter == b"A":
+        elif command.startswith(b"A\xff"):
             self.feedback.append(tuple(rest[1:]))
         elif letter == b"T":
             self._set_period(int.from_bytes(rest[:2]) * int.from_bytes(rest[2:]))

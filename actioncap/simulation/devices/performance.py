@@ -80,7 +80,7 @@ class Performance:
         hips: np.ndarray = HIPS,
     ) -> None:
         self.hands = {side: Hand.of_size(side) for side in SIDES} | dict(hands or {})
-        self._movement, self._hips = movement, hips
+        self.movement, self._hips = movement, hips
         self.restart()
 
     def restart(self) -> None:
@@ -90,7 +90,7 @@ class Performance:
         return time.perf_counter() - self._start
 
     def at(self, time: float) -> Moment:
-        frame = self._movement(time)
+        frame = self.movement(time)
         hands = {side: frame.hands[side] for side in SIDES if side in frame.hands}
         arms = {side[0]: self._arm(side, state.wrist[:3, 3]) for side, state in hands.items()}
         bodies = {f"{side[0]}_wrist": state.wrist for side, state in hands.items()}

@@ -74,7 +74,7 @@ class SimulatedGlove(SerialSimulator):
 
     def _travel(self, time: float, sensors: Sequence[str]) -> np.ndarray:
         """How far each sensor is from the low end of its usual travel (0) to the high (1)."""
-        if state := self.performance.at(time).hands.get(self.hand):
+        if state := self.performance.movement(time).hands.get(self.hand):
             self._angles = state.angles
         measured = (QUANTITIES.get(name) for name in sensors)
         return np.array([(it.weights @ self._angles - it.low) / (it.high - it.low) if it else 0 for it in measured])

@@ -80,7 +80,8 @@ class CyberGloveParser(GloveParser):
         if error == b"eg":
             self._warn_once("the CyberGlove is not plugged into its interface unit")
             return None
-        if len(record) < count or not self._is_steady(len(record), match):
+        likely = match.start() == 0 or len(record) == count
+        if len(record) < count or not self._is_steady(len(record), trust_first=likely):
             return None
         if error:
             self._warn_once("the CyberGlove can't keep up; give it a lower rate")

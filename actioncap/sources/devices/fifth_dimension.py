@@ -25,7 +25,10 @@ RESET, IDENTIFY, STREAM = b"A", b"G", b"D"
 # Seconds to wait for a Glove 16 to say which hand it is for.
 INFO_TIME = 2.0
 # The checksums' rules are not known, so a record counts once the next has begun where it should.
-_FIVE = rb"\x80(?P<fingers>.{5}).{3}(?P<tail>[\x55\x01\x40]?)(?=\x80)|\x55BR..(?P<identity>.).{27}"
+_FIVE = (
+    rb"(?:\A|(?=(?:\x80.{8,9}){2}\x80))"  # after garbage, the one after that too
+    rb"\x80(?P<fingers>.{5}).{3}(?P<tail>[\x55\x01\x40]?)(?=\x80)|\x55BR..(?P<identity>.).{27}"
+)
 _SIXTEEN = rb"<D(?P<words>.{28}).{6}(?=<[DI])|<I..(?P<info>.)..(?=<D)"
 _WIRELESS_TAILS = {b"\x01": True, b"\x40": False}  # is it a right hand?
 
@@ -37,15 +40,15 @@ class FifthDimensionParser(GloveParser):
     glove: Glove | None = None
 
     def _decode(self, match: re.Match[bytes]) -> list[Reading] | None:
-        parts = match.groupdict()
+        parts, in_step = match.groupdict(), match.start() == 0
         if fingers := parts.get("fingers"):
-            if not self._is_steady(parts["tail"], match):
+            if not self._is_steady(parts["tail"], trust_first=in_step):
                 return None
             if parts["tail"] in _WIRELESS_TAILS:
                 self._detect(_WIRELESS_TAILS[parts["tail"]])
             return self._reading(GLOVE_5, list(fingers))
         five = bool(parts.get("identity"))
-        if five or self._is_steady(GLOVE_16, match):
+        if five or self._is_steady(GLOVE_16, trust_first=in_step):
             self.glove, self.pattern = GLOVE_5 if five else GLOVE_16, re.compile(_FIVE if five else _SIXTEEN, re.DOTALL)
         if words := parts.get("words"):
             return self._reading(GLOVE_16, np.frombuffer(words, ">u2")) if self.glove else None

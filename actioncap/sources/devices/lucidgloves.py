@@ -37,7 +37,7 @@ def lucid_glove(*, joints: bool, splay: bool, scale: int) -> Glove:
 class LucidGlovesParser(GloveParser):
     """A line counts only if all of it is tokens and it has every digit: boot text, too, has capitals and numbers."""
 
-    pattern = re.compile(rb"(?<![^\n])([ -~]{0,500})\r?\n")
+    pattern = re.compile(rb"(?<![ -~])([ -~]{0,500})\r?\n")
 
     def __init__(self, hand: Side | None = None, scale: int = 4095) -> None:
         super().__init__(hand)
@@ -60,7 +60,7 @@ class LucidGlovesParser(GloveParser):
         joints, splay = bool(values.keys() & _JOINTS), bool(values.keys() & _SPLAYS)
         bends = [values.get(key, curls[LETTERS.index(key[1])]) for key in _JOINTS] if joints else curls
         bends = bends + [values.get(key, self._scale // 2) for key in _SPLAYS if splay]
-        if max(bends) > self._scale or not self._is_steady((legacy, frozenset(values)), match):
+        if max(bends) > self._scale or not self._is_steady((legacy, joints, splay)):
             return None
         self.legacy, self.curls = legacy, [curl / self._scale for curl in curls]
         return self._reading(lucid_glove(joints=joints, splay=splay, scale=self._scale), bends)

@@ -52,9 +52,9 @@ class Parser(ABC):
     def _decode(self, match: re.Match[bytes]) -> list[Reading] | None:
         """The readings that a match completes, or None if it only looks like a record."""
 
-    def _is_steady(self, form: Hashable, match: re.Match[bytes]) -> bool:
+    def _is_steady(self, form: Hashable, *, trust_first: bool = True) -> bool:
         """With no checksum, damage can look like a record of another form. So a new form must come twice running."""
-        if form == self._last_form or (self._form is None and match.start() == 0):
+        if form == self._last_form or (self._form is None and trust_first):
             self._form = form
         self._last_form = form
         return form == self._form

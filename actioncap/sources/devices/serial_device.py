@@ -33,6 +33,8 @@ class SerialDevice(Device, Generic[ParserType]):
             raise InputError("name its port after a colon, such as :COM3, :/dev/ttyUSB0 or :socket://HOST:PORT")
         if baud not in BAUDS:
             raise InputError(f"baud must be from {BAUDS[0]} to {BAUDS[-1]}")
+        if address.startswith("socket://") and not re.fullmatch(r"socket://.+:\d{1,5}", address):
+            raise InputError("write the address as socket://HOST:PORT")
         try:
             self._port = serial.serial_for_url(
                 address, baud, timeout=0, write_timeout=WRITE_TIMEOUT, exclusive=True, do_not_open=True
