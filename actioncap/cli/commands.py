@@ -42,7 +42,7 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fi
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, Argument(help="A keypoint table, a Qualisys TSV, or an event file.")],
+    file: Annotated[Path, Argument(help="A keypoint table, Qualisys TSV, Leap or WebXR JSON, or event file.")],
     scene: Annotated[Path, Option(help="The scene that it was recorded in.")],
     name: Annotated[str, Option(help="A name for the new session.")],
     markers: Annotated[Path | None, Option(help="A marker map.")] = None,

@@ -18,6 +18,8 @@ from actioncap.sources.layouts import open_rows
 from actioncap.sources.markermap import Marker, MarkerMap
 from actioncap.sources.object_tracker import ObjectTracker
 from actioncap.sources.rows import Rows
+from actioncap.sources.saved.playback import play_back
+from actioncap.sources.saved.reader import SUFFIXES, load_saved
 from actioncap.xmlio import LENGTH_UNITS
 
 log = logging.getLogger(__name__)
@@ -33,6 +35,14 @@ def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: s
         raise InputError(unknown("unit", units, LENGTH_UNITS))
     if up not in Z_UP_FROM:
         raise InputError(unknown("up axis", up, Z_UP_FROM))
+    if path.suffix.lower() in SUFFIXES:
+        if markers:
+            raise InputError(
+                "a Leap Motion or WebXR recording has no markers; leave out --markers", Location(str(path))
+            )
+        if units or up != "z":
+            log.warning("%s: its format fixes its units and axes, so --units and --up are not used", path)
+        return play_back(load_saved(path), scene)
     rows = open_rows(path, scene.declared, units, up)
     rig = _Rig(rows, scene, markers or MarkerMap({}, {}, {}))
     hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}

@@ -17,6 +17,7 @@ from actioncap.sources.gloves.document import calibration_from_xml
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.live.setup import setup_from_xml
 from actioncap.sources.markermap import marker_map_from_xml
+from actioncap.sources.saved.reader import SUFFIXES, load_saved
 from actioncap.xmlio import Node, read_xml
 
 _KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
@@ -38,6 +39,9 @@ def check_file(file: str | PathLike[str]) -> str:
     path, problems = Path(file), Problems()
     if path.suffix.lower() in (".csv", ".tsv"):
         open_rows(path, None, None, "z").survey()
+        return "recording"
+    if path.suffix.lower() in SUFFIXES:
+        load_saved(path)
         return "recording"
     if path.suffix.lower() in READERS:
         load_rig(path)

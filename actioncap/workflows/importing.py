@@ -46,8 +46,9 @@ def import_recording(
     listeners: Iterable[Listener] = (),
     db: Address = None,
 ) -> Session:
-    """Store a keypoint table, a Qualisys TSV or an event file (.xml) as a session: all of it, or on an error nothing.
+    """Store a recording or an event file (.xml) as a session: all of it, or on an error nothing.
 
+    A recording is a keypoint table, a Qualisys TSV, or a Leap Motion or WebXR file (.json, .json.lz).
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
     and each of the `listeners` is called with every event as it is found.

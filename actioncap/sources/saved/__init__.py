@@ -1,0 +1,1 @@
+"""Files in which other programs have saved what a device reported."""

@@ -1,0 +1,34 @@
+"""Saved readings as frames, made in the same way as a live device's."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from actioncap.body.hand import SIDES, Hand, Side
+from actioncap.recording.frames import Frame, Recording
+from actioncap.recording.readings import Received
+from actioncap.scene.model import Scene
+from actioncap.sources.gloves.calibration import Calibration
+from actioncap.sources.hand_calibration import calibrate_keypoints
+from actioncap.sources.live.mixer import Mixer
+from actioncap.sources.live.setup import Setup
+from actioncap.sources.rows import SAMPLE_SIZE
+from actioncap.sources.saved.reader import Saved
+
+
+def play_back(saved: Saved, scene: Scene) -> Recording:
+    """A frame for each reading. Unlike a live take's, the hands are measured over the whole recording."""
+    mixer = Mixer(Setup().with_device(saved.kind), scene, Calibration())
+    hands = cast(dict[Side, Hand], mixer.recording.hands)  # the mixer measures only those that are not there yet
+    for side in SIDES:
+        if seen := [reading.keypoints[side] for reading in saved.readings if side in reading.keypoints]:
+            hands[side] = calibrate_keypoints(side, np.array(seen[:: 1 + len(seen) // SAMPLE_SIZE]))[0]
+
+    def frames() -> Iterator[Frame]:
+        for reading in saved.readings:
+            yield from mixer.feed(Received(saved.kind, reading.time or 0.0, reading))
+        yield from mixer.finish()
+
+    return replace(mixer.recording, frames=frames())
