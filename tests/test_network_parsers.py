@@ -187,7 +187,7 @@ def test_vmc_mirrors_unitys_frame_so_that_both_hands_bend_towards_their_palms():
         points = reading.keypoints[side]
         assert points[[0, 11]] == pytest.approx(np.array([[0.5, 0.75 * left, 1.4], [0.5, 0.84 * left, 1.34]]), abs=1e-6)
         assert apply(invert(palm_pose(points, side)), points[12])[2] < -0.08
-        assert reading.bodies[f"{side[0]}_elbow"][:3, [0, 2]].T == pytest.approx(np.array([[0, left, 0], [0, 0, 1]]))
+        assert reading.bodies[f"{side[0]}_elbow"][:3, [0, 2]] == pytest.approx(np.array([[0, 0], [left, 0], [0, 1]]))
 
 
 def test_a_quaternions_sign_makes_no_difference_and_stored_ones_never_flip():

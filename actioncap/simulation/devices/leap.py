@@ -61,7 +61,7 @@ class SimulatedLeap(Simulator):
             hand |= {"wrist": places[0], "elbow": self._seen(elbow[:3, 3] * 1000), "armBasis": self._basis(side, elbow)}
         fingers = []
         for kind, (base, middle, last, tip) in enumerate(DIGIT_JOINTS):
-            finger = {"id": 10 * number + kind, "handId": number, "type": kind, "tool": False}
+            finger: dict[str, Any] = {"id": 10 * number + kind, "handId": number, "type": kind, "tool": False}
             finger |= {"mcpPosition": places[base], "pipPosition": places[middle], "dipPosition": places[last]}
             finger["tipPosition"] = places[tip]
             if not self._early:

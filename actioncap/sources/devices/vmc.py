@@ -109,7 +109,8 @@ class Vmc(Device):
 
 
 def _contents(bundle: bytes) -> list[bytes]:
-    contents, start = [], _BUNDLE_HEADER
+    contents: list[bytes] = []
+    start = _BUNDLE_HEADER
     while start < len(bundle):
         end = start + 4 + int.from_bytes(bundle[start : start + 4])
         if end > len(bundle):

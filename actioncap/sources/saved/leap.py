@@ -20,7 +20,7 @@ def _named(names: list[Any], values: list[Any]) -> Any:
     """A name is a text, or a mapping from a text to further names. A list of names stands for any number of items."""
     if isinstance(names[0], list):
         return [_named(names[0], item) for item in values]
-    named = {}
+    named: dict[str, Any] = {}
     for name, value in zip(names, values, strict=True):
         if value is not None:  # what the service did not send
             named |= {name: value} if isinstance(name, str) else {key: _named(name[key], value) for key in name}
