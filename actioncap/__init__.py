@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from actioncap.workflows.importing import import_recording
     from actioncap.workflows.learning import learn_models
     from actioncap.workflows.live.recording import record_session
+    from actioncap.workflows.live.reprocessing import rebuild_session
     from actioncap.workflows.replaying import Replay, replay_actions
     from actioncap.workflows.sessions import (
         annotate_session,
         delete_session,
         export_session,
+        import_sessions,
         list_sessions,
         write_actions,
         write_events,
@@ -51,9 +53,11 @@ __all__ = [
     "delete_session",
     "export_session",
     "import_recording",
+    "import_sessions",
     "learn_models",
     "list_sessions",
     "load_actions",
+    "rebuild_session",
     "record_session",
     "replay_actions",
     "write_actions",
@@ -72,6 +76,7 @@ _HOMES = (
     "workflows.replaying",
     "workflows.importing",
     "workflows.live.recording",
+    "workflows.live.reprocessing",
     "workflows.learning",
 )
 

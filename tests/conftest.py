@@ -55,6 +55,22 @@ def browser():
         yield playwright.chromium.launch(executable_path=executable, args=flags)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.postgres import programs, running
+
+    with running(require(programs(), "needs PostgreSQL's server, initdb and postgres")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def db(request, monkeypatch, _own_folder):
+    """A new database of each kind, which is also the default one."""
+    address = "actioncap.db" if request.param == "sqlite" else request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("ACTIONCAP_DB", address)
+    return address
+
+
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,41 +1,21 @@
 import json
-import sqlite3
-from contextlib import closing
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 import actioncap
-from actioncap.store import tables
-from actioncap.store.database import transaction
 from actioncap.store.writer import SessionWriter
 from tests.bench import at_the_bottle, put_down, scene_file, table, write
+from tests.stored import query, row_counts
 
 AWKWARD = "Zoë's take; DROP TABLE sessions --"
 
 
 @pytest.fixture
-def stored():
+def stored(db):
     return actioncap.import_recording(table(put_down(at_the_bottle())), scene=scene_file(), name=AWKWARD, person="P1")
-
-
-def query(sql, db="actioncap.db"):
-    with closing(sqlite3.connect(db)) as connection, connection:
-        return connection.execute(sql).fetchall()
-
-
-def row_counts(db="actioncap.db"):
-    return {name: query(f"SELECT count(*) FROM {name}", db)[0][0] for name in tables.metadata.tables}
-
-
-def test_the_migrations_lead_to_todays_tables():
-    with transaction("new.db", create=True) as connection:
-        context = MigrationContext.configure(connection, opts={"version_table": tables.VERSION_TABLE})
-        assert context.get_current_revision() == tables.REVISION
-        assert compare_metadata(context, tables.metadata) == []
 
 
 def test_listing_and_annotating(stored, cli):
@@ -94,12 +74,13 @@ def test_an_exported_database_holds_the_whole_session(stored):
     assert actioncap.list_sessions(db="sqlite:///copy.db") == [stored]
     assert row_counts("copy.db") == row_counts()
     with pytest.raises(actioncap.InputError, match="never overwritten"):
-        actioncap.export_session(AWKWARD, "actioncap.db")
+        actioncap.export_session(AWKWARD, "copy.db")
 
 
 def test_no_output_overwrites_a_database(stored, cli):
-    assert [cli(command, AWKWARD, "-o", "actioncap.db")[0] for command in ("events", "actions")] == [2, 2]
-    assert actioncap.list_sessions() == [stored]
+    actioncap.export_session(AWKWARD, "copy.db")
+    assert [cli(command, AWKWARD, "-o", "copy.db")[0] for command in ("events", "actions")] == [2, 2]
+    assert actioncap.list_sessions(db="copy.db") == [stored]
 
 
 def test_reading_makes_no_database(cli, monkeypatch):
@@ -120,7 +101,26 @@ def test_a_file_that_is_no_database_is_left_alone(cli):
     assert Path("notes.txt").read_text() == "mine" * 99
 
 
-def test_a_newer_database_is_refused(stored):
-    query(f"UPDATE {tables.VERSION_TABLE} SET version_num = '9999'")
-    with pytest.raises(actioncap.StoreError, match="newer actioncap"):
-        actioncap.list_sessions()
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://ann:{secret}@127.0.0.1:{port}/postgres",
+        "postgres://ann@127.0.0.1:{port}/postgres?password={secret}",
+        "postgresql://ann:1@{secret}@127.0.0.1:{port}/postgres",
+        "postgresql://ann:{secret}/postgres",
+        "post gres://ann:{secret}@127.0.0.1:{port}/postgres",
+        "postgresql+nothing://ann:{secret}@127.0.0.1:{port}/postgres",
+    ],
+)
+def test_no_error_gives_a_password_away(address, postgres, cli):
+    code, out, err = cli("sessions", "list", "--db", address.format(secret="opensesame", port=postgres.port))
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert "opensesame" not in err
+
+
+def test_a_missing_driver_names_the_extra(postgres, cli, monkeypatch):
+    address = postgres.new_database()
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    code, _, err = cli("sessions", "list", "--db", address)
+    assert code == 2
+    assert "actioncap[postgres]" in err

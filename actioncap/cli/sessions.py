@@ -2,16 +2,20 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 import actioncap
-from actioncap.cli.options import Database, Json, Notes, Person, SessionName, Video
-from actioncap.cli.printing import print_json, print_table
+from actioncap.cli.options import Database, Json, Models, Notes, Person, SensorFile, SessionName, States, Video
+from actioncap.cli.printing import print_json, print_stored, print_table
+
+if TYPE_CHECKING:
+    from actioncap.recording.readings import Mark
+    from actioncap.store.sessions import Session
 
 _ACTION = ("action", "hand", "target")
-app = Typer(no_args_is_help=True, help="List, show, annotate, export and delete stored sessions.")
+app = Typer(no_args_is_help=True, help="List, show, annotate, rebuild, export, import and delete stored sessions.")
 
 
 @app.command("list")
@@ -22,27 +26,28 @@ def list_(db: Database = None, json: Json = False) -> None:
         print_json(sessions)
         return
     rows = [
-        (s.name, f"{s.created:%Y-%m-%d}", s.person, s.frames, f"{s.duration:.1f} s", s.events, s.actions)
+        (s.name, f"{s.created:%Y-%m-%d}", s.person, s.frames, f"{s.duration:.1f} s", s.events, s.actions, _state(s))
         for s in sessions
     ]
-    print_table([("name", "created", "person", "frames", "duration", "events", "actions"), *rows])
+    print_table([("name", "created", "person", "frames", "duration", "events", "actions", "state"), *rows])
 
 
 @app.command()
 def show(name: SessionName, db: Database = None, json: Json = False) -> None:
-    """Show a session with its channels and actions."""
+    """Show a session with its channels, actions, marks and gaps."""
     from actioncap.workflows.sessions import describe_session
 
-    session, channels, actions = describe_session(name, db=db)
+    session, channels, actions, readings, marks = describe_session(name, db=db)
+    facts = asdict(session) | {"channels": channels, "readings": readings}
     if json:
-        print_json(
-            asdict(session)
-            | {"channels": channels, "performed": [dict(zip(_ACTION, row, strict=True)) for row in actions]}
-        )
+        performed = [dict(zip(_ACTION, row, strict=True)) for row in actions]
+        print_json(facts | {"performed": performed, "marks": [mark._asdict() for mark in marks]})
         return
-    facts = asdict(session) | {"duration": f"{session.duration:.2f} s", "channels": ", ".join(channels)}
-    performed = [(f"action {i}", f"{kind} {target}, {hand} hand") for i, (kind, hand, target) in enumerate(actions)]
-    print_table([*facts.items(), *performed])
+    del facts["interrupted"], facts["recording"]
+    facts |= {"duration": f"{session.duration:.2f} s", "channels": ", ".join(channels), "state": _state(session)}
+    facts["readings"] = ", ".join(f"{count} from {device}" for device, count in readings.items())
+    done = [(f"action {i}", f"{kind} {target}, {hand} hand") for i, (kind, hand, target) in enumerate(actions)]
+    print_table([*facts.items(), *done, *((mark.kind, _in_words(mark)) for mark in marks)])
 
 
 @app.command()
@@ -65,7 +70,57 @@ def export(
     actioncap.export_session(name, output, db=db)
 
 
+@app.command("import")
+def import_(
+    file: Annotated[Path, Argument(help="A database from `sessions export`.")],
+    name: Annotated[str | None, Option(help="Another name for the session.")] = None,
+    db: Database = None,
+) -> None:
+    """Copy the sessions of a database file into this database."""
+    for session in actioncap.import_sessions(file, name=name, db=db):
+        print_stored(session)
+
+
+@app.command()
+def rebuild(
+    name: SessionName,
+    new_name: Annotated[str | None, Option("--name", help="Make a new session, and leave this one as it is.")] = None,
+    scene: Annotated[Path | None, Option(help="Another scene.")] = None,
+    setup: Annotated[Path | None, Option(help="Another set-up, with the same ids for the devices.")] = None,
+    keep_calibration: Annotated[
+        bool, Option("--keep-calibration", help="Use the session's own calibration, not the person's latest.")
+    ] = False,
+    sensors: SensorFile = None,
+    states: States = "intermediate",
+    models: Models = None,
+    db: Database = None,
+) -> None:
+    """Find a session's events and actions again, from what was received."""
+    session = actioncap.rebuild_session(
+        name,
+        new_name=new_name,
+        scene=scene,
+        setup=setup,
+        keep_calibration=keep_calibration,
+        sensors=sensors,
+        states=states,
+        models=models,
+        db=db,
+    )
+    print_stored(session)
+
+
 @app.command()
 def delete(name: SessionName, db: Database = None) -> None:
     """Remove a session with its samples, events and actions."""
     actioncap.delete_session(name, db=db)
+
+
+def _state(session: "Session") -> str:
+    return "recording" if session.recording else "interrupted" if session.interrupted else "complete"
+
+
+def _in_words(mark: "Mark") -> str:
+    if mark.kind == "gap":
+        return f"{mark.start:.2f} to {mark.start + mark.duration:.2f} s, nothing from {mark.text}"
+    return f"{mark.start:.2f} s {mark.text}"

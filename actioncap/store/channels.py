@@ -7,7 +7,7 @@ the columns that the channel's layout names.
 import heapq
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -45,14 +45,15 @@ class ChannelPacker:
                 tracks["head", "head"].append((frame.time, frame.head))
         changed, packed = [], []
         for key, track in tracks.items():
+            if not len(rows := _rows(key[0], *zip(*track, strict=True))):
+                continue
             known = self._channels.get(key)
             number = known["id"] if known else len(self._channels) + 1
             self._channels[key] = {"id": number, "kind": key[0], "name": key[1], "layout": self._layout(*key)}
             if self._channels[key] != known:
                 changed.append(self._channels[key])
-            times, values = zip(*track, strict=True)
-            samples = zlib.compress(np.column_stack([times, _rows(key[0], values)]).astype("<f8").tobytes(), 1)
-            packed.append({"channel_id": number, "start": float(times[0]), "count": len(times), "samples": samples})
+            samples = zlib.compress(rows.astype("<f8").tobytes(), 1)
+            packed.append({"channel_id": number, "start": float(rows[0, 0]), "count": len(rows), "samples": samples})
         return changed, packed
 
     def _layout(self, kind: str, name: Any) -> dict[str, Any]:
@@ -64,11 +65,14 @@ class ChannelPacker:
         return {"columns": {"point": POINT_AXES, "raw": self._recording.raw_columns}.get(kind, POSE_AXES)}
 
 
-def _rows(kind: str, values: tuple[Any, ...]) -> np.ndarray:
-    if kind == "hand":
-        wrists, angles = map(np.array, zip(*values, strict=True))
-        return np.hstack([rows_from_poses(wrists), angles])
-    return rows_from_poses(np.array(values)) if kind in _POSED else np.array(values)
+def _rows(kind: str, times: Sequence[float], values: Sequence[Any]) -> np.ndarray:
+    """A pose that has no rotation, as some trackers give for what they have lost, counts as not tracked."""
+    if kind not in _POSED:
+        return np.column_stack([times, values])
+    poses, *angles = map(np.array, zip(*values, strict=True)) if kind == "hand" else [np.array(values)]
+    if not (sound := np.linalg.det(np.nan_to_num(poses[:, :3, :3])) > 0).any():
+        return np.empty(0)
+    return np.column_stack([np.array(times)[sound], rows_from_poses(poses[sound]), *(each[sound] for each in angles)])
 
 
 def read_recording(connection: sa.Connection, session_id: int) -> Recording:

@@ -85,6 +85,8 @@ class Courier:
         if self._stored == self._sent:
             self._thread.join(FAREWELL)
             self._spool.clear()
+            if self._overflowed:
+                raise StoreError(f"{self.trouble}.")
             return self._session
         self._spill()
         outage = self._outage or f"{self._database.shown} does not answer"

@@ -14,7 +14,7 @@ from actioncap.errors import StoreError
 from actioncap.resources import MIGRATIONS
 from actioncap.store.batches import deliver
 from actioncap.store.claims import ABANDONED, is_claimed
-from actioncap.store.engines import Address, copy_engine, file_engine, parse_address, server_engine
+from actioncap.store.engines import Address, file_engine, parse_address, read_only_engine, server_engine
 from actioncap.store.spool import Spool
 from actioncap.store.tables import REVISION, VERSION_TABLE, sessions
 
@@ -29,7 +29,7 @@ def transaction(
 ) -> Iterator[sa.Connection]:
     """All that is done in the block is stored, or none of it. A missing file reads as empty, unless `create`.
 
-    A file that is to stay `untouched` is read through a copy, and so is one that can't be written.
+    A file that is to stay `untouched`, or that can't be written, is read whatever its revision, and not migrated.
     """
     with closing(Database(address, write=write, create=create, untouched=untouched)) as database:
         database.upgrade()
@@ -45,11 +45,10 @@ class Database:
     def __init__(self, address: Address, *, write: bool = False, create: bool = False, untouched: bool = False) -> None:
         url, self.shown = parse_address(address)
         self.file = Path(url.database or "").resolve() if url.get_backend_name() == "sqlite" else None
-        self._is_copy = False
         if self.file is None:
             self.engine = server_engine(url, self.shown)
         elif self.file.is_file() and not (write or create) and (untouched or not _is_writable(self.file)):
-            self.engine, self._is_copy = copy_engine(self.file), True
+            self.engine = read_only_engine(self.file)
         else:
             self.engine = file_engine(url, create=create)
 
@@ -103,22 +102,20 @@ class Database:
         return frozenset(abandoned)
 
     def _catch_up(self, take: str, name: str) -> None:
-        spool, before, stored = Spool(take), None, 0
+        spool, stored = Spool(take), -1
         try:
-            while stored != before:
+            while stored < spool.last():
                 with self.begin(write=True) as connection:
-                    before, now = stored, deliver(connection, take, spool.read)
-                if now is None:  # it had been discarded
+                    now = deliver(connection, take, spool.read)
+                if now is None:  # it was discarded
                     break
-                stored = now
-            else:
-                if stored < spool.last():
+                if now == stored:
                     raise StoreError(f"its part {stored + 1} is missing or damaged")
-                log.info("The rest of '%s' has been stored from the spool.", name)
+                stored = now
         except (StoreError, OSError) as error:
             log.warning("the rest of '%s' waits in %s, and can't be stored yet: %s", name, spool.folder, error)
-            return
-        if not self._is_copy:
+        else:
+            log.info("Caught up with what the spool held of '%s'.", name)
             spool.clear()
 
     def _is_current(self, connection: sa.Connection) -> bool:

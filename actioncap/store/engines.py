@@ -4,13 +4,14 @@ import logging
 import os
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from actioncap.errors import StoreError
+from actioncap.store.tables import REVISION, VERSION_TABLE
 
 log = logging.getLogger(__name__)
 Address = str | os.PathLike[str] | None
@@ -60,13 +61,17 @@ def file_engine(url: sa.URL, *, create: bool) -> sa.Engine:
     return _sqlite(url, connect_args={"timeout": PATIENCE, "check_same_thread": False})
 
 
-def copy_engine(path: Path) -> sa.Engine:
-    """On a temporary copy of an SQLite file, which can be migrated though the file itself is left as it is."""
+def read_only_engine(path: Path) -> sa.Engine:
+    """A file of an earlier revision is read through a temporary copy, which can be migrated."""
 
     def connect() -> sqlite3.Connection:
-        # To read a log SQLite must make files beside the database. Where there is none, it has no need to.
-        flags = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-        with closing(sqlite3.connect(f"{path.as_uri()}?{flags}", uri=True)) as original:
+        # SQLite needs files beside a database to read it together with its log. Without a log, it can do without them.
+        frozen = not (os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
+        original = sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={frozen:d}", uri=True, timeout=PATIENCE)
+        with suppress(sqlite3.DatabaseError):
+            if original.execute(f"SELECT 1 FROM {VERSION_TABLE} WHERE version_num = ?", [REVISION]).fetchall():
+                return original
+        with closing(original):
             original.backup(copy := sqlite3.connect(""))
         return copy
 

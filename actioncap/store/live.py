@@ -47,8 +47,8 @@ class LiveWriter:
             undo.callback(database.close)
             self._claim = Claim(database.engine, database.file)
             undo.callback(self._claim.release)
-            made_with = {"scene": staged, "staged_scene": staged, "setup": setup, "calibration": calibration}
-            _open_session(database, take=self._claim.take, **made_with, **texts)
+            made_with = {"scene": staged, "staged_scene": staged, "setup": setup, "recorded_setup": setup}
+            _open_session(database, take=self._claim.take, calibration=calibration, **made_with, **texts)
             undo.pop_all()
         self._received: deque[Received] = deque()
         self._marks: deque[Mark] = deque()

@@ -153,11 +153,9 @@ def read_events(connection: sa.Connection, session_id: int) -> list[Event]:
 
 
 def task_texts(connection: sa.Connection, session_id: int) -> tuple[str, str]:
-    """The XML of the scene, and of a `Sequential` that holds the actions."""
-    scene, script = connection.execute(
-        sa.select(sessions.c.scene, sessions.c.script).where(sessions.c.id == session_id)
-    ).one()
-    return scene, script
+    """The XML of the scene, and of a `Sequential` that holds the actions. That is empty until they have been found."""
+    row = read_row(connection, session_id)
+    return row.scene, row.script
 
 
 def outline(connection: sa.Connection, session_id: int) -> tuple[list[str], list[tuple[str, str, str]]]:

@@ -34,7 +34,7 @@ sessions = sa.Table(
     sa.Column("state", sa.Text, nullable=False, server_default="complete"),
     *(
         sa.Column(name, sa.Text, nullable=False, server_default="")
-        for name in ("take", "staged_scene", "setup", "calibration")
+        for name in ("take", "staged_scene", "recorded_setup", "setup", "calibration")
     ),
     sa.Column("batches", sa.Integer, nullable=False, server_default="0"),
     # The recorder's own frames and events would no longer fit with those stored, so they are not taken.

@@ -1,18 +1,37 @@
 """What can be done with a stored session. `db` is a path or a URL, else ACTIONCAP_DB, else ./actioncap.db."""
 
+import logging
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
+import sqlalchemy as sa
+
+from actioncap.actions.writer import part_to_xml
 from actioncap.errors import InputError, Location
 from actioncap.events import writer as event_file
+from actioncap.events.dispatcher import Dispatcher
 from actioncap.files import replacing
+from actioncap.recording.readings import Mark
 from actioncap.recording.table import write_recording
 from actioncap.scene.writer import localise
 from actioncap.store import sessions
 from actioncap.store.channels import read_recording
 from actioncap.store.database import Address, transaction
+from actioncap.store.readings import count_readings, read_marks
+from actioncap.store.scenes import attach_files, load_stored_scene, unpacked_scene
 from actioncap.store.sessions import Session
-from actioncap.xmlio import element, parse_xml, write_xml
+from actioncap.xmlio import Element, element, parse_xml, write_xml
+
+log = logging.getLogger(__name__)
+
+
+class Description(NamedTuple):
+    session: Session
+    channels: list[str]
+    performed: list[tuple[str, str, str]]  # each action's kind, hand and object
+    readings: dict[str, int]  # how many from each device
+    marks: list[Mark]
 
 
 def list_sessions(*, db: Address = None) -> list[Session]:
@@ -21,11 +40,11 @@ def list_sessions(*, db: Address = None) -> list[Session]:
         return sessions.summaries(connection)
 
 
-def describe_session(name: str, *, db: Address = None) -> tuple[Session, list[str], list[tuple[str, str, str]]]:
-    """A session, the names of its channels, and each action's kind, hand and object."""
+def describe_session(name: str, *, db: Address = None) -> Description:
     with transaction(db) as connection:
-        session_id = sessions.find(connection, name)
-        return sessions.summaries(connection, session_id)[0], *sessions.outline(connection, session_id)
+        key = sessions.find(connection, name)
+        (session,), (channels, performed) = sessions.summaries(connection, key), sessions.outline(connection, key)
+        return Description(session, channels, performed, count_readings(connection, key), read_marks(connection, key))
 
 
 def annotate_session(
@@ -54,17 +73,38 @@ def export_session(name: str, output: str | PathLike[str], *, db: Address = None
         raise InputError("a session is exported as .csv (a keypoint table) or .db (a database)", Location(str(path)))
     if suffix == ".db" and path.exists():
         raise InputError("already exists, and a database is never overwritten", Location(str(path)))
+    if suffix == ".csv":
+        make_whole(name, db)
     with transaction(db) as connection:
         session_id = sessions.find(connection, name)
         if suffix == ".csv":
             write_recording(path, read_recording(connection, session_id))
         else:
             with replacing(path) as scratch, transaction(scratch, create=True) as target:
-                sessions.copy(connection, session_id, target)
+                attach_files(target, sessions.copy(connection, session_id, target))
+
+
+def import_sessions(file: str | PathLike[str], *, name: str | None = None, db: Address = None) -> list[Session]:
+    """Copy every session of a database file, such as an export: all of them, or on an error none.
+
+    If it has only one, `name` gives that another name.
+    """
+    path = Path(file)
+    if not path.is_file():
+        raise InputError("can't be read: there is no such file", Location(str(path)))
+    with transaction(path, untouched=True) as source:
+        if not (found := sessions.summaries(source)):
+            raise InputError("has no sessions", Location(str(path)))
+        if name is not None and len(found) > 1:
+            raise InputError(f"has {len(found)} sessions, which can't all have one name", Location(str(path)))
+    with transaction(db, create=True) as target, transaction(path, untouched=True) as source:
+        copies = [sessions.copy(source, sessions.find(source, session.name), target, name) for session in found]
+        return [sessions.summaries(target, session_id)[0] for session_id in copies]
 
 
 def write_events(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
     """Write a session's events, in order of time."""
+    make_whole(name, db)
     with transaction(db) as connection:
         event_file.write_events(Path(output), sessions.event_texts(connection, sessions.find(connection, name)))
 
@@ -72,8 +112,36 @@ def write_events(name: str, output: str | PathLike[str], *, db: Address = None) 
 def write_actions(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
     """Write a session's action file. It holds its scene, and replays without the database."""
     path = Path(output)
+    make_whole(name, db)
     with transaction(db) as connection:
-        texts = sessions.task_texts(connection, sessions.find(connection, name))
-    scene, script = (parse_xml(text.encode(), path).element for text in texts)
+        session_id = sessions.find(connection, name)
+        scene_text, script_text = sessions.task_texts(connection, session_id)
+        scene = unpacked_scene(connection, session_id, scene_text, path.with_suffix(".files")).element
+        script = parse_xml(script_text.encode(), path).element if script_text else _so_far(connection, session_id)
     localise(scene, path.parent)
     write_xml(element("Actions", [scene, *script], version="1", session=name), path)
+
+
+def make_whole(name: str, db: Address) -> None:
+    """Before a session's frames, events or actions are read: find those that an interruption has left unfound."""
+    with transaction(db) as connection:
+        session_id = sessions.find(connection, name)
+        (session,), (_, script) = (
+            sessions.summaries(connection, session_id),
+            sessions.task_texts(connection, session_id),
+        )
+    if session.recording:
+        log.warning("'%s' is still being recorded; this is what it has so far", name)
+    elif not script:
+        from actioncap.workflows.live.reprocessing import rebuild_session  # loads all of capture
+
+        log.info("'%s' was interrupted, so its events are being rebuilt from its readings.", name)
+        rebuild_session(name, keep_calibration=True, db=db)
+
+
+def _so_far(connection: sa.Connection, session_id: int) -> Element:
+    """The script of a take that is running."""
+    from actioncap.capture.pipeline import task_from_events  # loads all of capture
+
+    scene = load_stored_scene(connection, session_id, sessions.task_texts(connection, session_id)[0])
+    return part_to_xml(task_from_events(scene, sessions.read_events(connection, session_id), Dispatcher()).script)

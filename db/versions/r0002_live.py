@@ -14,7 +14,7 @@ def _create_for_sessions(name: str, *columns: sa.Column) -> None:
 
 def upgrade() -> None:
     op.add_column("sessions", sa.Column("state", sa.Text, nullable=False, server_default="complete"))
-    for name in ("take", "staged_scene", "setup", "calibration"):
+    for name in ("take", "staged_scene", "recorded_setup", "setup", "calibration"):
         op.add_column("sessions", sa.Column(name, sa.Text, nullable=False, server_default=""))
     op.add_column("sessions", sa.Column("batches", sa.Integer, nullable=False, server_default="0"))
     op.add_column("sessions", sa.Column("raw_only", sa.Boolean, nullable=False, server_default=sa.false()))
