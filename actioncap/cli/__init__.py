@@ -3,19 +3,24 @@
 import logging
 import sys
 
+from actioncap.cli.calibrate import calibrate, calibrations
 from actioncap.cli.commands import app
 from actioncap.cli.devices import devices
 from actioncap.cli.learn import learn
 from actioncap.cli.posture import posture
 from actioncap.cli.record import record
 from actioncap.cli.simulate import simulate
+from actioncap.cli.teach import teach
 from actioncap.errors import ActioncapError
 
 app.command()(record)
 app.command()(devices)
 app.command()(simulate)
 app.command()(posture)
+app.command()(calibrate)
+app.add_typer(calibrations, name="calibrations")
 app.command()(learn)
+app.command()(teach)
 
 
 class _Formatter(logging.Formatter):

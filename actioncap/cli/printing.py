@@ -1,6 +1,7 @@
 """Results on standard output."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,11 @@ def as_table(rows: Iterable[Sequence[object]]) -> str:
     cells = [[_printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def prompt(text: str) -> None:
+    """On standard error. A terminal rings, since whoever is asked is looking at their hands."""
+    print("\a" * sys.stderr.isatty() + _printable(text), file=sys.stderr, flush=True)
 
 
 def print_stored(session: "Session") -> None:

@@ -11,9 +11,11 @@ from actioncap.body.sensors import sensors_from_xml
 from actioncap.errors import Problems
 from actioncap.events.reader import events_from_xml
 from actioncap.models.repertoire import load_repertoire
+from actioncap.models.teaching import taxonomy_of
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
 from actioncap.sources.gloves.document import calibration_from_xml
+from actioncap.sources.gloves.examples import holds_examples, read_examples
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.live.setup import setup_from_xml
 from actioncap.sources.markermap import marker_map_from_xml
@@ -37,6 +39,9 @@ _KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
 def check_file(file: str | PathLike[str]) -> str:
     """Return what kind of file this is, or raise an InputError that lists all that is wrong with it."""
     path, problems = Path(file), Problems()
+    if path.suffix.lower() in (".csv", ".tsv") and holds_examples(path):
+        taxonomy_of(None, [(example.label, example.type, example.where) for example in read_examples(path)])
+        return "table of grasps"
     if path.suffix.lower() in (".csv", ".tsv"):
         open_rows(path, None, None, "z").survey()
         return "recording"

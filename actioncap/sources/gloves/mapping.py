@@ -16,7 +16,7 @@ from actioncap.sources.gloves.touch import touching
 SENSOR_ERROR = np.radians(1.5)
 # The spread of a digit's closing, in ways from flat to fist. It is wide, so that a full curl makes a proper fist.
 CLOSING = 2.0
-# The correction of a touch fades when the thumb's and the finger's sensors are this far from it, in radians RMS.
+# The correction of a touch fades when the thumb's and the finger's joints are this far from it, in radians RMS.
 TOUCH_RANGE = np.radians(16.0)
 PINCH = posed((12, 14, 30, 0, 14, 27), (46, 52, 30), (24, 30, 16), (18, 26, 14), (12, 22, 12), spread=4)
 _CURLS = tuple(f"{digit}_curl" for digit in DIGITS)
@@ -78,7 +78,7 @@ class GloveMapping:
             telling = ~self._weights[:, ~moved].any(axis=1)
             if telling.any() and readings.keys() >= set(self._names):
                 touches.append(self._measured(np.array([readings[name] for name in self._names])))
-                nearness.append(telling / telling.sum() / TOUCH_RANGE**2)
+                nearness.append(telling / np.sum(self._weights**2, axis=1) / telling.sum() / TOUCH_RANGE**2)
                 angles = self._slopes @ touches[-1] + self._intercept
                 corrections.append(moved * (touching(hand, angles, finger) - angles))
         self._touches, self._nearness, self._corrections = map(np.array, (touches, nearness, corrections))

@@ -42,6 +42,10 @@ class Mixer:
     def finish(self) -> Iterator[Frame]:
         return (self._frame(*instant) for instant in self._merger.finish())
 
+    def has_tracked(self, side: Side) -> bool:
+        """Whether a device has told where this hand is, as a glove alone can't."""
+        return side not in self._stand_ins
+
     def _frame(self, time: float, readings: Mapping[str, Reading]) -> Frame:
         parts: dict[str, np.ndarray] = {}
         objects: dict[str, np.ndarray] = {}

@@ -1,6 +1,5 @@
 """Runs the devices for as long as a sitting lasts, and starts and stops its takes."""
 
-import math
 import threading
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
@@ -13,20 +12,18 @@ from actioncap.body.hand import DIGITS, SIDES
 from actioncap.errors import InputError
 from actioncap.events.dispatcher import Listener
 from actioncap.events.postbox import Postbox
-from actioncap.geometry.transforms import Z, invert, make_pose, rotation_about
 from actioncap.recording.frames import Frame
 from actioncap.recording.readings import Received
 from actioncap.scene.placement import staffed
 from actioncap.sources.devices.device import Device
 from actioncap.sources.devices.registry import kind_of, make_device
+from actioncap.sources.gloves.room import seated_room
 from actioncap.sources.live.link import Link
 from actioncap.store.database import Address
 from actioncap.store.sessions import Session
 from actioncap.workflows.live.stage import Stage
 from actioncap.workflows.live.take import Take, View
 
-# The eyes of a person of middling size who sits upright, from the point between the hip joints, in metres.
-SEATED_EYES = np.array([0.06, 0.0, 0.68])
 # How long the end of a sitting waits for each listener, in seconds.
 LISTENER_PATIENCE = 10.0
 _NOTHING_FELT = (False,) * len(DIGITS)
@@ -100,11 +97,8 @@ class Recorder:
                 raise InputError("stop the take before lining up")
             if (head := self.view.frame.head) is None:
                 raise InputError("lining up needs a tracked head")
-            actor, room = staffed(self.stage.scene, self.stage.scene.declared)[1], self.stage.room
-            # The line through the ears says where the person faces, however far down they look.
-            level = make_pose(head[:3, 3], rotation_about(Z, math.atan2(-head[0, 1], head[1, 1])))
-            eyes = SEATED_EYES if actor.seated else [*SEATED_EYES[:2], head[2, 3] - room[2, 3]]
-            self.move_room(actor.pose @ make_pose(eyes) @ invert(level) @ room)
+            actor = staffed(self.stage.scene, self.stage.scene.declared)[1]
+            self.move_room(seated_room(actor, head, self.stage.room))
 
     def move_room(self, room: np.ndarray) -> None:
         """Between takes: put the room's origin at this pose (4, 4) in the scene."""
