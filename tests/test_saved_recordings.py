@@ -113,6 +113,8 @@ def test_a_session_counts_every_frame_even_an_empty_or_repeated_one(cli):
         ("a.json", lambda: leap_text(hands=[{"id": 1}]), "frame 3 is not as LeapJS writes it: it lacks 'type'"),
         ("a.json", lambda: leap_text(timestamp=5), "frame 3 .* time runs backwards"),
         ("a.json", lambda: leap_text((0, 1e-5, 2e-5)), "must be in microseconds"),
+        ("a.json", lambda: '{"schema": [[4, {"handedness": "L"}]], "frames": [[0, 0,0,0,0,0,0,1, [4]]]}', "is 'L'"),
+        ("a.json", lambda: '{"schema": [], "frames": [[null, 0,0,0,0,0,0,1]]}', "frame 1 .* has no time"),
         ("a.json", lambda: '{"schema": [], "frames": [[0, 0,0,0,0,0,0,1, [4]]]}', "frame 1 .* has no input 4"),
         ("a.json", lambda: '{"schema": [], "frames": [[0, 0,0,0,0,0,0,1], [9, 0,0,0,0,0,0,1]]}', "no hand is ever"),
     ],

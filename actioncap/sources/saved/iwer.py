@@ -24,8 +24,10 @@ def iwer_readings(document: Mapping[str, Any]) -> Iterator[Reading]:
                 raise ValueError(f"the schema has no input {index}")
             source, ray = sources[index], np.array(given[:_POSE], float)
             parts = dict(zip(filter(source.get, ("hasGrip", "hasHand", "hasGamepad")), given[_POSE:], strict=True))
-            if (side := source["handedness"]) not in SIDES:  # the gaze, or a touch on a screen
+            if (side := source["handedness"]) == "none":  # the gaze, or a touch on a screen
                 continue
+            if side not in SIDES:
+                raise ValueError(f"the handedness of input {index} is {side!r}, not left, right or none")
             if "hasHand" in parts:
                 order = [source["jointSequence"].index(name) for name in WEBXR_NAMES]
                 joints = np.array(parts["hasHand"], float).reshape(len(source["jointSequence"]), _JOINT)
@@ -35,4 +37,4 @@ def iwer_readings(document: Mapping[str, Any]) -> Iterator[Reading]:
                 buttons = [*parts.get("hasGamepad", ()), None, None][:2]
                 trigger, squeeze = (button[2] if isinstance(button, list) else 0.0 for button in buttons)
                 controllers[side] = Controller(parts["hasGrip"], trigger, squeeze)
-        yield to_reading(time / 1000, values[:_POSE], hands, controllers)
+        yield to_reading(time / 1000 if isinstance(time, int | float) else None, values[:_POSE], hands, controllers)
