@@ -1,22 +1,18 @@
 """A motion as a skinned GLB: the character, the objects and one animation. Scene (x, y, z) becomes (x, z, -y)."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from actioncap.body.rig.model import Rig
 from actioncap.body.skin import fit_skin
-from actioncap.export.normals import creased, smooth_normals
+from actioncap.export.assembly import add_object, add_skin, y_up
 from actioncap.export.retarget import host_file, retarget
-from actioncap.geometry.mesh import Mesh
 from actioncap.geometry.transforms import invert, rows_from_poses
-from actioncap.gltf.document import INDICES, TO_Y_UP, VERTICES, Document
+from actioncap.gltf.document import TO_Y_UP, Document
 from actioncap.replay.motion import Motion
-from actioncap.scene.annotation import Annotation
 from actioncap.scene.model import SceneObject
-
-_SKIN_COLORS = {"skin": "#d9a989", "suit": "#54657e", "eyes": "#3a3230"}
 
 
 def to_glb(motion: Motion) -> bytes:
@@ -37,7 +33,7 @@ class _Builder:
             self._rig(motion.character.rig, frames)
         else:
             self._joints(frames)
-        mesh_of = cache(self._object)
+        mesh_of = cache(partial(add_object, file))
 
         def poses(name: str) -> np.ndarray:
             return motion.objects.get(name, motion.scene.objects[name].pose[None])
@@ -68,11 +64,11 @@ class _Builder:
             poses = invert(frames[:, parents[index]]) @ frames[:, index] if index else frames[:, 0]
             self._node(name, poses, always=index == 0, children=np.flatnonzero(parents == index).tolist())
         self._file.roots.append(0)
-        self._body(list(range(len(parents))), _y_up(skin.bind), skin.joints)
+        self._body(list(range(len(parents))), y_up(skin.bind), skin.joints)
 
     def _node(self, name: str, poses: np.ndarray, *, always: bool = False, **fields: Any) -> int:
         """A node that starts at the first of its poses, with keys for whatever changes."""
-        rows = rows_from_poses(_y_up(poses))
+        rows = rows_from_poses(y_up(poses))
         tracks = {"translation": rows[:, :3], "rotation": rows[:, 3:]}
         node = self._file.add(
             "nodes", name=name, **{path: track[0].tolist() for path, track in tracks.items()}, **fields
@@ -87,40 +83,5 @@ class _Builder:
         self._samplers.append({"input": self._times, "output": self._file.accessor(track), "interpolation": "LINEAR"})
 
     def _body(self, nodes: list[int], bind: np.ndarray, slots: np.ndarray) -> None:
-        """Our own skin on some nodes, given their matrices when bound and each vertex's indices into them."""
-        skin, file = fit_skin(self._motion.character), self._file
-        unbind = file.accessor(np.swapaxes(np.linalg.inv(bind).round(12), 1, 2))
-        rigging = file.add("skins", joints=nodes, skeleton=nodes[0], inverseBindMatrices=unbind)
-        whole, weights = Mesh(skin.vertices, np.vstack(list(skin.faces.values()))), skin.weights.astype(np.float32)
-        attributes = self._attributes(whole, smooth_normals(whole)) | {
-            "JOINTS_0": file.accessor(np.where(weights > 0, slots, 0), "<u2", VERTICES),
-            "WEIGHTS_0": file.accessor(weights / weights.sum(axis=1, keepdims=True), target=VERTICES),
-        }
-        parts = [self._primitive(attributes, faces, _SKIN_COLORS[part]) for part, faces in skin.faces.items()]
-        mesh = file.add("meshes", primitives=parts)
-        file.roots.append(file.add("nodes", name=self._motion.character.name, mesh=mesh, skin=rigging))
-
-    def _object(self, annotation: Annotation) -> int:
-        parts = [(*creased(part.mesh), part.color) for part in annotation.visual]
-        primitives = [
-            self._primitive(self._attributes(mesh, normals), mesh.faces, color) for mesh, normals, color in parts
-        ]
-        return self._file.add("meshes", primitives=primitives)
-
-    def _attributes(self, mesh: Mesh, normals: np.ndarray) -> dict[str, int]:
-        positions = self._file.accessor(mesh.moved(TO_Y_UP).vertices, target=VERTICES, bounds=True)
-        return {"POSITION": positions, "NORMAL": self._file.accessor(normals @ TO_Y_UP[:3, :3].T, target=VERTICES)}
-
-    def _primitive(self, attributes: dict[str, int], faces: np.ndarray, color: str) -> dict[str, Any]:
-        linear = [(channel / 255) ** 2.2 for channel in bytes.fromhex(color[1:])]
-        surface = {"baseColorFactor": [*linear, 1.0], "metallicFactor": 0.0, "roughnessFactor": 0.7}
-        material = self._file.add("materials", pbrMetallicRoughness=surface, doubleSided=True)
-        return {
-            "attributes": attributes,
-            "indices": self._file.accessor(faces.ravel(), "<u4", INDICES),
-            "material": material,
-        }
-
-
-def _y_up(poses: np.ndarray) -> np.ndarray:
-    return TO_Y_UP @ poses @ TO_Y_UP.T
+        character = self._motion.character
+        add_skin(self._file, character.name, fit_skin(character), nodes, bind, slots)

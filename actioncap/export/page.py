@@ -15,6 +15,7 @@ from actioncap.export.glb import to_glb
 from actioncap.export.viewpoint import clearest_side
 from actioncap.replay.motion import Motion
 from actioncap.resources import BUILT_ASSETS, DATA
+from actioncap.scene.model import Scene
 from actioncap.scene.support import height_below
 
 # A seated actor with nothing this near below the hips, in metres, is drawn on a stool.
@@ -30,7 +31,7 @@ def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str
     data = {
         "duration": motions[0].times[-1],
         "steps": steps,
-        "set": _set(motions[0]) | {"side": clearest_side(motions[0], timeline)},
+        "set": stage_set(motions[0].scene) | {"side": clearest_side(motions[0], timeline)},
         "characters": [*map(_character, motions)],
     }
     page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(
@@ -55,9 +56,10 @@ def _character(motion: Motion) -> dict[str, Any]:
     }
 
 
-def _set(motion: Motion) -> dict[str, Any]:
-    scene, actor = motion.scene, motion.scene.actor
-    assert actor, "replay places one"
+def stage_set(scene: Scene) -> dict[str, Any]:
+    """What a page needs to put a floor and a seat in a scene that has its actor."""
+    actor = scene.actor
+    assert actor
     seat = height_below(scene, scene.poses, actor.position, set())
     stool = actor.seated and (seat is None or actor.position[2] - seat > SEAT_WITHIN)
     return {

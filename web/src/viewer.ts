@@ -3,10 +3,16 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { StageSet } from "./data";
-import { type Stage, yUp } from "./stage";
+import { yUp } from "./scenery";
 
 /** The angle that the narrower side of a panel takes in, in degrees. */
 const FIELD_OF_VIEW = 32;
+
+export interface Shown {
+  scene: THREE.Scene;
+  seek?(time: number): void;
+  positionOf(joint: string): THREE.Vector3;
+}
 
 export class Viewer {
   private readonly renderer: THREE.WebGLRenderer;
@@ -18,7 +24,7 @@ export class Viewer {
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly views: { stage: Stage; panel: HTMLElement }[],
+    private readonly views: { stage: Shown; panel: HTMLElement }[],
     private readonly set: StageSet,
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
@@ -60,7 +66,7 @@ export class Viewer {
     for (const { stage, panel } of this.views) {
       const { left, bottom, width, height } = panel.getBoundingClientRect();
       const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
-      stage.seek(time);
+      stage.seek?.(time);
       const camera = this.camera.clone();
       if (this.followed) camera.position.add(stage.positionOf(this.followed));
       camera.aspect = width / height;

@@ -1,9 +1,10 @@
 """Runs the devices for as long as a sitting lasts, and starts and stops its takes."""
 
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -19,14 +20,20 @@ from actioncap.sources.devices.device import Device
 from actioncap.sources.devices.registry import kind_of, make_device
 from actioncap.sources.gloves.room import seated_room
 from actioncap.sources.live.link import Link
+from actioncap.sources.live.setup import DeviceSetup
 from actioncap.store.database import Address
 from actioncap.store.sessions import Session
+from actioncap.workflows.live.squeezing import Squeezing
 from actioncap.workflows.live.stage import Stage
 from actioncap.workflows.live.take import Take, View
 
 # How long the end of a sitting waits for each listener, in seconds.
 LISTENER_PATIENCE = 10.0
 _NOTHING_FELT = (False,) * len(DIGITS)
+
+
+def headsets_in(stage: Stage) -> list[DeviceSetup]:
+    return [device for device in stage.setup.devices if kind_of(device.connect) == "webxr"]
 
 
 class Recorder:
@@ -37,21 +44,24 @@ class Recorder:
         stage: Stage,
         *,
         listeners: Iterable[Listener] = (),
+        watch: Callable[[View], None] = lambda _: None,
         drivers: Mapping[str, Device] | None = None,
         db: Address = None,
     ) -> None:
-        """`drivers` are devices that exist already, by their ids in the set-up."""
-        self.stage, self._db = stage, db
-        self.view = View(Frame(0.0, {}), {}, stage.scene.poses, {})
+        """`watch` sees every frame, and must be quick. `drivers` are devices that exist already, by their ids."""
+        self.stage, self._db, self._watch = stage, db, watch
+        self.view = self._at_rest()
         devices, made = stage.setup.devices, drivers or {}
         self.links = [
             Link(device, made.get(device.id) or make_device(device.connect), self._receive, alone=len(devices) == 1)
             for device in devices
         ]
+        self._squeezing = {device.id: (device.origin, Squeezing()) for device in headsets_in(stage)}
         names = ((f"listener {number} ({getattr(it, '__name__', it)})", it) for number, it in enumerate(listeners, 1))
         self._postboxes = {name: Postbox(name, listener) for name, listener in names}
         self._switching, self._receiving = threading.RLock(), threading.Lock()
-        self.take = Take(stage, self._show, self._postboxes)
+        self._takes = 0
+        self.take = Take(stage, partial(self._show, 0), self._postboxes)
 
     def __enter__(self) -> Self:
         with ExitStack() as undo:
@@ -105,21 +115,31 @@ class Recorder:
         with self._switching:
             self.stage = replace(self.stage, setup=replace(self.stage.setup, room=room))
             self._switch().finish()
-            self.view = self.view._replace(frame=Frame(0.0, {}))
 
     def _switch(self, texts: Mapping[str, str] | None = None) -> Take:
         """Gives the take that has been running. No reading is lost between the two."""
-        following = Take(self.stage, self._show, self._postboxes, texts, self._db)
+        following = Take(self.stage, partial(self._show, self._takes + 1), self._postboxes, texts, self._db)
         with self._receiving:
-            ended, self.take = self.take, following
+            ended, self.take, self._takes = self.take, following, self._takes + 1
+            self._show(self._takes, self._at_rest())
         return ended
 
+    def _at_rest(self) -> View:
+        return View(Frame(0.0, {}), {}, self.stage.scene.poses, {})
+
     def _receive(self, received: Received) -> None:
+        if received.device in self._squeezing:
+            origin, squeezing = self._squeezing[received.device]
+            reading = squeezing.limited(received.reading, self.stage.room @ origin, self.stage, self.view.poses)
+            received = received._replace(reading=reading)
         with self._receiving:
             self.take.receive(received)
 
-    def _show(self, view: View) -> None:
+    def _show(self, take: int, view: View) -> None:
+        if take != self._takes:  # one that has ended is working through its last readings
+            return
         before, self.view = self.view, view
+        self._watch(view)
         if view.touches != before.touches:
             for link in self.links:
                 for side in SIDES:
