@@ -18,7 +18,7 @@ from actioncap.xmlio.reader import read_bytes, validated
 _MARKUP = re.compile(r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(<[^/](?:[^>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL)
 _ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
-_PATHS = ("scene", "annotation", "mesh", "xsi:noNamespaceSchemaLocation")
+_PATHS = ("scene", "extends", "annotation", "mesh", "xsi:noNamespaceSchemaLocation")
 # lxml reads these by their byte-order mark, but then reports the declared encoding.
 _WIDE = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 

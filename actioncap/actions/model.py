@@ -59,6 +59,9 @@ class Action:
     position: np.ndarray | None = None
     rotation: np.ndarray | None = None  # (3, 3)
     vias: tuple[Via, ...] = ()
+    # Where the via points expect the object to begin. If it begins elsewhere, they bend to suit.
+    start_position: np.ndarray | None = None
+    start_rotation: np.ndarray | None = None
     fall: Fall | None = None
     settings: tuple[Setting, ...] = ()  # that a control goes through; the last is the goal
     reach_duration: float | None = None

@@ -14,6 +14,8 @@ from actioncap.scene.support import set_down_on, settled
 
 # How far a PickAndPlace with no via points rises above the higher of its ends, in metres.
 LIFT = 0.06
+# In telling how far across a path has got, rising counts this little, so that a straight lift stays straight.
+RISING_COUNTS = 0.1
 GRAVITY = 9.81
 
 
@@ -51,6 +53,11 @@ def waypoints(action: Action, scene: Scene, poses: Poses) -> Waypoints:
     vias = [via for via in action.vias if 0 < via.fraction < 1]
     placed = {v.fraction: make_pose(apply(frame, v.position)) for v in vias if v.position is not None}
     turned = {v.fraction: frame @ make_pose(rotation=v.rotation) for v in vias if v.rotation is not None}
+    if action.start_position is not None:
+        placed = _bent(placed, make_pose(apply(frame, action.start_position)), make_pose(start[:3, 3]), goal)
+    if action.start_rotation is not None:
+        expected = frame[:3, :3] @ action.start_rotation
+        turned = _twisted(turned, start[:3, :3] @ expected.T, keeps=action.rotation is None)
     if action.kind == "PickAndPlace" and not placed:
         placed = _arc(start, goal)
     fractions = np.array(sorted({0.0, *placed, *turned, 1.0}))
@@ -62,6 +69,7 @@ def fall_path(action: Action, scene: Scene, poses: Poses, frames_a_second: int) 
     """The poses (n, 4, 4) of an object that is let go where `poses` has it: as the action says, else straight down."""
     start, fall = poses[action.target], action.fall or Fall()
     moving = replace(action, kind="Translate", position=fall.position, rotation=fall.rotation, vias=fall.vias)
+    moving = replace(moving, start_position=None, start_rotation=None)
     if fall.position is None:
         turned = goal_pose(replace(moving, kind="Turn"), scene, poses)
         rest = settled(scene, poses, action.target, turned)
@@ -72,6 +80,25 @@ def fall_path(action: Action, scene: Scene, poses: Poses, frames_a_second: int) 
     if fall.vias and fall.position is not None:
         return waypoints(moving, scene, poses).at(phases)
     return blend_poses(start, rest, phases**2)
+
+
+def _bent(
+    vias: dict[float, np.ndarray], expected: np.ndarray, start: np.ndarray, goal: np.ndarray
+) -> dict[float, np.ndarray]:
+    """Shift via points as the start has shifted, less and less as they get across to the goal."""
+    places = np.array([expected, *vias.values(), goal])[:, :3, 3]
+    across = np.cumsum(np.linalg.norm(np.diff(places, axis=0) * [1, 1, RISING_COUNTS], axis=1) + 1e-9)
+    shifts = np.outer(1 - across[:-1] / across[-1], (start - expected)[:3, 3])
+    return dict(zip(vias, make_pose(places[1:-1] + shifts), strict=True))
+
+
+def _twisted(vias: dict[float, np.ndarray], turn: np.ndarray, *, keeps: bool) -> dict[float, np.ndarray]:
+    """Turn via points as the start has turned: less and less, unless the object `keeps` its orientation to the end."""
+    whole = Rotation.from_matrix(turn).as_rotvec()
+    return {
+        fraction: make_pose(rotation=Rotation.from_rotvec(whole * (1 if keeps else 1 - fraction)).as_matrix()) @ pose
+        for fraction, pose in vias.items()
+    }
 
 
 def _through(poses: dict[float, np.ndarray]) -> Waypoints:

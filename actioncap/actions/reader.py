@@ -10,6 +10,7 @@ import numpy as np
 
 from actioncap.actions.handling import handled_piece
 from actioncap.actions.meaning import goal_problems, target_problems
+from actioncap.actions.mirroring import reflected
 from actioncap.actions.model import UNIT_TAGS, Action, ActionKind, Composite, Fall, Setting, Task, Unit, Via, Wait
 from actioncap.actions.timeline import Timeline, schedule
 from actioncap.errors import Problems, unknown
@@ -17,7 +18,7 @@ from actioncap.geometry.transforms import pose_from_rpy, rotation_from_rpy
 from actioncap.scene.actuator import Actuator
 from actioncap.scene.annotation import GraspType
 from actioncap.scene.model import Scene
-from actioncap.scene.reader import scene_from_xml
+from actioncap.scene.reader import scene_from_xml, scene_node
 from actioncap.scene.xso import joint_values
 from actioncap.xmlio import Node, read_xml
 from actioncap.xmlio.node import FURTHEST
@@ -35,18 +36,12 @@ def load_task(path: Path, scene: Path | None = None) -> tuple[Task, Timeline]:
 
 def task_from_xml(root: Node, problems: Problems, scene: Path | None = None) -> tuple[Task, Timeline]:
     with problems.noting():
-        stage = scene_from_xml(_scene_node(root, scene, problems), problems)
-        task = Task(stage, _Reader(stage, problems).composite(root))
+        node = read_xml(scene, "Scene", problems=problems) if scene else scene_node(root, problems)
+        stage = scene_from_xml(node, problems)
+        task = Task(stage, reflected(_Reader(stage, problems).composite(root), stage))
         timeline = schedule(task, problems)
     problems.raise_any()
     return task, timeline
-
-
-def _scene_node(root: Node, other: Path | None, problems: Problems) -> Node:
-    inside = root.child("Scene")
-    if other is None and (inside is None) == (root.get("scene") is None):
-        raise root.error('<Actions> needs either scene="..." or a <Scene> child')
-    return inside if inside and not other else read_xml(other or root.path("scene"), "Scene", problems=problems)
 
 
 class _Reader:
@@ -113,6 +108,8 @@ def _action(node: Node) -> Action:
         position=node.place("targetPosition"),
         rotation=_rotation(node, "targetRotation"),
         vias=_vias(node),
+        start_position=node.place("startPosition"),
+        start_rotation=_rotation(node, "startRotation"),
         fall=_fall(fall) if fall else None,
         settings=(Setting(node["targetState"]),) if node.tag == "Switch" else (),
         reach_duration=node.number("reachDuration"),

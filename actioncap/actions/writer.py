@@ -37,6 +37,8 @@ def _action(action: Action) -> Element:
         relativeTo=action.relative_to,
         targetPosition=_metres(action.position),
         targetRotation=_degrees(action.rotation),
+        startPosition=_metres(action.start_position),
+        startRotation=_degrees(action.start_rotation),
         targetState=goal.state,
         targetValue=_value(goal, action),
         graspType=action.grasp_type,

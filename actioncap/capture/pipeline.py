@@ -5,6 +5,7 @@ from itertools import count
 
 import numpy as np
 
+from actioncap.actions.anchoring import anchored
 from actioncap.actions.model import Task
 from actioncap.body.hand import Side
 from actioncap.body.sensors import Sensors
@@ -69,7 +70,7 @@ class Capture:
         if scene.actor is None and performed:
             share_left = float(np.mean([{"right": 0, "both": 0.5, "left": 1}[done.hands] for done in performed]))
             scene = replace(scene, actor=self._actor_finder.actor(scene, _work(scene, performed), share_left))
-        return Task(scene, arrange(performed, self._first_frame))
+        return _task(scene, performed, self._first_frame)
 
     def close(self) -> None:
         self._segmenter.world.close()
@@ -84,9 +85,14 @@ def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) 
         if event.object_pose is not None and (item := scene.objects.get(event.piece)) and item.movable:
             starts.setdefault(item.id, event.object_pose)
     dispatcher.raise_if_incomplete()
-    return Task(
-        scene.with_poses(starts), arrange(recogniser.finish(), min((event.start for event in events), default=0.0))
-    )
+    return _task(scene.with_poses(starts), recogniser.finish(), min((event.start for event in events), default=0.0))
+
+
+def _task(scene: Scene, performed: list[Performed], start: float) -> Task:
+    in_turn = [done.action for done in sorted(performed, key=lambda done: done.end)]
+    scene, tied = anchored(scene, in_turn)
+    anew = dict(zip(in_turn, tied, strict=True))
+    return Task(scene, arrange([done._replace(action=anew[done.action]) for done in performed], start))
 
 
 def _as_told(events: list[Event]) -> list[Event]:

@@ -113,7 +113,9 @@ def replay(
         list[str],
         Option("--character", "-c", help="Such as female-p05, a character file or a rig. Repeat it for several."),
     ] = ["male-p50"],  # noqa: B006
-    scene: Annotated[Path | None, Option(help="A scene to play it in, in place of its own.")] = None,
+    scene: Annotated[
+        list[Path] | None, Option(help="A scene to play it in, in place of its own. Repeat it to compare several.")
+    ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb, .bvh or .csv files.")] = None,
     height: Annotated[float | None, Option(help="Scale every rig to this stature, in metres.")] = None,
     seed: Annotated[int, Option(help="The same seed gives the same motion.")] = 0,

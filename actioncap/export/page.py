@@ -6,7 +6,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,17 +22,23 @@ from actioncap.scene.support import height_below
 SEAT_WITHIN = 0.2
 
 
-def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str) -> bytes:
+class Showing(NamedTuple):
+    motion: Motion
+    timeline: Timeline
+    scene: str | None = None  # its name, if it is not the task's own
+
+
+def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
+    """The lanes under the view are those of the first."""
     steps = [
         {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.hands}
         | {"start": step.start, "contact": step.contact, "end": step.end}
-        for step in timeline.steps
+        for step in showings[0].timeline.steps
     ]
     data = {
-        "duration": motions[0].times[-1],
+        "duration": max(shown.motion.times[-1] for shown in showings),
         "steps": steps,
-        "set": stage_set(motions[0].scene) | {"side": clearest_side(motions[0], timeline)},
-        "characters": [*map(_character, motions)],
+        "characters": [*map(_character, showings)],
     }
     page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
@@ -44,12 +50,15 @@ def to_page(motions: Sequence[Motion], timeline: Timeline, title: str, note: str
     return page.encode(errors="replace")
 
 
-def _character(motion: Motion) -> dict[str, Any]:
+def _character(showing: Showing) -> dict[str, Any]:
+    motion, timeline, scene = showing
     rig = motion.character.rig
     nodes = rig.nodes if rig else motion.character.skeleton.index
     return {
         "nodes": {joint: nodes[joint] for joint in ("r_middle1", "l_middle1")},
         "name": motion.character.name,
+        "scene": scene,
+        "set": stage_set(motion.scene) | {"side": clearest_side(motion, timeline)},
         "stature": motion.character.measurements["stature"],
         "results": [asdict(result) for result in motion.results],
         "glb": base64.b64encode(to_glb(motion)).decode(),

@@ -36,6 +36,7 @@ class ActionResult:
     ok: bool
     reason: str | None  # why not
     miss_mm: float
+    scene: str | None = None  # the name of the one that it was played in, if not its own
 
 
 class Stroke(NamedTuple):

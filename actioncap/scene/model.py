@@ -41,6 +41,7 @@ class SceneObject:
     mesh_options: Mapping[str, str] | None = None  # as written; None if `file` is an annotation
     actuator: Actuator | None = None
     values: np.ndarray = field(default_factory=lambda: np.zeros(0))  # of a part's joints, at the start
+    mirrored: bool = False  # whether `annotation` is the mirror image of what the file holds
 
     @property
     def shape(self) -> Shape:
@@ -58,9 +59,12 @@ class SceneObject:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    objects: Mapping[str, SceneObject]  # parents before their children
+    objects: Mapping[str, SceneObject]
     actor: Actor | None = None
     floor: float | None = None
+    # What a variant does to the tasks that are played in it. Its own objects and actor are mirrored already.
+    mirrored: bool = False
+    swaps_hands: bool = False
 
     @property
     def declared(self) -> list[str]:

@@ -8,6 +8,8 @@ from actioncap.scene.model import Poses, Scene, SceneObject
 
 # A surface this far above an object's base, in metres, still counts as under it: tracking sinks things a little.
 SINKING = 0.03
+# An object whose base is this near to a surface stands on it: a loose one, and one that is mounted.
+LOOSELY, SNUGLY = 0.015, 0.003
 # An object is set down in one of so many places each way across its support, this far from other things.
 PLACES, GAP = 11, 0.02
 
@@ -39,6 +41,45 @@ def height_below(scene: Scene, poses: Poses, point: np.ndarray, ignoring: set[st
     """The height of the first surface of any object straight below a point, if there is one."""
     (height,) = heights_below(scene, poses, point[None], ignoring)
     return float(height) if height > -np.inf else None
+
+
+def support_under(scene: Scene, poses: Poses, name: str, ignoring: set[str]) -> tuple[str | None, float]:
+    """The first object below the middle or the lowest point of one, and how far its base is above that."""
+    shape = scene.objects[name].shape
+    outline = apply(poses[name], shape.outline)
+    lowest = outline[outline[:, 2].argmin()]
+    feet = np.array([[*shape.middle(poses[name])[:2], lowest[2]], lowest]) + Z * SINKING
+    heights = {
+        other: surface_heights(item, poses[other], feet).max()
+        for other, item in scene.objects.items()
+        if other not in ignoring
+    }
+    top = max(heights, key=heights.__getitem__, default=None)
+    return (None, np.inf) if top is None or heights[top] == -np.inf else (top, float(lowest[2] - heights[top]))
+
+
+def standing_on(scene: Scene) -> dict[str, str]:
+    """What each object without a parent stands on, the lowest first. Only loose things stand on loose things."""
+    poses, found = scene.poses, {}
+    names = np.array(list(scene.objects), dtype=object)
+    bounds = np.array([_bounds(item, item.pose) for item in scene.objects.values()]).reshape(-1, 2, 3)
+    loose = np.array([item.movable for item in scene.objects.values()])
+    for index in np.argsort(bounds[:, 0, 2], kind="stable"):
+        item, (lower, upper) = scene.objects[names[index]], bounds[index]
+        beneath = (bounds[:, 0] < [*upper[:2], lower[2]]).all(axis=1) & (bounds[:, 1] > lower - SINKING).all(axis=1)
+        others = [scene.objects[name] for name in names[beneath & (item.movable | ~loose)]]
+        near = {other.id: other for other in others if not _rides_on(scene, found, other.id, item.id)}
+        if item.parent is None and near:
+            support, drop = support_under(Scene(near | {item.id: item}), poses, item.id, {item.id})
+            if support and abs(drop) < (LOOSELY if item.movable else SNUGLY):
+                found[item.id] = support
+    return found
+
+
+def _rides_on(scene: Scene, supports: dict[str, str], name: str | None, carrier: str) -> bool:
+    while name and name in scene.objects and name != carrier:
+        name = scene.objects[name].parent or supports.get(name)
+    return name == carrier
 
 
 def settled(scene: Scene, poses: Poses, name: str, pose: np.ndarray) -> np.ndarray:

@@ -1,23 +1,27 @@
 """Writes a scene (schemas/scene.xsd)."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from actioncap.geometry.transforms import invert, rpy_from_rotation
 from actioncap.resources import OBJECT_LIBRARY
+from actioncap.scene.mirroring import mirrored, mirrored_actor
 from actioncap.scene.model import Scene, SceneObject
 from actioncap.xmlio import Element, element, numbers, portable_path
 
 
 def scene_to_xml(scene: Scene) -> Element:
     """The scene, naming its files in a way that holds wherever it is saved. `localise` shortens them."""
+    scene = _before_mirroring(scene) if scene.mirrored else scene
     children = [_object_to_xml(item, scene) for item in scene.objects.values() if not item.actuator]
     if actor := scene.actor:
         posture, heading = "seated" if actor.seated else "standing", numbers(math.degrees(actor.heading), 1)
         children.insert(0, element("Actor", posture=posture, position=numbers(actor.position, 3), heading=heading))
-    return element("Scene", children, floor=None if scene.floor is None else numbers(scene.floor, 3))
+    floor, mirror = None if scene.floor is None else numbers(scene.floor, 3), "y" if scene.mirrored else None
+    return element("Scene", children, floor=floor, mirror=mirror, swapHands="true" if scene.swaps_hands else None)
 
 
 def localise(scene: Element, folder: Path) -> None:
@@ -28,12 +32,22 @@ def localise(scene: Element, folder: Path) -> None:
                 item.set(attribute, portable_path(path, folder))
 
 
+def _before_mirroring(scene: Scene) -> Scene:
+    """As far as it is written: the shapes stay as they are."""
+    objects = {
+        name: replace(item, pose=mirrored(item.pose), mirrored=not item.mirrored)
+        for name, item in scene.objects.items()
+    }
+    return replace(scene, objects=objects, actor=scene.actor and mirrored_actor(scene.actor))
+
+
 def _object_to_xml(item: SceneObject, scene: Scene) -> Element:
     file = item.file.name if item.file.parent == OBJECT_LIBRARY else portable_path(item.file, None)
     source = {"annotation": file} if item.mesh_options is None else {"mesh": file, **item.mesh_options}
     pose = invert(scene.objects[item.parent].pose) @ item.pose if item.parent else item.pose
     rotation = numbers(np.degrees(rpy_from_rotation(pose)), 1)
     placing = {"position": numbers(pose[:3, 3], 4), "rotation": None if rotation == "0 0 0" else rotation}
+    placing["mirrored"] = "true" if item.mirrored else None
     settings = [part for part in scene.parts(item.id) if part.values.any()]
     made = element(item.kind, map(_setting_to_xml, settings), id=item.id)
     made.attrib.update({name: text for name, text in (source | {"parent": item.parent} | placing).items() if text})

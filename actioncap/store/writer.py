@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from actioncap.actions.mirroring import reflected
 from actioncap.actions.model import Task
 from actioncap.actions.writer import part_to_xml
 from actioncap.events.model import Event
@@ -45,7 +46,8 @@ class CapturePacker:
         for index, (side, action) in enumerate(performed):
             self._rows["actions"].append({"id": index, "kind": action.kind, "hand": side, "object": action.target})
             self._rows["action_events"] += [{"action_id": index, "event_id": number} for number in action.events]
-        texts = {"scene": to_text(scene_to_xml(task.scene)), "script": to_text(part_to_xml(task.script))}
+        script = part_to_xml(reflected(task.script, task.scene))
+        texts = {"scene": to_text(scene_to_xml(task.scene)), "script": to_text(script)}
         return texts | extent(self.frames, self.first, self.last)
 
     def rows(self) -> dict[str, list[dict[str, Any]]]:

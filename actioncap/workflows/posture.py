@@ -16,6 +16,7 @@ from actioncap.body.sensors import default_sensors
 from actioncap.capture.pipeline import Capture
 from actioncap.errors import InputError, Problems
 from actioncap.events.dispatcher import Dispatcher
+from actioncap.export.page import Showing
 from actioncap.models.classifier import grasp_classifier
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.resampling import resampled
@@ -60,7 +61,7 @@ def recorded_posture(name: str, character: str | None = None, *, db: Address = N
     }
     objects = {piece: track.values for piece, track in tracks.items() if track}
     motion = Motion(body, replace(scene, actor=solved.actor), solved.root, solved.postures, objects, [])
-    return Replay(name, Timeline([], float(motion.times[-1])), [motion]), solved.fits
+    return Replay(name, [Showing(motion, Timeline([], float(motion.times[-1])))]), solved.fits
 
 
 def _moments(scene: Scene, recording: Recording) -> Iterator[tuple[Frame, Mapping[str, np.ndarray]]]:

@@ -3,23 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from actioncap.actions.reader import load_task
-from actioncap.actions.timeline import Timeline
 from actioncap.body.character import load_character
 from actioncap.body.rig.loading import check_height
 from actioncap.errors import InputError, Location
 from actioncap.export.angles import to_csv
 from actioncap.export.bvh import to_bvh
 from actioncap.export.glb import to_glb
-from actioncap.export.page import to_page
+from actioncap.export.page import Showing, to_page
 from actioncap.files import replacing
 from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.manner import Manner
-from actioncap.replay.motion import Motion, perform
+from actioncap.replay.motion import perform
 from actioncap.store.database import Address
 from actioncap.workflows.excerpts import linked_excerpts
 
@@ -30,13 +30,13 @@ _PER_CHARACTER = {".glb": to_glb, ".bvh": to_bvh, ".csv": to_csv}
 class Replay:
     """What `replay_actions` returns."""
 
-    def __init__(self, title: str, timeline: Timeline, motions: list[Motion]) -> None:
-        self._title, self._timeline, self._motions = title, timeline, motions
+    def __init__(self, title: str, showings: list[Showing]) -> None:
+        self._title, self._showings = title, showings
 
     @property
     def results(self) -> list[ActionResult]:
-        """One for each character and action."""
-        return [result for motion in self._motions for result in motion.results]
+        """One for each scene, character and action."""
+        return [replace(result, scene=shown.scene) for shown in self._showings for result in shown.motion.results]
 
     @property
     def ok(self) -> bool:
@@ -44,16 +44,17 @@ class Replay:
         return all(result.ok for result in self.results)
 
     def save(self, output: str | PathLike[str], *, note: str = "") -> list[Path]:
-        """Write a page (.html) that shows `note`, or a .glb, .bvh or .csv for each character. Returns the files."""
+        """Write a page (.html) that shows `note`, or a .glb, .bvh or .csv for each character and scene."""
         path = check_output(Path(output))
         if path.suffix.lower() == ".html":
-            return [_write(path, to_page(self._motions, self._timeline, self._title, note))]
-        convert, several = _PER_CHARACTER[path.suffix.lower()], len(self._motions) > 1
+            return [_write(path, to_page(self._showings, self._title, note))]
+        convert, names = _PER_CHARACTER[path.suffix.lower()], [[path.stem] for _ in self._showings]
+        for labels in zip(*((it.scene or "", it.motion.character.name) for it in self._showings), strict=True):
+            for name, label in zip(names, labels, strict=True):
+                name += [_file_name(label)] * (len(set(labels)) > 1)
         return [
-            _write(
-                path.with_stem(f"{path.stem}.{_file_name(motion.character.name)}") if several else path, convert(motion)
-            )
-            for motion in self._motions
+            _write(path.with_stem(".".join(name)), convert(shown.motion))
+            for name, shown in zip(names, self._showings, strict=True)
         ]
 
 
@@ -61,7 +62,7 @@ def replay_actions(
     file: str | PathLike[str],
     characters: str | PathLike[str] | Iterable[str | PathLike[str]],
     *,
-    scene: str | PathLike[str] | None = None,
+    scene: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     height: float | None = None,
     seed: int = 0,
     variation: float = 0.0,
@@ -71,8 +72,8 @@ def replay_actions(
 ) -> Replay:
     """Play an action file on characters, each a name such as `female-p05`, a character file or a rig.
 
-    `scene` takes the place of the file's own, and `height` scales every rig to that many metres. An action that a body
-    can't do is a result, not an error.
+    `scene` takes the place of the file's own, and may be several to compare. `height` scales every rig to that many
+    metres. An action that a body can't do is a result, not an error.
     Reaches stray from the mean by `variation` times as much as people's do, and the same `seed` gives the same motion.
     `models` is a file from `learn`. With `follow`, an action that links to its events in `db` moves as was recorded.
     """
@@ -83,28 +84,37 @@ def replay_actions(
     if height is not None:
         check_height(height)
     names = [characters] if isinstance(characters, str | PathLike) else list(characters)
-    if not 0 < len(names) <= MAX_CHARACTERS:
-        raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters")
+    scenes = [Path(it) for it in ([scene] if isinstance(scene, str | PathLike) else scene or ())]
+    if not 0 < len(names) * max(len(scenes), 1) <= MAX_CHARACTERS:
+        raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters, counted over all its scenes")
     cast = [load_character(name if isinstance(name, str) else Path(name), height) for name in names]
     if height and not any(character.rig for character in cast):
         raise InputError("a height scales rigs, and none of the characters is one")
-    name, count = Counter(_file_name(character.name).casefold() for character in cast).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"{count} characters are named '{name}'; each needs a name of its own")
-    task, timeline = load_task(Path(file), Path(scene) if scene else None)
-    manner = Manner(
-        models=Repertoire() if models is None else load_repertoire(Path(models)),
-        seed=seed,
-        variation=variation,
-        excerpts=linked_excerpts(Path(file), task, db) if follow else {},
-    )
-    return Replay(Path(file).name, timeline, [perform(task, timeline, character, manner) for character in cast])
+    _check_distinct("characters", [character.name for character in cast])
+    _check_distinct("scenes", [_scene_name(path) for path in scenes])
+    tasks = {path and _scene_name(path): load_task(Path(file), path) for path in scenes or [None]}
+    repertoire, showings = Repertoire() if models is None else load_repertoire(Path(models)), list[Showing]()
+    for name, (task, timeline) in tasks.items():
+        excerpts = linked_excerpts(Path(file), task, db) if follow else {}
+        manner = Manner(models=repertoire, seed=seed, variation=variation, excerpts=excerpts)
+        showings += [Showing(perform(task, timeline, character, manner), timeline, name) for character in cast]
+    return Replay(Path(file).name, showings)
 
 
 def check_output(path: Path) -> Path:
     if path.suffix.lower() not in (".html", *_PER_CHARACTER):
         raise InputError("a replay is saved as .html, .glb, .bvh or .csv", Location(str(path)))
     return path
+
+
+def _check_distinct(kind: str, names: list[str]) -> None:
+    for name, count in Counter(_file_name(name).casefold() for name in names).items():
+        if count > 1:
+            raise InputError(f"{count} {kind} are named '{name}'; each needs a name of its own")
+
+
+def _scene_name(path: Path) -> str:
+    return path.stem.removesuffix(".scene")
 
 
 def _file_name(name: str) -> str:
