@@ -21,6 +21,9 @@ export interface Result {
 
 export interface Character {
   name: string;
+  /** The scene that it plays in, if not the task's own. */
+  scene: string | null;
+  set: StageSet;
   stature: number;
   results: Result[];
   /** For each joint that a view follows, its node in the GLB. A rig has names of its own. */
@@ -43,6 +46,5 @@ export interface StageSet {
 export interface PageData {
   duration: number;
   steps: Step[];
-  set: StageSet;
   characters: Character[];
 }

@@ -9,7 +9,7 @@ import { Viewer } from "./viewer";
 const MOST_COLUMNS = 4;
 const MOST_FAILURES_LISTED = 4;
 
-function panelFor({ name, stature, results }: Character): HTMLElement {
+function panelFor({ name, scene, stature, results }: Character): HTMLElement {
   const failed = results.filter((result) => !result.ok);
   const verdict = `${results.length - failed.length} of ${results.length} actions done`;
   const reasons = failed
@@ -18,7 +18,7 @@ function panelFor({ name, stature, results }: Character): HTMLElement {
   return make(
     "section",
     "panel",
-    make("h2", "", name, " ", make("small", "", `${stature.toFixed(2)} m`)),
+    make("h2", "", name, " ", make("small", "", `${stature.toFixed(2)} m${scene ? `, in ${scene}` : ""}`)),
     make("p", failed.length ? "verdict failed" : "verdict", results.length ? verdict : ""),
     ...reasons.map((reason) => make("p", "reason", reason)),
   );
@@ -35,8 +35,9 @@ async function start(): Promise<void> {
   byId("panels").style.setProperty("--columns", String(Math.ceil(panels.length / Math.ceil(panels.length / MOST_COLUMNS))));
   byId("panels").append(...panels);
 
-  const stages = await Promise.all(data.characters.map(({ glb, nodes }) => Stage.load(decode(glb), nodes, data.set)));
-  const viewer = new Viewer(byId("canvas"), stages.map((stage, i) => ({ stage, panel: panels[i] })), data.set);
+  const stages = await Promise.all(data.characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));
+  const views = stages.map((stage, i) => ({ stage, panel: panels[i], actor: data.characters[i].set.actor }));
+  const viewer = new Viewer(byId("canvas"), views, data.characters[0].set);
   const view = byId<HTMLSelectElement>("view");
   view.addEventListener("change", () => viewer.follow(view.value === "body" ? null : view.value));
   timeline.play(!matchMedia("(prefers-reduced-motion: reduce)").matches);

@@ -24,7 +24,7 @@ export class Viewer {
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly views: { stage: Shown; panel: HTMLElement }[],
+    private readonly views: { stage: Shown; panel: HTMLElement; actor?: StageSet["actor"] }[],
     private readonly set: StageSet,
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
@@ -63,12 +63,13 @@ export class Viewer {
     if (!this.stale && time === this.time) return;
     [this.time, this.stale] = [time, false];
     const whole = this.canvas.getBoundingClientRect();
-    for (const { stage, panel } of this.views) {
+    for (const { stage, panel, actor } of this.views) {
       const { left, bottom, width, height } = panel.getBoundingClientRect();
       const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
       stage.seek?.(time);
       const camera = this.camera.clone();
       if (this.followed) camera.position.add(stage.positionOf(this.followed));
+      else if (actor) camera.position.add(yUp(actor)).sub(yUp(this.set.actor));
       camera.aspect = width / height;
       camera.zoom = Math.min(camera.aspect, 1);
       camera.updateProjectionMatrix();
