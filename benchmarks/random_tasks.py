@@ -11,6 +11,7 @@ class Thing(NamedTuple):
     settings: tuple[float | str, ...] = ()  # to choose from; the first is its start
 
 
+TABLE_AHEAD = 0.55
 SMALL = {
     "button": Thing("DiscreteStateObject", 'position="{x} {y} 0.78"'),
     "toggle_switch": Thing("DiscreteStateObject", 'position="{x} {y} 0.75"', ("OFF", "ON")),
@@ -87,7 +88,7 @@ def random_task(seed: int) -> RandomTask:
         f'<{thing.kind} id="{name}" annotation="{name.partition("-")[0]}.xso" {thing.placing.format(**places[name])}/>'
         for name, (thing, _) in things.items()
     )
-    table = '<Actor position="0 0 0.54"/><FixedObject id="Table" annotation="table.xso" position="0.55 0 0"/>'
+    table = f'<Actor position="0 0 0.54"/><FixedObject id="Table" annotation="table.xso" position="{TABLE_AHEAD} 0 0"/>'
     task.xml = f'<Actions><Scene floor="0">{table}{objects}</Scene>{"".join(parts)}</Actions>'
     return task
 

@@ -11,7 +11,7 @@ from actioncap.actions.reader import load_task
 from actioncap.body.character import load_character
 from actioncap.simulation.demonstrator import Demonstrator
 from benchmarks.figure import Figure, at_least, baseline
-from benchmarks.random_tasks import RandomTask, random_task
+from benchmarks.random_tasks import TABLE_AHEAD, RandomTask, random_task
 
 # Lower seeds were used in development.
 SEEDS = range(2000, 2200)
@@ -62,7 +62,8 @@ def _ends_as(done: list[ElementTree.Element], wanted: str | float | tuple[float,
     turned = math.dist([float(number) for number in rotations[-1].split()], [0, 0, wanted[2]])
     return (
         last.find("Fall") is None
-        and math.dist(position, [*wanted[:2], 0.75]) <= OBJECT_TOLERANCE[0]
+        and last.get("relativeTo") == "Table"
+        and math.dist(position, [wanted[0] - TABLE_AHEAD, wanted[1], 0.75]) <= OBJECT_TOLERANCE[0]
         and turned <= OBJECT_TOLERANCE[1]
     )
 

@@ -81,6 +81,12 @@ def vector(node, attribute):
     return np.array(node.get(attribute).split(), float)
 
 
+def in_scene(action, fall=False):
+    """Where a captured action takes its object, which it must give relative to the table."""
+    assert action.get("relativeTo") == "Table"
+    return np.add(vector(action.find("Fall"), "position") if fall else vector(action, "targetPosition"), [0.55, 0, 0])
+
+
 def task_file(actions, more=""):
     return write("task.xml", f'<Actions scene="{scene_file(more)}">\n{actions}\n</Actions>')
 

@@ -8,7 +8,19 @@ import pytest
 import actioncap
 from actioncap.body.hand import Hand
 from benchmarks.glb import Glb
-from tests.bench import BOTTLE, SCENE, actions_in, at_the_bottle, captured, pose, put_down, table, vector, write
+from tests.bench import (
+    BOTTLE,
+    SCENE,
+    actions_in,
+    at_the_bottle,
+    captured,
+    in_scene,
+    pose,
+    put_down,
+    table,
+    vector,
+    write,
+)
 from tests.puppet import Puppet
 
 PICK_AND_PLACE = ["reach", "grasp", "displace", "release"]
@@ -32,7 +44,7 @@ def test_a_pick_and_place(tracked, side, length, rate, noise):
     assert (grasp.side, grasp.grasp_type) == (side, "CYLINDRICAL")
     (action,) = actions_in(root.find(f"{side.capitalize()}Hand"))
     assert (action.tag, action.get("targetObject")) == ("PickAndPlace", "Bottle")
-    assert vector(action, "targetPosition") == pytest.approx(GOAL, abs=0.005 if tracked else 0.012)
+    assert in_scene(action) == pytest.approx(GOAL, abs=0.005 if tracked else 0.012)
     assert len(action.findall("Via")) <= 2
 
 
@@ -54,7 +66,7 @@ def test_a_gap_in_the_middle_of_a_carry(lost):
         ]
 
     (action,) = actions_in(captured(table(put_down(at_the_bottle()), change=with_gap))[1])
-    assert vector(action, "targetPosition") == pytest.approx(GOAL, abs=0.005)
+    assert in_scene(action) == pytest.approx(GOAL, abs=0.005)
 
 
 def test_a_recording_that_starts_in_mid_carry():
@@ -70,7 +82,7 @@ def test_a_recording_that_ends_in_mid_carry_keeps_hold(tracked):
     (action,) = actions_in(root)
     assert types(events) == ["reach", "grasp", "displace"]
     assert action.get("release") == "false"
-    assert vector(action, "targetPosition") == pytest.approx([0.475, -0.1, 0.85], abs=0.01)
+    assert in_scene(action) == pytest.approx([0.475, -0.1, 0.85], abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -105,9 +117,7 @@ def test_a_hand_over_gives_each_hand_its_own_stretch():
     right.go_home(0.8)
     left.wait(1.2)
     _, root = captured(table(right, put_down(left, shift=(0, 0.2, 0))))
-    assert vector(actions_in(root.find(".//LeftHand"))[0], "targetPosition") == pytest.approx(
-        [0.45, 0.2, 0.75], abs=0.005
-    )
+    assert in_scene(actions_in(root.find(".//LeftHand"))[0]) == pytest.approx([0.45, 0.2, 0.75], abs=0.005)
     replay = actioncap.replay_actions("take.actions.xml", "male-p50")
     assert Glb(replay.save("t.glb")[0]).positions("Bottle")[-1] == pytest.approx([0.45, 0.2, 0.75], abs=0.005)
 
@@ -128,7 +138,7 @@ def test_a_pour_keeps_its_tilt_in_few_via_points_and_drops_a_trackers_spike():
     puppet.carry(pose([0.45, -0.1, 0.95], [-100, 0, 0]), 1.5)
     vias = actions_in(captured(table(put_down(puppet), change=with_spike))[1])[0].findall("Via")
     assert min(vector(via, "rotation")[0] for via in vias) == pytest.approx(-100, abs=8)
-    assert max(vector(via, "position")[0] for via in vias) < 0.55
+    assert max(vector(via, "position")[0] for via in vias) < 0  # the middle of the table
     assert len(vias) <= 4
 
 

@@ -16,7 +16,17 @@ from actioncap.models.prototypes import POINTING
 from actioncap.workflows.demo import demonstrate
 from benchmarks import round_trip
 from benchmarks.glb import Glb
-from tests.bench import actions_in, at_the_bottle, captured, pose, put_down, scene_file, table, task_file, vector
+from tests.bench import (
+    actions_in,
+    at_the_bottle,
+    captured,
+    in_scene,
+    pose,
+    put_down,
+    scene_file,
+    table,
+    task_file,
+)
 from tests.conftest import require
 from tests.puppet import Puppet
 
@@ -87,7 +97,7 @@ def test_a_pushed_box_slides():
         ["reach", "touch", "push"],
         "Translate",
     )
-    assert vector(action, "targetPosition") == pytest.approx([0.555, 0.25, 0.75], abs=0.02)
+    assert in_scene(action) == pytest.approx([0.555, 0.25, 0.75], abs=0.02)
     assert actioncap.replay_actions("take.actions.xml", "male-p50").ok
 
 
@@ -95,8 +105,8 @@ def test_a_pushed_box_slides():
 def test_a_released_object_falls_and_its_action_says_so():
     _, root = captured(table(put_down(at_the_bottle(), shift=(0, -0.1, 0.045)), tracked=False))
     (action,) = actions_in(root)
-    assert vector(action, "targetPosition") == pytest.approx([0.45, -0.1, 0.795], abs=0.01)
-    assert vector(action.find("Fall"), "position") == pytest.approx([0.45, -0.1, 0.75], abs=0.012)
+    assert in_scene(action) == pytest.approx([0.45, -0.1, 0.795], abs=0.01)
+    assert in_scene(action, fall=True) == pytest.approx([0.45, -0.1, 0.75], abs=0.012)
     glb = Glb(actioncap.replay_actions("take.actions.xml", "male-p50").save("t.glb")[0])
     assert glb.positions("Bottle")[-1, 2] == pytest.approx(0.75, abs=0.002)
 

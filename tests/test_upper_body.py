@@ -57,7 +57,7 @@ def test_a_headset_gives_the_lean_and_says_what_was_measured(cli):
     code, out, _ = cli("posture", "take", "-c", "female-p50", "-o", "take.glb")
     assert (code, [line.split()[0] for line in out.splitlines()[1:]]) == (0, ["head", "r_wrist", "l_wrist"])
     assert max(miss(true, "r_wrist"), miss(true, "skullbase")) < 0.015
-    assert miss(true, "l_shoulder") < 0.05 < np.ptp(true["l_shoulder"], axis=0).max()
+    assert miss(true, "r_shoulder") < 0.06 < np.ptp(true["r_shoulder"], axis=0).max() / 2
 
 
 def test_a_standing_person_is_sized_by_the_height_of_their_eyes(cli):

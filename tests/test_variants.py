@@ -21,6 +21,7 @@ from tests.bench import BOTTLE, actions_in, at_the_bottle, captured, pose, put_d
 TOP = Path(__file__).parent.parent
 SHELF = '<FixedObject id="Shelf" annotation="shelf.xso" position="0.5 -0.27 0.75"/>'
 BOX = '<MovableObject id="Box" annotation="box.xso" position="0.5 -0.27 0.9"/>'
+LAMP = '<FixedObject id="Lamp" annotation="box.xso" position="0.5 0.3 0.76"/>'
 MIRRORED = 'mirror="y" swapHands="true"'
 
 
@@ -34,12 +35,10 @@ def poses_in(inside, more="", **options):
 
 
 def test_a_raised_table_carries_its_children_and_whatever_stands_on_it():
-    before, after = (
-        load_scene(scene_file(SHELF + BOX)).poses,
-        poses_in('<Change object="Table" offset="0 0 0.05"/>', SHELF + BOX),
-    )
+    more = SHELF + BOX + LAMP
+    before, after = load_scene(scene_file(more)).poses, poses_in('<Change object="Table" offset="0 0 0.05"/>', more)
     rises = {name: round(after[name][2, 3] - before[name][2, 3], 6) for name in before}
-    assert rises == {"Table": 0.05, "Bottle": 0.05, "Shelf": 0.05, "Box": 0.05, "Button": 0}
+    assert rises == {"Table": 0.05, "Bottle": 0.05, "Shelf": 0.05, "Box": 0.05, "Button": 0.05, "Lamp": 0}
 
 
 def test_changes_add_up_and_a_thing_that_is_placed_anew_is_not_carried():
