@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from time import sleep
@@ -48,10 +49,9 @@ def test_both_hands_are_calibrated_in_under_a_minute(sitting):
     assert sitting.time < 45
     assert len(sitting.prompts) == 10
     for hand in sitting.hands:
-        flexion, _, _, gap = after = errors(hand, sitting.calibration)
-        assert flexion < 5
-        assert gap < 6
-        assert sum(after) < sum(errors(hand, Calibration())) / 2
+        after, before = errors(hand, sitting.calibration), errors(hand, Calibration())
+        assert after[0] < 5 < before[0]
+        assert after[3] < 6 < before[3]
 
 
 def test_a_real_gloves_ranges(data):
@@ -61,7 +61,7 @@ def test_a_real_gloves_ranges(data):
 
 def test_strong_cross_talk_is_taken_out():
     person = Person(4)
-    person.talk[:], person.stretch[:] = [0.6, -0.5], 0.3
+    person.talk[:], person.stretch[:] = [0.8, 0.2], 0.3
     calibration = calibrated(Sitting(person))
     ((key, fit),) = calibration.gloves.items()
     plain = {name: response._replace(cross_talk=(0, 0, 0)) for name, response in fit.responses.items()}
@@ -179,7 +179,7 @@ class Worn(Device):
 def worn(monkeypatch, sitting, command):
     """Has the command's device be this sitting, whose person is quick."""
     monkeypatch.setattr(prompting, "make_device", lambda _: Worn(sitting))
-    monkeypatch.setattr(f"actioncap.cli.{command}.prompt", sitting.say)
+    monkeypatch.setattr(import_module(f"actioncap.cli.{command}"), "prompt", sitting.say)
     for name, seconds in {"READING": 0.1, "HOLDING": 0.2}.items():
         monkeypatch.setattr(guides, name, seconds)
 

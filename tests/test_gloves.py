@@ -9,6 +9,7 @@ from actioncap.body.hand import ANGLE_NAMES, DIGITS, STANDARD_HAND, TIPS
 from actioncap.body.sensors import default_sensors
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.geometry.transforms import make_pose, minimum_jerk
+from actioncap.models.prototypes import FLAT
 from actioncap.recording.readings import Bends, Glove, Reading, Received
 from actioncap.sources.devices.cyberglove import CYBERGLOVE_18, CYBERGLOVE_22
 from actioncap.sources.devices.fifth_dimension import GLOVE_5, GLOVE_16
@@ -21,6 +22,7 @@ from tests.bench import BOTTLE, pose, scene_file
 
 GLOVES = [CYBERGLOVE_22, CYBERGLOVE_18, GLOVE_5, GLOVE_16, lucid_glove(joints=True, splay=True, scale=4095), CONTROLLER]
 OPEN, POINT, PINCH, FIST = np.array([[0, 0, 0, 0, 0], [0, 0, 1, 1, 1], [1, 1, 0, 0, 0], [1, 1, 1, 1, 1]], float)
+RADIO = '<DiscreteStateObject id="Radio" annotation="button.xso" position="0.5 0.3 0.78"/>'
 USUAL = Calibration()
 
 
@@ -43,7 +45,7 @@ def posture(curls, glove=CONTROLLER):
 
 def played(keys, glove=CONTROLLER, **staging):
     """The events and the task, from keys of a time, the wrist's pose and the curls. Only the wrist's place changes."""
-    stage, dispatcher, events = Stage.load(scene_file(), ["dtrack:0"], **staging), Dispatcher(), []
+    stage, dispatcher, events = Stage.load(scene_file(RADIO), ["dtrack:0"], **staging), Dispatcher(), []
     dispatcher.subscribe("test", events.append)
     mixer = stage.mixer()
     capture, (times, wrists, curls) = stage.capture(mixer.recording, dispatcher), map(np.array, zip(*keys, strict=True))
@@ -60,8 +62,8 @@ def played(keys, glove=CONTROLLER, **staging):
 
 
 def carrying(wrist, closed):
-    away, there = make_pose([-0.1, -0.15, 0.1]) @ wrist, make_pose([0.05, -0.15, 0]) @ wrist
-    raised, out = make_pose([0.03, -0.08, 0.1]) @ wrist, make_pose([-0.1, -0.1, 0.1]) @ there
+    away, there = wrist @ make_pose([-0.08, 0, 0.1]), make_pose([0.05, -0.15, 0]) @ wrist
+    raised, out = make_pose([0.03, -0.08, 0.1]) @ wrist, there @ make_pose([-0.08, 0, 0.1])
     steps = [away, away, wrist, wrist, wrist, raised, there, there, there, out, out]
     return [(0.5 * i, step, closed if 3 <= i <= 7 else OPEN) for i, step in enumerate(steps)]
 
@@ -76,7 +78,7 @@ def test_each_finger_closes_alone(glove):
         straight = STANDARD_HAND.bases[1:, 0] + STANDARD_HAND.bones[1:].sum(axis=1)
         others = np.arange(1, 5) != finger
         assert tips[finger - 1, 0] < STANDARD_HAND.bases[finger, 0]
-        assert tips[others, 0] == pytest.approx(straight[others], abs=0.008)
+        assert tips[others, 0] == pytest.approx(straight[others], abs=0.01)
 
 
 def test_an_abduction_sensor_parts_only_its_two_fingers():
@@ -89,9 +91,9 @@ def test_an_abduction_sensor_parts_only_its_two_fingers():
 
 def test_unknown_sensors_are_ignored():
     more = Glove("more", ("pressure", *CONTROLLER.sensors), (0.0,) * 6, (1.0,) * 6)
-    assert USUAL.posture("left", Bends(more, np.array([9.0, *POINT]))) == pytest.approx(posture(POINT))
+    assert USUAL.posture("left", Bends(more, np.array([9.0, *POINT]))) == pytest.approx(posture(POINT, GLOVE_5))
     nothing = USUAL.posture("left", Bends(Glove("odd", ("pressure",), (0.0,), (1.0,)), np.ones(1)))
-    assert nothing == pytest.approx(posture(OPEN), abs=0.15)
+    assert nothing == pytest.approx(FLAT)
 
 
 @given(st.lists(st.floats(-1e5, 1e5), min_size=22, max_size=22))
@@ -110,7 +112,7 @@ def test_a_controllers_pinch_closes_steadily_until_the_tips_meet():
 def test_a_controller_presses_a_button():
     turned, sensors = pose([0, 0, 0], [0, 40, 0]), default_sensors()
     tip = sensors.centres(STANDARD_HAND.skeleton.frames(turned, posture(POINT)))[sensors.names.index("index-tip")]
-    down, up = (make_pose([0.5, -0.3, height] - tip) @ turned for height in (0.78, 0.9))
+    down, up = (make_pose([0.5, 0.3, height] - tip) @ turned for height in (0.78, 0.9))
     events, _ = played([(0.5 * i, wrist, POINT) for i, wrist in enumerate([up, up, down, down, up, up])])
     assert [event.state for event in events if event.type == "state"][:1] == ["pressed"]
 

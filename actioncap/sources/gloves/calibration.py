@@ -7,6 +7,7 @@ import numpy as np
 
 from actioncap.body.hand import Hand, Side
 from actioncap.recording.readings import Bends, Glove
+from actioncap.sources.gloves.controller import controller_posture, is_controller
 from actioncap.sources.gloves.mapping import GloveMapping
 from actioncap.sources.gloves.response import GloveFit
 
@@ -21,7 +22,8 @@ class Calibration:
 
     def posture(self, side: Side, bends: Bends) -> np.ndarray:
         """The hand's angles (22,)."""
-        glove = bends.glove
+        if is_controller(glove := bends.glove):
+            return controller_posture(bends.values)
         if (mapping := self._mappings.get((side, glove))) is None:
             fit = self.gloves.get((side, glove.model), GloveFit())
             mapping = self._mappings[side, glove] = GloveMapping(glove, fit, self.hand(side))

@@ -6,7 +6,7 @@ import numpy as np
 
 from actioncap.body.hand import DIGITS, Hand
 from actioncap.models.postures import posture_model
-from actioncap.models.prototypes import FLAT, posed
+from actioncap.models.prototypes import FLAT
 from actioncap.recording.readings import Glove
 from actioncap.sources.gloves.response import GloveFit, disturbances
 from actioncap.sources.gloves.sensors import FIST, QUANTITIES, of_digit
@@ -18,8 +18,6 @@ SENSOR_ERROR = np.radians(1.5)
 CLOSING = 2.0
 # The correction of a touch fades when the thumb's and the finger's joints are this far from it, in radians RMS.
 TOUCH_RANGE = np.radians(16.0)
-PINCH = posed((12, 14, 30, 0, 14, 27), (46, 52, 30), (24, 30, 16), (18, 26, 14), (12, 22, 12), spread=4)
-_CURLS = tuple(f"{digit}_curl" for digit in DIGITS)
 
 
 class GloveMapping:
@@ -35,7 +33,6 @@ class GloveMapping:
         self._intercept = FLAT - self._slopes @ self._weights @ FLAT
         self._prepare_cross_talk([response.cross_talk for response in responses.values()])
         self._prepare_touches(fit, hand)
-        self._prepare_pinch(wanted="index" not in fit.touches)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """The posture (22,) for a reading of all the glove's sensors."""
@@ -44,10 +41,6 @@ class GloveMapping:
         if len(self._touches):
             odds = 1 / np.expm1(np.minimum(np.vecdot((measured - self._touches) ** 2, self._nearness), 50.0) + 1e-9)
             angles += odds @ self._corrections / (1 + odds.sum())
-        if self._pinch is not None:
-            curls = (self._curls @ (measured - self._open)).tolist()
-            thumb, index, *others = (min(max(curl, 0.0), 1.0) for curl in curls)
-            angles += thumb * index * (1 - sum(others) / 3) * self._pinch
         return np.minimum(np.maximum(angles, self._limits[0]), self._limits[1])
 
     def _measured(self, raw: np.ndarray) -> np.ndarray:
@@ -82,17 +75,6 @@ class GloveMapping:
                 angles = self._slopes @ touches[-1] + self._intercept
                 corrections.append(moved * (touching(hand, angles, finger) - angles))
         self._touches, self._nearness, self._corrections = map(np.array, (touches, nearness, corrections))
-
-    def _prepare_pinch(self, *, wanted: bool) -> None:
-        """With one sensor to a digit, a curled thumb and index finger beside open others mean a pinch."""
-        self._pinch: np.ndarray | None = None
-        if wanted and set(self._names) >= set(_CURLS):
-            self._open, closed = np.array([(QUANTITIES[name].low, QUANTITIES[name].high) for name in self._names]).T
-            chosen = np.equal.outer(_CURLS, self._names)
-            self._curls = chosen / (closed - self._open)
-            pinching = np.where(chosen.any(axis=0), self._open, self._weights @ PINCH)
-            pinching += chosen[:2].any(axis=0) * (closed - self._open)
-            self._pinch = PINCH - (self._slopes @ pinching + self._intercept)
 
 
 def _slopes(weights: np.ndarray) -> np.ndarray:
