@@ -93,7 +93,7 @@ def test_unknown_sensors_are_ignored():
     more = Glove("more", ("pressure", *CONTROLLER.sensors), (0.0,) * 6, (1.0,) * 6)
     assert USUAL.posture("left", Bends(more, np.array([9.0, *POINT]))) == pytest.approx(posture(POINT, GLOVE_5))
     nothing = USUAL.posture("left", Bends(Glove("odd", ("pressure",), (0.0,), (1.0,)), np.ones(1)))
-    assert nothing == pytest.approx(FLAT)
+    assert nothing[6:] == pytest.approx(FLAT[6:])
 
 
 @given(st.lists(st.floats(-1e5, 1e5), min_size=22, max_size=22))
@@ -121,13 +121,21 @@ def test_a_controller_presses_a_button():
     ("wrist", "closed"),
     [
         (ROUND_THE_BOTTLE, FIST),
+        (ROUND_THE_BOTTLE @ make_pose([-0.02, 0, -0.025]), FIST),
+        (ROUND_THE_BOTTLE @ make_pose([0.01, 0, 0.015]), FIST),
         (pose(BOTTLE + np.array([0, 0, 0.19]), [90, 0, 10]) @ make_pose([-0.11, -0.03, 0.065]), PINCH),
     ],
-    ids=["fist", "pinch"],
+    ids=["fist", "deep", "far", "pinch"],
 )
 def test_a_controller_carries_a_bottle(wrist, closed):
     events, _ = played(carrying(wrist, closed))
-    grasp, displace, release = (event for event in events if event.type != "reach")
+    _, grasp, displace, release, *_ = events
     assert (grasp.type, displace.type, release.type) == ("grasp", "displace", "release")
+    assert (grasp.end, release.start) == pytest.approx((1.3, 3.75), abs=0.25)
     assert release.object_pose[:3, 3] == pytest.approx([0.5, -0.15, 0.75], abs=0.02)
     assert (displace.glove, displace.sensor_data.tolist()) == ("controller", closed.tolist())
+
+
+def test_a_controller_that_is_not_squeezed_grasps_nothing():
+    events, _ = played(carrying(ROUND_THE_BOTTLE @ make_pose([0, 0, -0.02]), OPEN)[:5])
+    assert [event.type for event in events] == ["reach", "touch"]

@@ -12,6 +12,7 @@ from actioncap.arrayfile import load_arrays, save_arrays
 from actioncap.capture.naming import GraspNamer
 from actioncap.events.reader import load_events
 from actioncap.events.writer import event_to_text, write_events
+from actioncap.geometry.transforms import make_pose
 from actioncap.models.postures import posture_model
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.models.repertoire import load_repertoire, save_models
@@ -27,7 +28,7 @@ from tests.bench import scene_file, write
 from tests.test_calibration import worn
 from tests.test_gloves import FIST, ROUND_THE_BOTTLE, carrying, played
 
-OWN = {"power <wrap> & é": ("spherical", [240, 240, 240, 240, 240]), "pinch": ("", [200, 200, 60, 40, 40])}
+OWN = {"power <wrap> & é": ("spherical", [130] * 5), "pinch": ("", [200, 200, 60, 40, 40])}
 OWN |= {"trigger": ("hook", [40, 60, 220, 220, 220])}
 
 
@@ -49,7 +50,7 @@ def stored(events, name, person=""):
 def grasp(tmp_path):
     """An event that own.npz has named."""
     teach_grasps(table(), "own.npz", taxonomy="Lab")
-    events, _ = played(carrying(ROUND_THE_BOTTLE, FIST), GLOVE_5, models="own.npz")
+    events, _ = played(carrying(ROUND_THE_BOTTLE @ make_pose([0, 0, -0.02]), FIST / 2), GLOVE_5, models="own.npz")
     stored(events, "take")
     return next(event for event in events if event.type == "grasp")
 

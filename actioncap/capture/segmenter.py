@@ -9,6 +9,7 @@ from actioncap.body.hand import DIGITS, Hand, Side
 from actioncap.body.sensors import Sensors
 from actioncap.capture.contact import TOUCHING, SensedHand, Touch
 from actioncap.capture.control_hold import ControlHold
+from actioncap.capture.controllers import loosened, stopped
 from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
 from actioncap.capture.hold import Hold
@@ -65,7 +66,9 @@ class _HandSegmenter:
         self.approached: set[str] = set()
 
     def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
-        sample = self._sense(time, state)._replace(bends=bends)
+        if bends and bends.glove.is_controller and self._history:
+            state = stopped(state, time, self._history[-1], self._sensed.sensors)
+        sample = loosened(self._sense(time, state)._replace(bends=bends))
         self._history.append(sample)
         while time - self._history[0].time > HISTORY:
             self._history.popleft()

@@ -18,6 +18,11 @@ class Glove(NamedTuple):
     low: tuple[float, ...]
     high: tuple[float, ...]
 
+    @property
+    def is_controller(self) -> bool:
+        """Its five curls come from buttons, not from the fingers."""
+        return self.model == "controller" and len(self.sensors) == 5
+
 
 class Bends(NamedTuple):
     glove: Glove

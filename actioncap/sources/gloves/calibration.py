@@ -7,7 +7,7 @@ import numpy as np
 
 from actioncap.body.hand import Hand, Side
 from actioncap.recording.readings import Bends, Glove
-from actioncap.sources.gloves.controller import controller_posture, is_controller
+from actioncap.sources.gloves.controller import controller_posture
 from actioncap.sources.gloves.mapping import GloveMapping
 from actioncap.sources.gloves.response import GloveFit
 
@@ -22,7 +22,7 @@ class Calibration:
 
     def posture(self, side: Side, bends: Bends) -> np.ndarray:
         """The hand's angles (22,)."""
-        if is_controller(glove := bends.glove):
+        if (glove := bends.glove).is_controller:
             return controller_posture(bends.values)
         if (mapping := self._mappings.get((side, glove))) is None:
             fit = self.gloves.get((side, glove.model), GloveFit())

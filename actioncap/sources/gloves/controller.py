@@ -7,18 +7,12 @@ import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, DIGITS
 from actioncap.models.prototypes import posed
-from actioncap.recording.readings import Glove
 
 OPEN = posed((-6, 20, 20, 0, 0, 4), (6, 12, 6), (8, 14, 8), (8, 14, 8), (6, 14, 8), spread=5)
 FIST = posed((22, 20, 30, 0, 34, 40), (58, 84, 46), (66, 88, 50), (70, 88, 50), (70, 82, 48), spread=-2)
 PINCH = posed((12, 14, 30, 0, 14, 27), (46, 52, 30), (24, 30, 16), (18, 26, 14), (12, 22, 12), spread=4)
 _DIGIT_OF_ANGLE = np.array([DIGITS.index(name.split("_")[0][:-1]) for name in ANGLE_NAMES])
 _PINCHING = PINCH - np.where(_DIGIT_OF_ANGLE < 2, FIST, OPEN)
-_CURLS = tuple(f"{digit}_curl" for digit in DIGITS)
-
-
-def is_controller(glove: Glove) -> bool:
-    return (glove.model, glove.sensors) == ("controller", _CURLS)
 
 
 def controller_posture(curls: np.ndarray) -> np.ndarray:

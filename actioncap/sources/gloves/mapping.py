@@ -8,10 +8,13 @@ from actioncap.body.hand import DIGITS, Hand
 from actioncap.models.postures import posture_model
 from actioncap.models.prototypes import FLAT
 from actioncap.recording.readings import Glove
+from actioncap.sources.gloves import controller
 from actioncap.sources.gloves.response import GloveFit, disturbances
 from actioncap.sources.gloves.sensors import FIST, QUANTITIES, of_digit
 from actioncap.sources.gloves.touch import touching
 
+# What is not sensed stays near this: flat fingers, and the thumb in front, where it can go round an object.
+OPEN = np.where(of_digit("thumb"), controller.OPEN, FLAT)
 # A sensor is believed to within this, in radians.
 SENSOR_ERROR = np.radians(1.5)
 # The spread of a digit's closing, in ways from flat to fist. It is wide, so that a full curl makes a proper fist.
@@ -28,9 +31,9 @@ class GloveMapping:
         self._names, self._limits = list(responses), hand.skeleton.limits.T.copy()
         self._used = np.array([glove.sensors.index(name) for name in responses], int)
         self._offsets, self._gains = np.reshape([response[:2] for response in responses.values()], (-1, 2)).T
-        self._weights = np.reshape([QUANTITIES[name].weights for name in responses], (-1, len(FLAT)))
+        self._weights = np.reshape([QUANTITIES[name].weights for name in responses], (-1, len(OPEN)))
         self._slopes = _slopes(self._weights)
-        self._intercept = FLAT - self._slopes @ self._weights @ FLAT
+        self._intercept = OPEN - self._slopes @ self._weights @ OPEN
         self._prepare_cross_talk([response.cross_talk for response in responses.values()])
         self._prepare_touches(fit, hand)
 
@@ -57,11 +60,11 @@ class GloveMapping:
         self._disturbed = np.flatnonzero(disturbed)
         self._cross_talk = np.array([cross_talk[i] for i in self._disturbed])
         knuckles = np.reshape(
-            [QUANTITIES[f"{finger}_mcp"].weights for i in self._disturbed for finger in between[i]], (-1, 2, len(FLAT))
+            [QUANTITIES[f"{finger}_mcp"].weights for i in self._disturbed for finger in between[i]], (-1, 2, len(OPEN))
         )
         clean = self._weights * ~disturbed[:, None]
         self._knuckle_slopes = knuckles @ _slopes(clean)
-        self._knuckle_intercepts = (knuckles - self._knuckle_slopes @ clean) @ FLAT
+        self._knuckle_intercepts = (knuckles - self._knuckle_slopes @ clean) @ OPEN
 
     def _prepare_touches(self, fit: GloveFit, hand: Hand) -> None:
         """Where the person's fingertips met, the posture is corrected until the model's do."""
@@ -85,8 +88,8 @@ def _slopes(weights: np.ndarray) -> np.ndarray:
 
 @cache
 def _spread() -> np.ndarray:
-    """The posture model's second moment (22, 22) about a flat hand, widened so that each digit may close alone."""
+    """The posture model's second moment (22, 22) about the open hand, widened so that each digit may close alone."""
     mixture = posture_model().full_mixture
-    apart, closings = mixture.means - FLAT, CLOSING * (FIST - FLAT) * [of_digit(digit) for digit in DIGITS]
+    apart, closings = mixture.means - OPEN, CLOSING * (FIST - OPEN) * [of_digit(digit) for digit in DIGITS]
     moment = np.tensordot(mixture.weights, mixture.covariances, 1) + (apart.T * mixture.weights) @ apart
     return moment + closings.T @ closings
