@@ -184,6 +184,19 @@ def test_an_outage_is_told_and_made_up(outage, spool, caplog):
     assert (writer.trouble, stored_times(), list(spool.iterdir())) == ("", list(range(30)), [])
 
 
+def test_a_server_that_does_not_answer_holds_up_nothing(postgres, spool, monkeypatch):
+    monkeypatch.setattr(courier, "SILENCE", 0.1)
+    writer = live_writer(db=(db := postgres.new_database()))
+    with transaction(db, write=True) as connection:
+        connection.exec_driver_sql("LOCK TABLE sessions")
+        for batches in (1, 2, 3):
+            feed(writer, [batches])
+            wait_until(lambda batches=batches: len(spooled(spool)) == batches)
+        wait_until(lambda: "does not answer" in writer.trouble)
+    writer.finish(NOTHING_DONE)
+    assert stored_times(db=db) == [1, 2, 3]
+
+
 def test_a_take_that_ends_in_an_outage_is_stored_when_its_database_is_next_opened(outage, spool, monkeypatch):
     monkeypatch.setattr(courier, "FAREWELL", 0.1)
     monkeypatch.setattr("actioncap.store.batches.AT_ONCE", 1)

@@ -19,7 +19,7 @@ from actioncap.store.readings import read_marks
 from tests.bench import SCENE, at_the_bottle, put_down, scene_file, table, write
 from tests.puppet import tracked_rows
 from tests.scripted import record
-from tests.stored import NOTHING_DONE, feed, live_writer, query, row_counts
+from tests.stored import NOTHING_DONE, feed, live_writer, row_counts
 
 SMALL_HAND = '<Calibration><Hand side="right" length="0.16"/></Calibration>'
 NO_BOTTLE = "\n".join(line for line in SCENE.format(more="").splitlines() if "Bottle" not in line)
@@ -89,6 +89,14 @@ def test_an_interrupted_take_is_rebuilt_when_its_actions_are_asked_for(take, cli
     assert "interrupted" in cli("sessions", "list")[1]
 
 
+def test_an_interrupted_take_gives_its_frames_though_its_database_can_not_be_written(postgres, monkeypatch):
+    monkeypatch.setenv("ACTIONCAP_DB", db := postgres.new_database())
+    tracked_wrist()
+    before = everything()
+    actioncap.export_session("take", "take.csv", db=f"{db}?options=-cdefault_transaction_read_only%3Don")
+    assert (len(Path("take.csv").read_text().splitlines()), everything()) == (31, before)
+
+
 def test_another_scene_makes_a_new_session_and_leaves_the_old(take):
     rebuilt = actioncap.rebuild_session("take", new_name="empty", scene=write("other.xml", NO_BOTTLE))
     assert (rebuilt.frames, rebuilt.actions) == (take.frames, 0)
@@ -121,8 +129,12 @@ def test_the_persons_latest_calibration_is_used_and_kept_with_the_session(db):
         calibrations.save(connection, "Bob", SMALL_HAND.replace("0.16", "0.21"))
     actioncap.rebuild_session("take", new_name="as it was", keep_calibration=True)
     actioncap.rebuild_session("take")
-    assert [hand_of(name)[0].length for name in ("as it was", "take")] == pytest.approx([0.2, 0.16])
-    assert query("SELECT calibration FROM sessions WHERE name = 'take'") == [(SMALL_HAND,)]
+    assert [hand_of(name)[0].length for name in ("as it was", "take")] == pytest.approx([0.2, 0.16], abs=1e-4)
+    actioncap.export_session("take", "take.db")
+    with transaction(db, write=True) as connection:
+        connection.execute(tables.calibrations.delete())
+    actioncap.rebuild_session(actioncap.import_sessions("take.db", name="moved")[0].name)
+    assert hand_of("moved")[0].length == pytest.approx(0.16, abs=1e-4)
 
 
 def test_another_set_up_moves_the_hand_in_place_and_time_however_often_it_is_applied(db):

@@ -35,7 +35,7 @@ class Batch(NamedTuple):
 
 def deliver(connection: sa.Connection, take: str, fetch: Callable[[int], Batch | None]) -> int | None:
     """Store the next few batches that `fetch` has. Gives how many are stored by now, or None if there is no session."""
-    query = sa.select(sessions.c["id", "batches", "raw_only"]).where(sessions.c.take == take).with_for_update()
+    query = sa.select(*sessions.c["id", "batches", "raw_only"]).where(sessions.c.take == take).with_for_update()
     if (found := connection.execute(query).first()) is None:
         return None
     session_id, stored, raw_only = found

@@ -27,6 +27,6 @@ def latest(connection: sa.Connection, person: str) -> str | None:
 
 def listed(connection: sa.Connection) -> list[StoredCalibration]:
     """Everyone's, oldest first."""
-    query = sa.select(calibrations.c["person", "created", "xml"]).order_by(calibrations.c.created, calibrations.c.id)
+    query = sa.select(*calibrations.c["person", "created", "xml"]).order_by(calibrations.c.created, calibrations.c.id)
     rows = connection.execute(query)
     return [StoredCalibration(person, created.replace(tzinfo=UTC), xml) for person, created, xml in rows]

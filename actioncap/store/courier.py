@@ -112,47 +112,52 @@ class Courier:
 
     def _run(self) -> None:
         try:
-            while not (self._dismissed or (self._last and self._stored == self._sent)):
+            while not self._dismissed:
                 with self._news:
-                    self._news.wait_for(lambda: self._stored < self._sent, IDLE)
+                    self._news.wait_for(lambda: self._stored < self._sent or self._last, IDLE)
+                    sent, last = self._sent, self._last
+                if last and self._stored == sent:
+                    return self._checkpoint()
                 try:
-                    self._carry()
+                    self._carry(sent, last)
                     self._failure, self._answered = "", time.monotonic()
                 except Exception as error:  # whatever it is, the spool has the take, and the next try may do better
                     self._failure = str(error).rstrip(".") or repr(error)
                     time.sleep(RETRY)
-            self._checkpoint()
         finally:
             self._database.close()
 
-    def _carry(self) -> None:
+    def _carry(self, sent: int, last: Batch | None) -> None:
         """With nothing to carry it still connects, which renews the take's claim after a server's restart."""
-        with self._database.begin(write=self._stored < self._sent or not self._database.file) as connection:
-            stored = deliver(connection, self._take, self._fetch)
-            if stored is None and not (self._last and self._last.session is None):
+
+        def fetch(number: int) -> Batch | None:
+            return (self._held.get(number) or self._spool.read(number)) if number <= sent else None
+
+        with self._database.begin(write=True) as connection:
+            stored = deliver(connection, self._take, fetch)
+            if stored is None and not (last and last.session is None):
                 raise StoreError(f"{self._database.shown}: the session is no longer there")
-            if stored == self._stored < self._sent and not self._fetch(stored + 1):
+            if stored is not None and stored <= self._stored and stored < sent:
                 raise StoreError(f"{self._spool.folder}: part {stored + 1} is missing or damaged")
-            if stored is not None and self._last:
+            if stored is not None and last:
                 self._session = summaries(connection, find_take(connection, self._take))[0]
         with self._news:
-            done = range(self._stored + 1, (self._sent if stored is None else stored) + 1)
-            self._stored = done.stop - 1
+            before, self._stored = self._stored, sent if stored is None else stored
             self._news.notify_all()
-        for number in done:
+        for number in range(before + 1, self._stored + 1):
             if not self._held.pop(number, None):
                 with suppress(OSError):
                     self._spool.remove(number)
 
-    def _fetch(self, number: int) -> Batch | None:
-        return (self._held.get(number) or self._spool.read(number)) if number <= self._sent else None
-
     def _checkpoint(self) -> None:
         """Move SQLite's log into the file itself, so that a copy of the file is whole."""
-        if not self._database.file or self._stored < self._sent:
+        if not self._database.file:
             return
         with suppress(StoreError), self._database.connect() as connection:
-            driver, deadline = cast(sqlite3.Connection, connection.connection.driver_connection), time.monotonic() + 3
+            driver, deadline = (
+                cast(sqlite3.Connection, connection.connection.driver_connection),
+                time.monotonic() + SILENCE,
+            )
             while time.monotonic() < deadline:
                 busy, logged, moved = driver.execute("PRAGMA wal_checkpoint(FULL)").fetchone()
                 if not busy or 0 <= logged == moved:

@@ -31,6 +31,8 @@ from actioncap.xmlio import to_text
 log = logging.getLogger(__name__)
 # Seconds from one batch to the next.
 INTERVAL = 0.2
+# Seconds. Storing shares the interpreter with capture, so it waits for a frame and then for the lull after it.
+LULL, LONGEST_FRAME = 0.002, 0.02
 _Item = TypeVar("_Item")
 
 
@@ -56,7 +58,7 @@ class LiveWriter:
         self._readings, self._mark_numbers = ReadingPacker(), count(1)
         self._capture: CapturePacker | None = CapturePacker(recording)
         self._courier = Courier(database, self._claim.take)
-        self._ending = threading.Event()
+        self._ending, self._framed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="packing", daemon=True)
         self._thread.start()
 
@@ -73,6 +75,7 @@ class LiveWriter:
 
     def add_frame(self, frame: Frame) -> None:
         self._captured.append(frame)
+        self._framed.set()
 
     def add_event(self, event: Event) -> None:
         self._captured.append(event)
@@ -106,6 +109,9 @@ class LiveWriter:
         due = time.monotonic() + INTERVAL
         while not self._ending.wait(due - time.monotonic()):
             due = time.monotonic() + INTERVAL
+            self._framed.clear()
+            if self._framed.wait(LONGEST_FRAME):
+                time.sleep(LULL)
             if self._received or self._marks or self._captured:
                 self._courier.send(self._batch())
             self._courier.report()

@@ -72,7 +72,7 @@ def _flattened(number: int, time: float, reading: Reading, layouts: dict[_Layout
     gloves = tuple((side, bends.glove) for side, bends in reading.gloves.items())
     layout = _Layout(tuple(reading.bodies), tuple(reading.keypoints), gloves)
     header = number, layouts.setdefault(layout, len(layouts)), time, math.nan if reading.time is None else reading.time
-    parts = [header, *reading.bodies.values(), *reading.keypoints.values()]
+    parts: list[Any] = [header, *reading.bodies.values(), *reading.keypoints.values()]
     values = np.concatenate(parts + [bends.values for bends in reading.gloves.values()], axis=None, dtype="<f8")
     if len(values) != layout.width:
         raise ValueError("a pose must be 4x4, keypoints 21x3, and a glove must have a value for each sensor")
@@ -99,7 +99,7 @@ def mark_row(number: int, mark: Mark) -> dict[str, Any]:
 
 def read_marks(connection: sa.Connection, session_id: int) -> list[Mark]:
     """In order of time."""
-    query = sa.select(marks.c["kind", "start", "duration", "text"]).where(marks.c.session_id == session_id)
+    query = sa.select(*marks.c["kind", "start", "duration", "text"]).where(marks.c.session_id == session_id)
     return [Mark(*row) for row in connection.execute(query.order_by(marks.c.start, marks.c.id))]
 
 
@@ -118,7 +118,7 @@ def read_readings(connection: sa.Connection, session_id: int) -> Iterator[Receiv
 
 def _stream(connection: sa.Connection, session_id: int, device: str) -> Iterator[tuple[float, Received]]:
     own = (readings.c.session_id == session_id) & (readings.c.device == device)
-    query = sa.select(readings.c["layouts", "samples"]).where(own).order_by(readings.c.first)
+    query = sa.select(*readings.c["layouts", "samples"]).where(own).order_by(readings.c.first)
     for described, samples in connection.execute(query.execution_options(yield_per=100)):
         layouts = [_layout(**layout) for layout in json.loads(described)]
         values = np.frombuffer(zlib.decompress(samples), "<f8").copy()

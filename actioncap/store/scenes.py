@@ -34,13 +34,13 @@ def load_stored_scene(connection: sa.Connection, session_id: int, text: str) -> 
 def unpacked_scene(connection: sa.Connection, session_id: int, text: str, folder: Path) -> Node:
     """Where this machine lacks a file that the session carries, the scene names a copy, which is put in `folder`."""
     scene, own = _parsed(text), files.c.session_id == session_id
-    carried = {row.path: row.name for row in connection.execute(sa.select(files.c["path", "name"]).where(own))}
+    carried = {row.path: row.name for row in connection.execute(sa.select(*files.c["path", "name"]).where(own))}
     lacking = [(node, key) for node, key in _sources(scene) if node[key] in carried and not _find(node, key)]
     for node, key in lacking:
         node.element.set(key, (folder.resolve() / _plain(carried[node[key]])).as_posix())
     if lacking:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, content in connection.execute(sa.select(files.c["name", "content"]).where(own)):
+        for name, content in connection.execute(sa.select(*files.c["name", "content"]).where(own)):
             (folder / _plain(name)).write_bytes(content)
     return scene
 

@@ -1,6 +1,9 @@
 """What can be done with a stored session. `db` is a path or a URL, else ACTIONCAP_DB, else ./actioncap.db."""
 
 import logging
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from actioncap.actions.writer import part_to_xml
-from actioncap.errors import InputError, Location
+from actioncap.errors import InputError, Location, StoreError
 from actioncap.events import writer as event_file
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.files import replacing
@@ -74,14 +77,11 @@ def export_session(name: str, output: str | PathLike[str], *, db: Address = None
     if suffix == ".db" and path.exists():
         raise InputError("already exists, and a database is never overwritten", Location(str(path)))
     if suffix == ".csv":
-        make_whole(name, db)
-    with transaction(db) as connection:
-        session_id = sessions.find(connection, name)
-        if suffix == ".csv":
+        with whole_session(name, db) as (connection, session_id):
             write_recording(path, read_recording(connection, session_id))
-        else:
-            with replacing(path) as scratch, transaction(scratch, create=True) as target:
-                attach_files(target, sessions.copy(connection, session_id, target))
+    else:
+        with replacing(path) as scratch:
+            _copy_out(name, db, scratch)
 
 
 def import_sessions(file: str | PathLike[str], *, name: str | None = None, db: Address = None) -> list[Session]:
@@ -104,17 +104,14 @@ def import_sessions(file: str | PathLike[str], *, name: str | None = None, db: A
 
 def write_events(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
     """Write a session's events, in order of time."""
-    make_whole(name, db)
-    with transaction(db) as connection:
-        event_file.write_events(Path(output), sessions.event_texts(connection, sessions.find(connection, name)))
+    with whole_session(name, db) as (connection, session_id):
+        event_file.write_events(Path(output), sessions.event_texts(connection, session_id))
 
 
 def write_actions(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
     """Write a session's action file. It holds its scene, and replays without the database."""
     path = Path(output)
-    make_whole(name, db)
-    with transaction(db) as connection:
-        session_id = sessions.find(connection, name)
+    with whole_session(name, db) as (connection, session_id):
         scene_text, script_text = sessions.task_texts(connection, session_id)
         scene = unpacked_scene(connection, session_id, scene_text, path.with_suffix(".files")).element
         script = parse_xml(script_text.encode(), path).element if script_text else _so_far(connection, session_id)
@@ -122,21 +119,36 @@ def write_actions(name: str, output: str | PathLike[str], *, db: Address = None)
     write_xml(element("Actions", [scene, *script], version="1", session=name), path)
 
 
-def make_whole(name: str, db: Address) -> None:
-    """Before a session's frames, events or actions are read: find those that an interruption has left unfound."""
+@contextmanager
+def whole_session(name: str, db: Address) -> Iterator[tuple[sa.Connection, int]]:
+    """For reading a session's frames, events or actions. Those that an interruption left unfound are found first."""
     with transaction(db) as connection:
         session_id = sessions.find(connection, name)
-        (session,), (_, script) = (
-            sessions.summaries(connection, session_id),
-            sessions.task_texts(connection, session_id),
-        )
-    if session.recording:
-        log.warning("'%s' is still being recorded; this is what it has so far", name)
-    elif not script:
-        from actioncap.workflows.live.reprocessing import rebuild_session  # loads all of capture
+        if recording := sessions.summaries(connection, session_id)[0].recording:
+            log.warning("'%s' is still being recorded; this is what it has so far", name)
+        if recording or sessions.task_texts(connection, session_id)[1]:
+            yield connection, session_id
+            return
+    from actioncap.workflows.live.reprocessing import rebuild_session  # loads all of capture
 
-        log.info("'%s' was interrupted, so its events are being rebuilt from its readings.", name)
-        rebuild_session(name, keep_calibration=True, db=db)
+    log.info("'%s' was interrupted, so its events are being rebuilt from its readings.", name)
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            rebuild_session(name, keep_calibration=True, db=db)
+        except StoreError as error:  # such as that its disk is still full
+            log.warning("%s; rebuilding a temporary copy", error)
+            original, db = db, Path(folder, "copy.db")
+            _copy_out(name, original, db)
+            rebuild_session(name, keep_calibration=True, db=db)
+        with transaction(db) as connection:
+            yield connection, sessions.find(connection, name)
+
+
+def _copy_out(name: str, db: Address, file: Path) -> None:
+    with transaction(db) as connection:
+        session_id = sessions.find(connection, name)
+        with transaction(file, create=True) as target:
+            attach_files(target, sessions.copy(connection, session_id, target))
 
 
 def _so_far(connection: sa.Connection, session_id: int) -> Element:

@@ -20,7 +20,8 @@ from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Received
 from actioncap.scene.reader import load_scene
 from actioncap.scene.writer import scene_to_xml
-from actioncap.sources.gloves.document import calibration_from_text
+from actioncap.sources.devices.registry import kind_of
+from actioncap.sources.gloves.document import calibration_from_text, calibration_to_text
 from actioncap.sources.live.mixer import Mixer
 from actioncap.sources.live.setup import Setup, setup_from_xml, setup_to_xml
 from actioncap.store import calibrations, sessions
@@ -66,14 +67,13 @@ def rebuild_session(
                 sessions.check_name(connection, new_name)
             if setup and not row.setup:
                 raise InputError(f"'{name}' was imported from a file, so a set-up does not apply to it")
-            latest = calibrations.latest(connection, row.person) if row.setup and not keep_calibration else None
-            if latest and latest != row.calibration:
-                log.info("Using the latest calibration of %s.", row.person)
+            devices = _setup(row.setup, setup)
+            calibration = row.calibration if keep_calibration else _calibration(connection, row, devices)
             staged = row.staged_scene or row.scene
             stage = Stage(
                 scene=load_scene(Path(scene)) if scene else load_stored_scene(connection, row.id, staged),
-                setup=_setup(row.setup, setup),
-                calibration=calibration_from_text(latest or row.calibration),
+                setup=devices,
+                calibration=calibration_from_text(calibration),
                 sensors=load_sensors(Path(sensors)) if sensors else default_sensors(),
                 states=cast(StateDetail, states),
                 models=load_repertoire(Path(models)) if models else Repertoire(),
@@ -82,7 +82,7 @@ def rebuild_session(
         values = {"script": result.script, "scene": result.scene if scene else with_sources_of(staged, result.scene)}
         if row.setup:
             values |= {"frames": result.frames, "start": result.start, "duration": result.duration, "raw_only": True}
-            values["calibration"] = latest or row.calibration
+            values["calibration"] = calibration
             values["setup"] = to_text(setup_to_xml(stage.setup)) if setup else row.setup
             values["staged_scene"] = to_text(scene_to_xml(stage.scene)) if scene else staged
         replaced = (*(FRAMES if row.setup else ()), *FINDINGS, *([files] if scene else ()))
@@ -105,6 +105,15 @@ def _setup(stored: str, file: File | None) -> Setup:
     recorded = build(parse_xml(stored.encode(), Path("the stored set-up")), Problems()) if stored else Setup()
     given = load_xml(Path(file), build, "Setup") if file else recorded
     return given if given.room is not None else replace(given, room=recorded.room)
+
+
+def _calibration(connection: sa.Connection, row: sa.Row, setup: Setup) -> str:
+    """The XML of the person's latest, laid over the session's own."""
+    if not row.setup or not (stored := calibrations.latest(connection, row.person)):
+        return row.calibration
+    latest = calibration_from_text(stored).for_devices({kind_of(device.connect) for device in setup.devices})
+    log.info("Using the latest calibration of %s: %s.", row.person, ", ".join(latest.parts))
+    return calibration_to_text(calibration_from_text(row.calibration).updated(latest))
 
 
 def _process(connection: sa.Connection, row: sa.Row, stage: Stage, work: sa.Connection) -> int:
