@@ -147,6 +147,18 @@ def test_keypoints_give_the_hand_its_size_and_posture():
     assert np.abs(hand.keypoints(*frames[-1].hands["right"]) - POINTS).max() < 0.002
 
 
+def test_a_hand_that_shows_up_after_a_body_takes_its_place_with_the_digits_that_it_has():
+    three_fingers = np.where(np.arange(21)[:, None] < 13, POINTS, np.nan)
+    body, both = (
+        Reading(bodies={"0": pose([0.4, 0, 1])}),
+        Reading(None, {"0": pose([0.4, 0, 1])}, {"right": three_fingers}),
+    )
+    frames, recording = mixed(None, art=steady(body, 0.1) + steady(both, 0.5, start=0.1))
+    assert frames[-1].hands["right"].wrist[:3, 3] == pytest.approx(WRIST[:3, 3], abs=0.005)
+    assert recording.hands["right"].length == pytest.approx(0.17, abs=0.002)
+    assert recording.untracked_digits == {"right": ("ring", "pinky")}
+
+
 HEAD = pose([0.25, -0.2, 1.05])
 
 

@@ -30,7 +30,7 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    hands: Mapping[Side, Hand]  # fitted to the person; live, each is added just before the first frame that has it
+    hands: Mapping[Side, Hand]  # fitted to the person; live, each is set just before the first frame that needs it
     tracked_objects: frozenset[str]
     frames: Iterable[Frame]  # in order of time, and to be read once
     raw_columns: tuple[str, ...] = ()

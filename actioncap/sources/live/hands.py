@@ -1,8 +1,10 @@
 """A hand's state from whatever tracks it: keypoints, or a tracker on the wrist with or without a glove."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
-from actioncap.body.hand import DIGITS, Hand, Side, lateral_sign
+from actioncap.body.hand import DIGIT_JOINTS, DIGITS, Hand, Side, lateral_sign
 from actioncap.geometry.transforms import make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
@@ -22,8 +24,8 @@ GLOVE_PATIENCE = 0.25
 
 
 class Hands:
-    def __init__(self, calibration: Calibration) -> None:
-        self.sizes: dict[Side, Hand] = {}  # settled when a hand is first seen
+    def __init__(self, calibration: Calibration, measured: Mapping[Side, Hand]) -> None:
+        self.sizes, self._measured = dict(measured), measured
         self.untracked_digits: dict[Side, tuple[str, ...]] = {}
         self._calibration = calibration
         self._trackers: dict[Side, HandTracker] = {}
@@ -35,7 +37,9 @@ class Hands:
         """From keypoints (21, 3) or a wrist's pose (4, 4), in the scene. A glove knows the fingers best."""
         seen = self._track(side, time, keypoints) if keypoints is not None and _is_a_hand(keypoints) else None
         if (angles := self._calibration.posture(side, bends) if bends else seen.angles if seen else None) is not None:
-            self._fingers[side], self.untracked_digits[side] = (time, angles), ()
+            self._fingers[side] = time, angles
+            if untracked := self.untracked_digits.get(side, DIGITS):
+                self.untracked_digits[side] = () if bends or keypoints is None else _unseen(untracked, keypoints)
         if (wrist := seen.wrist if seen and wrist is None else wrist) is None:
             return None
         if side not in self.sizes:
@@ -47,8 +51,9 @@ class Hands:
     def _track(self, side: Side, time: float, keypoints: np.ndarray) -> HandState | None:
         if side not in self._trackers:
             # The device's own idea of the bones comes before the person's: only with it do the fingertips fit.
-            measured, attachments = calibrate_keypoints(side, keypoints[None])
-            self._trackers[side] = HandTracker(self.sizes.setdefault(side, measured), attachments)
+            hand, attachments = calibrate_keypoints(side, keypoints[None])
+            self.sizes[side] = self._measured.get(side, hand)
+            self._trackers[side] = HandTracker(self.sizes[side], attachments)
         return self._trackers[side].track(time, keypoints)
 
 
@@ -56,6 +61,10 @@ def resting_wrist(scene: Scene, side: Side) -> np.ndarray:
     """A pose (4, 4) in front of the actor, for a glove that nothing tracks."""
     actor = staffed(scene, [])[1]
     return actor.pose @ make_pose(RESTING_WRIST * lateral_sign(side) + (not actor.seated) * STANDING)
+
+
+def _unseen(digits: tuple[str, ...], keypoints: np.ndarray) -> tuple[str, ...]:
+    return tuple(digit for digit in digits if np.isnan(keypoints[DIGIT_JOINTS[DIGITS.index(digit), 1:]]).all())
 
 
 def _is_a_hand(keypoints: np.ndarray) -> bool:

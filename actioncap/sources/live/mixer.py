@@ -1,12 +1,11 @@
 """Makes one body of what all the devices report: readings go in, and frames in the scene come out."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from actioncap.body.hand import SIDES, Side
+from actioncap.body.hand import SIDES, Hand, Side
 from actioncap.geometry.transforms import apply
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Bends, Reading, Received
@@ -15,9 +14,9 @@ from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.live.hands import Hands, resting_wrist
 from actioncap.sources.live.jumps import JumpGuard
 from actioncap.sources.live.merge import Merger
-from actioncap.sources.live.setup import ARM_POINTS, BODY_PARTS, WRISTS, DeviceSetup, Mount, Setup
+from actioncap.sources.live.mounts import Mounts
+from actioncap.sources.live.setup import ARM_POINTS, WRISTS, Setup
 
-log = logging.getLogger(__name__)
 # In metres: headsets put a lost hand nearer to the eyes than the first, and nothing is tracked beyond the second.
 IN_THE_HEAD, OUT_OF_THE_WORLD = 0.05, 100.0
 
@@ -27,10 +26,13 @@ def room_of(setup: Setup, calibration: Calibration) -> np.ndarray:
 
 
 class Mixer:
-    def __init__(self, setup: Setup, scene: Scene, calibration: Calibration) -> None:
+    def __init__(
+        self, setup: Setup, scene: Scene, calibration: Calibration, measured: Mapping[Side, Hand] | None = None
+    ) -> None:
+        """Hands that are not `measured` yet are measured when their keypoints are first seen."""
         self._origins = {device.id: room_of(setup, calibration) @ device.origin for device in setup.devices}
-        self._mounts = _Mounts(setup)
-        self._merger, self._hands = Merger(list(self._origins)), Hands(calibration)
+        self._mounts = Mounts(setup)
+        self._merger, self._hands = Merger(list(self._origins)), Hands(calibration, measured or {})
         self._guards: dict[tuple[str, bool], JumpGuard] = defaultdict(JumpGuard)
         # Until a wrist has been tracked at all, a glove on it is shown in front of the actor.
         self._stand_ins = {side: resting_wrist(scene, side) for side in SIDES}
@@ -85,32 +87,3 @@ class Mixer:
 
 def _seen(points: np.ndarray) -> np.ndarray:
     return np.where((np.abs(points) < OUT_OF_THE_WORLD).all(axis=1, keepdims=True), points, np.nan)
-
-
-class _Mounts:
-    """What each device's bodies are on. Without a word from the set-up, their names tell, or their order."""
-
-    _BY_NAME = tuple(Mount(part, part, np.eye(4)) for part in BODY_PARTS)
-
-    def __init__(self, setup: Setup) -> None:
-        self._mounts = {device.id: self._declared(device) for device in setup.devices}
-        self._covered = {mount.on for device in setup.devices for mount in device.mounts if not mount.is_object}
-        self._undecided = {device.id for device in setup.devices if not device.mounts}
-
-    def of(self, device: str, reading: Reading) -> tuple[Mount, ...]:
-        if device in self._undecided and reading.bodies:
-            self._undecided.remove(device)
-            numbered, wrist = [name for name in reading.bodies if name.isdecimal()], WRISTS["right"]
-            first = min(numbered, key=int, default=next(iter(reading.bodies)))
-            if not (reading.keypoints or reading.bodies.keys() & BODY_PARTS or self.cover(wrist)):
-                log.info("Body %s of %s is taken for the right hand. A set-up file can say otherwise.", first, device)
-                self._mounts[device] += (Mount(first, wrist, np.eye(4)),)
-                self._covered.add(wrist)
-        return self._mounts[device]
-
-    def cover(self, part: str) -> bool:
-        return part in self._covered
-
-    def _declared(self, device: DeviceSetup) -> tuple[Mount, ...]:
-        used = {mount.body for mount in device.mounts}
-        return (*(mount for mount in self._BY_NAME if mount.body not in used), *device.mounts)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
-from actioncap.body.hand import SIDES, Hand, Side
+from actioncap.body.hand import SIDES
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Received
 from actioncap.scene.model import Scene
@@ -20,11 +19,11 @@ from actioncap.sources.saved.reader import Saved
 
 def play_back(saved: Saved, scene: Scene) -> Recording:
     """A frame for each reading. Unlike a live take's, the hands are measured over the whole recording."""
-    mixer = Mixer(Setup().with_device(saved.kind), scene, Calibration())
-    hands = cast(dict[Side, Hand], mixer.recording.hands)  # the mixer measures only those that are not there yet
+    hands = {}
     for side in SIDES:
         if seen := [reading.keypoints[side] for reading in saved.readings if side in reading.keypoints]:
             hands[side] = calibrate_keypoints(side, np.array(seen[:: 1 + len(seen) // SAMPLE_SIZE]))[0]
+    mixer = Mixer(Setup().with_device(saved.kind), scene, Calibration(), hands)
 
     def frames() -> Iterator[Frame]:
         for reading in saved.readings:
