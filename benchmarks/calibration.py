@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand
+from actioncap.body.hand import ANGLE_NAMES, DIGITS, SIDES, Hand
 from actioncap.models.postures import posture_model
 from actioncap.recording.readings import Glove
 from actioncap.sources.devices.cyberglove import CYBERGLOVE_18, CYBERGLOVE_22
@@ -64,7 +64,7 @@ def run(data: Path) -> Iterator[Figure]:
     for glove in (CYBERGLOVE_22, CYBERGLOVE_18, GLOVE_5):
         before, after = [], []
         for seed in range(PEOPLE):
-            side = "left" if seed % 2 else "right"
+            side = SIDES[seed % 2]
             person = Person(seed, side, glove, None if glove is GLOVE_5 else published_ends(data, side, glove))
             sitting = Sitting(person)
             after.append(errors(person, calibrated(sitting)))

@@ -28,7 +28,7 @@ from tests.bench import scene_file, write
 from tests.test_calibration import worn
 from tests.test_gloves import FIST, ROUND_THE_BOTTLE, carrying, played
 
-OWN = {"power <wrap> & é": ("spherical", [130] * 5), "pinch": ("", [200, 200, 60, 40, 40])}
+OWN = {"power <wrap> & é": ("spherical", [110] * 5), "pinch": ("", [200, 200, 60, 40, 40])}
 OWN |= {"trigger": ("hook", [40, 60, 220, 220, 220])}
 
 
@@ -50,7 +50,9 @@ def stored(events, name, person=""):
 def grasp(tmp_path):
     """An event that own.npz has named."""
     teach_grasps(table(), "own.npz", taxonomy="Lab")
-    events, _ = played(carrying(ROUND_THE_BOTTLE @ make_pose([0, 0, -0.02]), FIST / 2), GLOVE_5, models="own.npz")
+    events, _ = played(
+        carrying(ROUND_THE_BOTTLE @ make_pose([-0.005, 0, -0.01]), 0.42 * FIST), GLOVE_5, models="own.npz"
+    )
     stored(events, "take")
     return next(event for event in events if event.type == "grasp")
 

@@ -76,7 +76,8 @@ def _hand(node: Node) -> Hand:
         return Hand.of_size(side, length, breadth)
     if length or breadth or [digit["name"] for digit in digits] != list(DIGITS):
         raise node.error(f"a <Hand> takes either a length, or a <Digit> for each of {', '.join(DIGITS)} in that order")
-    hand = Hand(side, *(np.array([digit.lengths(name) for digit in digits]) for name in ("base", "bones")))
+    bases, bones = (np.array([digit.lengths(name) for digit in digits]) for name in ("base", "bones"))
+    hand = Hand(side, bases, bones)
     check_hand_size(hand.length, None, advice, node.where)
     return hand
 

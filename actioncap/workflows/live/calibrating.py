@@ -137,7 +137,7 @@ def _measured_sizes(guide: Guide, present: Present) -> dict[Side, Hand]:
         return {side: Seen(np.nan_to_num(points), STILL_POINT) for side, points in received.reading.keypoints.items()}
 
     held = guide.hold("Keep them open and still.", present.keypoints, watch)
-    points = {side: np.where(seen.any(axis=1)[:, None], seen, np.nan) for side, seen in held.items()}
+    points = {side: np.where(seen.any(axis=1, keepdims=True), seen, np.nan) for side, seen in held.items()}
     hands = {side: calibrate_keypoints(side, seen[None])[0] for side, seen in points.items()}
     for side, hand in hands.items():
         if not HAND_LENGTHS[0] < hand.length < HAND_LENGTHS[1]:

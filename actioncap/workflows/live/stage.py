@@ -71,7 +71,7 @@ class Stage:
             load_sensors(Path(sensors)) if sensors else default_sensors(),
             cast(StateDetail, states),
             repertoire,
-            taught and GraspNamer(taught, _latest_grasps(person, db) if person else ()),
+            GraspNamer(taught, _latest_grasps(person, db) if person else ()) if taught else None,
         )
 
     @property
@@ -84,7 +84,7 @@ class Stage:
 
     def capture(self, recording: Recording, dispatcher: Dispatcher) -> Capture:
         taught = self.models.glove_grasps
-        namer = self.namer or (taught and GraspNamer(taught))
+        namer = self.namer or (GraspNamer(taught) if taught else None)
         return Capture(self.scene, recording, self.sensors, dispatcher, self.states, self.models.grasp_types, namer)
 
 
