@@ -1,24 +1,21 @@
 """What a hand's collision sensors feel. Lengths in metres."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from actioncap.body.hand import TIPS, Hand
 from actioncap.body.sensors import Sensors
+from actioncap.capture.feeling import feel, place_points
 from actioncap.events.model import Contact
+from actioncap.geometry.shape import Shape
 from actioncap.recording.frames import HandState
-from actioncap.scene.model import Scene
 
 # Tracked fingers are often a centimetre off. They touch within the first gap, and are clear beyond the second.
 TOUCHING, CLEAR = 0.012, 0.02
 # The sensors feel nothing beyond this.
 NEAR = 0.045
-# Two contacts oppose each other when the cosine between their normals is below this.
-OPPOSED = -0.3
 # With less slack than this a hand is round a thing.
 ENCLOSING = 0.06
 
@@ -37,14 +34,6 @@ class Proximity:
     slack: float
 
 
-class Touch(NamedTuple):
-    """What a hand is on just now, for showing it and for feedback."""
-
-    piece: str
-    held: bool
-    digits: tuple[bool, ...]  # which of them touch, from the thumb
-
-
 class SensedHand:
     def __init__(self, hand: Hand, sensors: Sensors) -> None:
         self.hand, self.sensors = hand, sensors.on(hand)
@@ -54,29 +43,24 @@ class SensedHand:
         tips = (digits > 0) & (self.sensors.joints % 4 == 3)
         self._tips = tips if tips.any() else np.ones_like(tips)
         self._thumb = np.flatnonzero(digits == 0)
-        self._within = NEAR + float(self.sensors.radii.max())
+        self.within = NEAR + float(self.sensors.radii.max())  # of a sensor's centre
+        self._joints = np.append(self.sensors.joints, TIPS[:3])
+        self._offsets = np.vstack([self.sensors.offsets, np.zeros((3, 3))])
 
     def place(self, state: HandState) -> tuple[np.ndarray, float]:
         """The sensors' centres (n, 3), and how far the thumb's tip is from those of the first two fingers."""
-        frames = self.hand.skeleton.frames(*state)
-        thumb, index, middle = frames[TIPS[:3], :3, 3].tolist()
-        return self.sensors.centres(frames), (math.dist(thumb, index) + math.dist(thumb, middle)) / 2
+        wrist, angles = map(np.ascontiguousarray, state)
+        places = place_points(self.hand.skeleton.linkage, wrist, angles, self._joints, self._offsets)
+        thumb, index, middle = places[-3:].tolist()
+        return places[:-3], (math.dist(thumb, index) + math.dist(thumb, middle)) / 2
 
-    def sense(self, centres: np.ndarray, scene: Scene, poses: Mapping[str, np.ndarray]) -> dict[str, Proximity]:
-        """For each object that some sensor is near."""
-        felt, hand, span = {}, centres[0].tolist(), self.hand.length + self._within
-        for name, item in scene.objects.items():
-            if math.dist(item.shape.middle(poses[name]), hand) > item.shape.radius + span:
-                continue
-            distances, normals = item.shape.distance(poses[name], centres, self._within)
-            gaps = distances - self.sensors.radii
-            if (gap := float(gaps.min())) < NEAR:
-                opposed = self._may_oppose & (normals @ normals.T < OPPOSED)
-                slack = float(np.min(gaps[:, None] + gaps, where=opposed, initial=np.inf))
-                felt[name] = Proximity(
-                    centres, self.sensors.radii, gaps, normals, gap, max(slack, float(gaps[self._tips].min()))
-                )
-        return felt
+    def feel(self, centres: np.ndarray, shape: Shape, pose: np.ndarray) -> Proximity | None:
+        """None if no sensor is near."""
+        radii = self.sensors.radii
+        gaps, normals, gap, slack = feel(
+            shape.tree, np.ascontiguousarray(pose), centres, radii, self._may_oppose, self._tips, self.within
+        )
+        return Proximity(centres, radii, gaps, normals, gap, slack) if gap < NEAR else None
 
     def is_closing_round(self, state: HandState, proximity: Proximity) -> bool:
         """Whether the hand is about to grasp, so that what its fingers run into on the way is only tracking error."""

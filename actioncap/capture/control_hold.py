@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actioncap.body.hand import Side
+from actioncap.capture.contact import SensedHand
 from actioncap.capture.describe import Reporter
 from actioncap.capture.encounter import SETTLING, SHUTTING
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
+from actioncap.capture.holding import Holding
+from actioncap.capture.logbook import Logbook
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History
 from actioncap.capture.world import World
@@ -17,43 +19,90 @@ from actioncap.geometry.transforms import apply, invert
 SENSORS_FOLLOWED, KNOB_RADIUS = 8, 0.03
 # Fingers may go on closing for so many seconds after they first seemed to have settled.
 CLOSING = 0.4
+# A hand that was lost for more seconds than this may as well have taken a new grip as moved the part.
+REGRIP = 1.0
 
 
-class ControlHold:
+class ControlHold(Holding):
     _twirled: bool
     _in_hand: np.ndarray
 
-    def __init__(self, name: str, side: Side, world: World, reporter: Reporter, since: Sequence[Sample]) -> None:
+    def __init__(self, name: str, hand: SensedHand, world: World, reporter: Reporter, since: Sequence[Sample]) -> None:
         """`since` runs from the grasp, which is only known a little later, up to now."""
-        self.name, self._side, self._world, self._reporter = name, side, world, reporter
-        self._control, self._last = world.controls[name], since[0]
-        self._fingers = GraspWatch(name, since[0], glued=True)
-        self._log: list[tuple[float, np.ndarray]] = []
-        self._closed_by, self._grasped_at = since[0].time + CLOSING, self._control.values
+        super().__init__(name, hand, world, reporter, GraspWatch(name, since[0], glued=True))
+        self._control = control = world.controls[name]
+        self._log, self._has_told = Logbook(control.part), False
+        self._closed_by, self._grasped_at = since[0].time + CLOSING, control.values
         self._closing = [since[0]]
         self._take_grip(since[0], since[0].near[name].gaps)
-        world.take(name, side)
-        if world.leads(name, side):  # with whatever the closing fingers have done to it
-            self._log, self._control.log = self._control.log[:1] or [(since[0].time, self._control.values)], []
+        if world.leads(name, self._side):  # with whatever the closing fingers have done to it
+            self._log.entries, control.log.entries = control.log.entries[:1] or [(since[0].time, control.values)], []
         for sample in since[1:]:
             self.carried(sample)
+        self._fingers.excused_until, self._last = since[-1].time, since[-1]
 
     def carried(self, sample: Sample) -> np.ndarray:
-        """Where the part is, with the hand as in this sample."""
         world, control, leads = self._world, self._control, self._world.leads(self.name, self._side)
         if leads and sample.time < self._closed_by and self._is_closing(sample):
             # The fingers are only now closing, so the hand has been arriving and not yet moving it.
             world.set_control(self.name, self._grasped_at)
-            del self._log[1:]
+            del self._log.entries[1:]
             self._take_grip(sample, control.part.shape.distance(world.poses[self.name], sample.centres)[0])
-        centres = sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
-        if not leads:
-            self._points = apply(invert(world.poses[self.name]), centres)
-        elif sample.time > (self._log[-1][0] if self._log else -np.inf):
-            control.follow(self._points, apply(invert(world.poses[control.part.parent or ""]), centres))
-            world.set_control(self.name, control.values)
-            self._log.append((sample.time, control.values))
+        if not world.drives(self.name, self._side):
+            self._points = apply(invert(world.poses[self.name]), self._grip_points(sample))
+        elif not self._log.entries or sample.time > self._log.entries[-1][0]:
+            world.set_control(self.name, control.following(self._points, self._targets(sample)))
+            if leads:
+                self._witness(sample.time)
         return world.poses[self.name]
+
+    def update(self, sample: Sample) -> bool:
+        self._last = sample
+        self._fingers.update(sample)
+        if self._fingers.lost_for(sample) >= DOUBT:
+            self._release()
+            return False
+        if self._log.is_full:
+            self._tell(self._log.tear_off(), sample, rest=None)
+        return True
+
+    def finish(self) -> None:
+        if self._fingers.lost_for(self._last) >= DOUBT / 2:
+            self._release()
+        elif self._log.entries:
+            self._tell(History.of(self._log.entries), self._last, rest=self._control.values)
+
+    def abandon(self) -> None:
+        self._release()
+
+    def _finds_grip(self, sample: Sample, *, may_have_moved: bool) -> bool:
+        world, control = self._world, self._control
+        in_place = self._feeling(sample, world.poses[self.name])
+        fits_in_place = self._fingers.would_grip(in_place)
+        if may_have_moved and not (fits_in_place and sample.time - self._last.time > REGRIP):
+            values = control.catching_up(self._points, self._targets(sample))
+            pose = world.poses[control.part.parent or ""] @ control.actuator.pose(values)
+            if self._fingers.would_grip(self._feeling(sample, pose)):
+                world.set_control(self.name, values, leap=True)
+                return True
+        if fits_in_place:
+            self._take_grip(sample, in_place.near[self.name].gaps)
+        return fits_in_place
+
+    def _witness(self, time: float) -> None:
+        self._log.add(time, self._control.values)
+
+    def _tell_so_far(self) -> None:
+        if self._log.entries:
+            self._tell(History.of(self._log.entries), self._last, rest=None)
+        self._log.entries, self._has_told = [], False
+
+    def _grip_points(self, sample: Sample) -> np.ndarray:
+        return sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
+
+    def _targets(self, sample: Sample) -> np.ndarray:
+        """The same in the frame of the part's mounting."""
+        return apply(invert(self._world.poses[self._control.part.parent or ""]), self._grip_points(sample))
 
     def _is_closing(self, sample: Sample) -> bool:
         self._closing.append(sample)
@@ -70,32 +119,21 @@ class ControlHold:
         off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
         self._twirled = bool(joint.angular and not others and off_axis < KNOB_RADIUS)
 
-    def update(self, sample: Sample) -> bool:
-        """Take the next sample, and say whether the hold goes on."""
-        self._last = sample
-        self._fingers.update(sample)
-        if self._fingers.lost_for(sample) < DOUBT:
-            return True
-        self._release()
-        return False
-
-    def finish(self) -> None:
-        """The recording has ended."""
-        if self._fingers.lost_for(self._last) >= DOUBT / 2:
-            self._release()
-        elif self._log:
-            self._reporter.operation(
-                self.name, History.of(self._log), self._last, grasped=True, rest=self._control.values
-            )
+    def _tell(self, history: History, at: Sample, *, rest: np.ndarray | None) -> None:
+        """With `rest`, this is the last of it."""
+        moved = self._reporter.operation(self.name, history, at, grasped=True, rest=rest)
+        if self._has_told and not moved and rest is not None:
+            self._reporter.states(self.name, history, at, rest, 0)
+        self._has_told |= moved
 
     def _release(self) -> None:
-        snug, alone = self._fingers.snug, self._world.let_go(self.name, self._side)
-        if log := [entry for entry in self._log if entry[0] <= snug.time] or self._log[:1]:
-            history = History.of(log)
+        snug, alone, entries = self._fingers.snug, self._let_go(), self._log.entries
+        if entries := [entry for entry in entries if entry[0] <= snug.time] or entries[:1]:
+            history = History.of(entries)
             rest = self._control.actuator.resting(history.values[-1]) if alone else self._control.values
-            moved = self._reporter.operation(self.name, history, snug, grasped=True, rest=rest)
+            self._tell(history, snug, rest=rest)
             if alone:  # tracker noise must not walk a control away
-                self._world.set_control(self.name, rest if moved else history.values[0])
+                self._world.set_control(self.name, rest if self._has_told else history.values[0], leap=True)
         self._reporter.release(
             self.name, snug.time, self._fingers.clear or self._last, self._world.poses[self.name], None
         )

@@ -42,6 +42,9 @@ class Dynamics:
             phases * np.sqrt(2 * abs(start[2, 3] - rest[2, 3]) / GRAVITY), blend_poses(start, rest, phases**2)
         )
 
+    def warm_up(self, poses: Poses, tracked: frozenset[str]) -> None:
+        """Set up now what would otherwise be set up when it is first needed."""
+
     def close(self) -> None:
         """Free whatever was set up."""
 
@@ -55,6 +58,6 @@ def dynamics_for(scene: Scene, tracked: frozenset[str]) -> Dynamics:
             " released objects come straight down, and untracked objects can't be pushed"
         )
         return Dynamics(scene)
-    from actioncap.capture.bullet import BulletDynamics
+    from actioncap.capture.bullet.engine import BulletDynamics
 
     return BulletDynamics(scene)

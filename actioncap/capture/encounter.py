@@ -34,13 +34,18 @@ class Encounter:
         self.name, self.first, self.intended = name, first, intended
         self.deepest = self.arrival = self.departure = first
         self.approach: Sequence[Sample] = ()  # what led up to `arrival`
-        self._centre, self._last_contact = centre, first.time
+        self._centre, self._last = centre, first  # with contact
         self._tightest: Sample | None = None
         self._widest = math.inf
-        self._rest, self._moved_since = first, math.inf
+        self.at_rest, self._moved_since = first, math.inf
 
     def after_release(self) -> None:
         self._widest = self.first.near[self.name].slack
+
+    def overlook_leap(self, sample: Sample) -> None:
+        """A tracked object is seen again. If that is far from where it was lost, this hand was not seen to move it."""
+        if separation(sample.poses[self.name], self._last.poses[self.name], self._centre) > MOVED:
+            self.at_rest, self._moved_since = sample, math.inf
 
     def update(self, sample: Sample, history: Sequence[Sample]) -> None:
         proximity = sample.near.get(self.name)
@@ -52,14 +57,14 @@ class Encounter:
             self._tightest = sample
         if proximity is None or proximity.gap > CLEAR:
             return
-        self._last_contact = sample.time
+        self._last = sample
         if not self.approach or proximity.gap < self.arrival.near[self.name].gap - PRESSING / 2:
             self.arrival, self.approach = sample, list(history) if self.intended else [sample]
         if proximity.gap < self.deepest.near[self.name].gap:
             self.deepest = sample
         if proximity.gap < self.deepest.near[self.name].gap + PRESSING:
             self.departure = sample
-        moved = separation(sample.poses[self.name], self._rest.poses[self.name], self._centre) > MOVED
+        moved = separation(sample.poses[self.name], self.at_rest.poses[self.name], self._centre) > MOVED
         self._moved_since = min(self._moved_since, sample.time) if moved else math.inf
 
     def _is_still_arriving(self, since: Sample, now: Sample, history: Sequence[Sample]) -> bool:
@@ -78,7 +83,7 @@ class Encounter:
         return -self.deepest.near[self.name].gap
 
     def is_over(self, time: float) -> bool:
-        return time - self._last_contact > BREAK
+        return time - self._last.time > BREAK
 
     def settled_grasp(self, time: float) -> Sample | None:
         """The sample at which the fingers came to rest round the object, once they have."""

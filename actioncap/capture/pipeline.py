@@ -10,10 +10,10 @@ from actioncap.actions.model import Task
 from actioncap.body.hand import Side
 from actioncap.body.sensors import Sensors
 from actioncap.capture.actor import ActorFinder
-from actioncap.capture.contact import Touch
 from actioncap.capture.describe import Outlet
+from actioncap.capture.feedback import Touch
 from actioncap.capture.naming import GraspNamer
-from actioncap.capture.plausibility import check_against_scene, check_hands_last
+from actioncap.capture.plausibility import FOR_DEVICES, FOR_FILES, check_against_scene, check_hands_last
 from actioncap.capture.recogniser import Performed, Recogniser
 from actioncap.capture.script import arrange
 from actioncap.capture.segmenter import Segmenter
@@ -37,6 +37,7 @@ class Capture:
         taught: GraspNamer | None = None,
     ) -> None:
         self._scene, self._dispatcher = scene, dispatcher
+        self._advice = FOR_FILES if recording.raw_columns else FOR_DEVICES  # only a file has columns
         self._segmenter = Segmenter(
             scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
         )
@@ -44,6 +45,10 @@ class Capture:
         self._first_frame, self._last_frame = np.inf, -np.inf
         self._last_seen: dict[str, float] = {}
         dispatcher.subscribe("the action recogniser", self._recogniser, essential=True)
+
+    def warm_up(self) -> None:
+        """Load and build all that frames may need, so that none of them has to wait for it."""
+        self._segmenter.world.warm_up()
 
     def feed(self, frame: Frame) -> None:
         self._first_frame, self._last_frame = min(self._first_frame, frame.time), frame.time
@@ -53,18 +58,19 @@ class Capture:
 
     @property
     def poses(self) -> dict[str, np.ndarray]:
-        """Where every piece is now."""
-        return dict(self._segmenter.world.poses)
+        """Where to show every piece now. None leaps: a fall takes its time, and after a gap a piece glides."""
+        return self._segmenter.world.shown
 
     @property
     def touches(self) -> dict[Side, Touch]:
+        """What each hand is on. A lost hand is on nothing, once it has been gone for more than a moment."""
         return self._segmenter.touches()
 
     def finish(self) -> Task:
         """The task, in a scene that has the objects where they began and an actor."""
         self._segmenter.finish()
         self._dispatcher.raise_if_incomplete()
-        check_against_scene(self._scene, self._segmenter)
+        check_against_scene(self._scene, self._segmenter, self._advice)
         check_hands_last(self._last_seen, self._last_frame)
         scene, performed = self._scene.with_poses(self._segmenter.world.first_seen), self._recogniser.finish()
         if scene.actor is None and performed:

@@ -7,7 +7,7 @@ import numpy as np
 from actioncap.capture.contact import CLEAR
 from actioncap.capture.describe import Reporter
 from actioncap.capture.encounter import BREAK, FIRM, MOVED
-from actioncap.capture.hold import CREEP, STOPPED
+from actioncap.capture.hold import CREEP, LONGEST_MOVEMENT, LOOK_BACK, STOPPED
 from actioncap.capture.onsets import moving_span, separation
 from actioncap.capture.sample import Sample
 from actioncap.capture.world import World
@@ -26,10 +26,14 @@ class Push:
         self.name, self.approach, self.arrival, self._world, self._reporter = name, approach, arrival, world, reporter
         self.samples = [sample for sample in approach if sample.time >= start.time and name in sample.poses]
         self._shape = world.scene.objects[name].shape
-        self._anchor = self._in_contact = self._unopposed = self.samples[-1]
+        self._now = self._anchor = self._in_contact = self._unopposed = self.samples[-1]
 
     def update(self, sample: Sample) -> None:
-        self.samples.append(sample)
+        self._now = sample
+        if self.name not in self._world.tracked or self.name in self._world.in_sight:
+            if self.samples[-1].time - self._anchor.time > LOOK_BACK:  # a hand may lean on it for any time
+                self.samples.pop()
+            self.samples.append(sample)
         proximity = sample.near.get(self.name)
         if proximity and proximity.gap < CLEAR:
             self._in_contact = sample
@@ -41,7 +45,7 @@ class Push:
     @property
     def is_a_grasp(self) -> bool:
         """What rises with the hand is held, even if the sensors can't see how."""
-        first, now = self.samples[0], self.samples[-1]
+        first, now = self.samples[0], self._now
         rise = self._shape.lowest(now.poses[self.name]) - self._shape.lowest(first.poses[self.name])
         lifted = self.name in self._world.tracked and self._in_contact is now and rise > MOVED
         return bool(lifted or now.time - self._unopposed.time >= GRASPING)
@@ -53,8 +57,18 @@ class Push:
 
     @property
     def is_over(self) -> bool:
-        now = self.samples[-1].time
+        now = self._now.time
         return now - self._in_contact.time > BREAK and now - self._anchor.time > STOPPED
+
+    @property
+    def is_endless(self) -> bool:
+        return self._anchor.time - self.samples[0].time > LONGEST_MOVEMENT
+
+    def break_off(self) -> None:
+        """The hand was lost, and has come back elsewhere. A tracker may know where it left the object."""
+        if self.name in self._world.in_sight:
+            self.samples[-1] = self.samples[-1]._replace(poses={self.name: self._world.poses[self.name]})
+        self.report()
 
     def report(self) -> None:
         poses = np.array([sample.poses[self.name] for sample in self.samples])

@@ -22,7 +22,10 @@ RESTING_CONTACTS, LEVEL = 4, 0.8
 UNSEEN_REACH = 0.8
 # Two hands that take hold and let go within this time of each other work together.
 TOGETHER = 1.0
+# A hold that goes on for longer is made into several actions, with a moment between them.
+LONGEST_ACTION, MOMENT = 25.0, 0.1
 STROKES = ("displace", "push", "pull", "turn")
+_MADE_UP = -1  # the id of a grasp that was never told
 
 
 class Performed(NamedTuple):
@@ -51,6 +54,9 @@ class Recogniser:
         begins = event.type in ("reach", "grasp", "touch") and any(earlier.type != "reach" for earlier in pending)
         if pending and (begins or event.piece != pending[0].piece):
             self._recognise(self._pending.pop(event.side))
+        for side in list(self._pending) if event.type in STROKES else ():
+            if _has_done_its_part(self._pending[side], event, self._scene):
+                self._break_off(side)
         self._pending[event.side].append(event)
         if event.type == "release":
             self._recognise(self._pending.pop(event.side))
@@ -60,6 +66,15 @@ class Recogniser:
         while self._pending:
             self._recognise(self._pending.popitem()[1])
         return _paired(sorted(self._performed, key=lambda performed: performed.contact))
+
+    def _break_off(self, side: Side) -> None:
+        """Make an action of what a hand has done so far. It keeps hold, as if it had just grasped."""
+        events = self._pending[side]
+        grasp = next(event for event in events if event.type == "grasp")
+        last = [event for event in events if event.type in STROKES][-1]
+        self._recognise(events)
+        grasp = replace(grasp, hand_pose=last.hand_pose, object_pose=last.object_pose)
+        self._pending[side] = [replace(grasp, id=_MADE_UP, start=last.end + MOMENT, duration=0.0)]
 
     def _recognise(self, events: list[Event]) -> None:
         contact = next((event for event in events if event.type in ("grasp", "touch")), None)
@@ -91,7 +106,9 @@ class Recogniser:
                     action, self._scene, pose, _grip_centre(contact), events, began, ended
                 )
         start = events[0].start if events[0].type == "reach" else began - UNSEEN_REACH
-        action = replace(self._tidied(action, piece), events=tuple(event.id for event in events))
+        action = replace(
+            self._tidied(action, piece), events=() if contact.id == _MADE_UP else tuple(event.id for event in events)
+        )
         self._performed.append(Performed(action, contact.side, piece.id, start, began, ended))
 
     def _tidied(self, action: Action, piece: SceneObject) -> Action:
@@ -117,6 +134,16 @@ def contact_span(events: Sequence[Event], contact: Event) -> tuple[float, float]
     if contact.type == "grasp":
         return contact.end, last.start if last.type == "release" else last.end
     return contact.end if any(event.type in STROKES for event in events) else contact.start, last.end
+
+
+def _has_done_its_part(pending: list[Event], stroke: Event, scene: Scene) -> bool:
+    """Whether a hand's hold must become an action before this stroke: the other hand takes over, or it is too long."""
+    first = next((event for event in pending if event.type in STROKES), None)
+    if first is None or first.piece != stroke.piece or not any(event.type == "grasp" for event in pending):
+        return False
+    actuator = item.actuator if (item := scene.objects.get(stroke.piece)) else None
+    states_to_come = actuator is not None and bool(actuator.states) and pending[-1].type != "state"
+    return first.side != stroke.side or (stroke.start - first.start > LONGEST_ACTION and not states_to_come)
 
 
 def _grip_centre(event: Event) -> np.ndarray:

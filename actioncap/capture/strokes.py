@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from actioncap.scene.model import SceneObject
 
 # A movement counts from this many metres at the part's edge and this angle, or from this share of a short range.
 PLAY, ANGULAR_PLAY, SHARE_OF_RANGE = 0.005, math.radians(4), 0.4
-# Noise is filtered over this many seconds.
-SMOOTHING = 0.08
+# Noise is filtered over the first of these seconds. A step longer than the second is a hole in the record.
+SMOOTHING, HOLE = 0.08, 0.5
 
 
 class History(NamedTuple):
@@ -23,7 +24,8 @@ class History(NamedTuple):
     @classmethod
     def of(cls, log: list[tuple[float, np.ndarray]]) -> "History":
         times, values = (np.array(column) for column in zip(*log, strict=True))
-        width = 1 + 2 * int(SMOOTHING / 2 * len(times) / max(np.ptp(times), SMOOTHING))
+        steps = [step for step in np.diff(times).tolist() if step < HOLE]
+        width = 1 + 2 * int(SMOOTHING / 2 * (len(steps) + 1) / max(sum(steps), SMOOTHING))
         return cls(times, median_filter(values, (width, 1), mode="nearest"))
 
 
@@ -36,11 +38,11 @@ class Stroke(NamedTuple):
 def strokes(part: SceneObject, history: History) -> Iterator[Stroke]:
     """Each movement. One joint's ends where it turns back; a gate's is taken whole."""
     assert part.actuator
-    scaled = history.values / _play(part)
+    scaled = history.values / play_of(part)
     if scaled.shape[1] > 1:
         turns = [0, len(scaled) - 1] if np.abs(scaled - scaled[0]).max() > 1 else []
     else:
-        turns = _turning_points(scaled[:, 0], to_the_last=not part.actuator.joints[0].spring)
+        turns = _turning_points(scaled[:, 0].tolist(), to_the_last=not part.actuator.joints[0].spring)
     for begin, end in pairwise(turns):
         left, coming = (np.abs(scaled[begin : end + 1] - scaled[index]).max(axis=1) > 0.5 for index in (begin, end))
         first, last = begin + max(int(left.argmax()) - 1, 0), end - max(int(coming[::-1].argmax()) - 1, 0)
@@ -50,7 +52,7 @@ def strokes(part: SceneObject, history: History) -> Iterator[Stroke]:
 def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
     """Each named state that it came into, with the first and last index in it."""
     assert part.actuator
-    states = list(map(part.actuator.state_at, history.values))
+    states = part.actuator.states_at(history.values)
     found: list[tuple[str, int, int]] = []
     for state, run in groupby(range(len(states)), states.__getitem__):
         first, *rest = run
@@ -61,7 +63,9 @@ def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
     return [visit for visit in found if visit[1] > 0]
 
 
-def _play(part: SceneObject) -> np.ndarray:
+@lru_cache(maxsize=64)
+def play_of(part: SceneObject) -> np.ndarray:
+    """How far each joint (joints,) may move without that being a stroke."""
     assert part.actuator
     plays = []
     for joint in part.actuator.joints:
@@ -71,7 +75,7 @@ def _play(part: SceneObject) -> np.ndarray:
     return np.array(plays)
 
 
-def _turning_points(values: np.ndarray, *, to_the_last: bool) -> list[int]:
+def _turning_points(values: list[float], *, to_the_last: bool) -> list[int]:
     """The first index, each extreme from which the values go back by more than 1, and the end; none if they stay."""
     points, extreme, direction = [0], 0, 0.0
     for index, value in enumerate(values):

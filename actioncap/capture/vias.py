@@ -17,6 +17,8 @@ LATENESS = 0.25
 # The movement is compared at this many samples a second.
 RATE = 20
 MOST_VIAS = 200
+# A step this many seconds long, and so many times the usual one, was not tracked.
+GAP, GAP_IN_STEPS = 0.1, 3
 
 
 def with_vias(action: Action, scene: Scene, times: np.ndarray, poses: np.ndarray, grasps: np.ndarray) -> Action:
@@ -25,6 +27,7 @@ def with_vias(action: Action, scene: Scene, times: np.ndarray, poses: np.ndarray
     fractions = np.linspace(0, 1, min(max(round(duration * RATE), 4), 999) + 1)
     after = np.clip(np.searchsorted(times, fractions * duration), 1, len(times) - 1)
     shares = np.clip((fractions * duration - times[after - 1]) / np.maximum(np.diff(times)[after - 1], 1e-9), 0, 1)
+    unseen = _gaps(times, poses)[after - 1]
     poses, grasps = (blend_poses(track[after - 1], track[after], shares) for track in (poses, grasps))
     before = scene.poses | {action.target: poses[0]}
     turns = angle_between(poses, poses[0]).max() > PATH_TOLERANCE[1]
@@ -44,7 +47,7 @@ def with_vias(action: Action, scene: Scene, times: np.ndarray, poses: np.ndarray
         place = np.interp(np.arange(len(fractions)), keys, np.arange(len(keys)))
         leg = np.minimum(place.astype(int), len(keys) - 2)
         held = blend_poses(grasps[keys[leg]], grasps[keys[leg + 1]], place - leg)
-        return np.maximum(off_path, _excess(grasps, held, GRASP_TOLERANCE))[1:-1]
+        return np.where(unseen, 0.0, np.maximum(off_path, _excess(grasps, held, GRASP_TOLERANCE)))[1:-1]
 
     kept = _fewest(errors)
     vias, current = [], grasps[0]
@@ -55,6 +58,12 @@ def with_vias(action: Action, scene: Scene, times: np.ndarray, poses: np.ndarray
         elif via.position is not None:
             vias.append(via)
     return replace(action, vias=tuple(vias))
+
+
+def _gaps(times: np.ndarray, poses: np.ndarray) -> np.ndarray:
+    """Over which steps (n - 1,) the object got somewhere by a way that is not known."""
+    steps = np.diff(times)
+    return (steps > max(GAP, GAP_IN_STEPS * np.median(steps))) & (_excess(poses[:-1], poses[1:], PATH_TOLERANCE) > 1)
 
 
 def _fewest(errors: Callable[[list[int]], np.ndarray]) -> list[int]:

@@ -5,65 +5,109 @@ from collections.abc import Container, Mapping
 
 import numpy as np
 
-from actioncap.body.hand import Side
-from actioncap.capture.contact import Proximity
+from actioncap.body.hand import STANDARD_HAND, Side
+from actioncap.body.sensors import default_sensors
+from actioncap.capture.contact import Proximity, SensedHand
 from actioncap.capture.control import FLESH, Control
 from actioncap.capture.dynamics import dynamics_for
+from actioncap.capture.easing import Easing
+from actioncap.capture.feeling import boxes_near
+from actioncap.capture.fingertips import Fingertips
 from actioncap.events.model import Trajectory
 from actioncap.geometry.transforms import invert
+from actioncap.models.prototypes import RELAXED
+from actioncap.recording.frames import HandState
 from actioncap.scene.model import Scene
 
-# Sensors within this gap of a loose object are handed to the dynamics, in metres.
-ABOUT_TO_TOUCH = 0.012
+# A control this near to where it would rest, in metres or radians, needs no dynamics.
+AT_REST = 1e-4
 
 
 class World:
     def __init__(self, scene: Scene, tracked: frozenset[str]) -> None:
         self.scene, self.tracked = scene, tracked
         self.poses = scene.poses
+        self._names, self._places = list(scene.objects), {name: i for i, name in enumerate(scene.objects)}
+        self._stack = np.array(list(self.poses.values()), float).reshape(-1, 4, 4)  # the same poses, for compiled code
+        shapes = [item.shape for item in scene.objects.values()]
+        self._boxes = np.array([(shape.lower, shape.upper) for shape in shapes], float).reshape(-1, 2, 3)
         self.controls = {name: Control(item) for name, item in scene.objects.items() if item.actuator}
         self.in_sight: Container[str] = ()  # the tracked objects of the current frame
+        self.reappeared: Container[str] = ()  # those of them that the frame before lacked
+        self.lost_hands: set[Side] = set()
         self.first_seen: dict[str, np.ndarray] = {}
         self._dynamics, self._time = dynamics_for(scene, tracked), np.inf
+        self._easing, self._now = Easing(), -np.inf
         self._holders: dict[str, list[Side]] = defaultdict(list)
         self._pressed: dict[str, dict[Side, Proximity]] = {}  # in this frame, or still moving from before
+        self._kept: set[str] = set()
+        self._fingertips: dict[str, Fingertips] = defaultdict(Fingertips)
         self._riders: dict[str, list[str]] = defaultdict(list)
         for name, item in scene.objects.items():
             if item.parent and name not in tracked:
                 self._riders[item.parent].append(name)
 
-    def observe(self, poses: Mapping[str, np.ndarray]) -> None:
-        self.in_sight = poses
+    @property
+    def shown(self) -> dict[str, np.ndarray]:
+        """The poses without their leaps."""
+        return self._easing.poses(self._now, self.poses)
+
+    def observe(self, time: float, poses: Mapping[str, np.ndarray]) -> None:
+        self.reappeared = {name for name in poses if name in self.first_seen and name not in self.in_sight}
+        self._now, self.in_sight = time, poses
         for name, pose in poses.items():
-            self.move(name, pose)
+            self.move(name, pose, leap=name in self.reappeared)
             if name not in self.first_seen:
                 self._begin(name)
 
-    def is_located(self, name: str) -> bool:
-        """False for a tracked object that has not shown up yet."""
-        return name in self.first_seen or name not in self.tracked
+    def skip(self) -> None:
+        """Some frames never came."""
+        self.in_sight = ()
+        self._fingertips.clear()
 
-    def move(self, name: str, pose: np.ndarray) -> None:
+    def felt_by(self, hand: SensedHand, centres: np.ndarray) -> dict[str, Proximity]:
+        """For each object that some sensor is near. A tracked one must have shown up first."""
+        felt = {}
+        for index in boxes_near(self._stack, self._boxes, centres, hand.within).nonzero()[0]:
+            name = self._names[index]
+            located = name in self.first_seen or name not in self.tracked
+            if located and (proximity := hand.feel(centres, self.scene.objects[name].shape, self.poses[name])):
+                felt[name] = proximity
+        return felt
+
+    def move(self, name: str, pose: np.ndarray, *, leap: bool = False) -> None:
         for rider in self._riders.get(name, ()):
-            self.move(rider, pose @ invert(self.poses[name]) @ self.poses[rider])
-        self.poses[name] = pose
+            self.move(rider, pose @ invert(self.poses[name]) @ self.poses[rider], leap=leap)
+        if leap:
+            self._easing.glide(name, self._now, self.poses[name], pose, self.scene.objects[name].shape.centre)
+        self.poses[name] = self._stack[self._places[name]] = pose
 
-    def set_control(self, name: str, values: np.ndarray) -> None:
+    def set_control(self, name: str, values: np.ndarray, *, leap: bool = False) -> None:
         control = self.controls[name]
         control.values = values
-        self.move(name, self.poses[control.part.parent or ""] @ control.actuator.pose(values))
+        self.move(name, self.poses[control.part.parent or ""] @ control.actuator.pose(values), leap=leap)
 
     def press(self, name: str, side: Side, proximity: Proximity) -> None:
         """A free hand's sensors are at something. If that can give way, it will in `advance`."""
         if name in self.controls or (self.scene.objects[name].movable and name not in self.tracked):
             self._pressed.setdefault(name, {})[side] = proximity
 
+    def keep(self, name: str) -> None:
+        """A hand was lost while at a control, which in this frame stays as the hand had it."""
+        self._kept.add(name)
+
+    def leave(self, name: str) -> None:
+        """That hand has come back elsewhere."""
+        if (control := self.controls.get(name)) and not self._holders[name]:
+            self.set_control(name, control.actuator.resting(control.values), leap=True)
+
     def advance(self, time: float) -> None:
         """Let the forces of this frame act."""
         seconds, self._time = max(time - self._time, 1e-3), time
         pressed = {name: hands for name, hands in self._pressed.items() if not self._holders[name]}
+        kept, self._kept = {name for name in self._kept if name in self.controls and not pressed.get(name)}, set()
         act = {name: self._drive if name in self.controls else self._push for name in pressed}
-        self._pressed = {name: {} for name, hands in pressed.items() if act[name](name, hands, seconds)}
+        self._pressed = {name: {} for name, hands in pressed.items() if name in kept or act[name](name, hands, seconds)}
 
     def take(self, name: str, side: Side) -> None:
         self._holders[name].append(side)
@@ -73,7 +117,21 @@ class World:
 
     def leads(self, name: str, side: Side) -> bool:
         """Whether the object's movement is this hand's doing. Of two hands, it is the first one's."""
-        return (self.scene.objects[name].movable or name in self.controls) and self._holders[name][:1] == [side]
+        return self._can_move(name) and self._holders[name][:1] == [side]
+
+    def drives(self, name: str, side: Side) -> bool:
+        """Whether it goes where this hand goes: no tracker sees it, and no hand that is seen took it earlier."""
+        first = next(
+            (holder for holder in self._holders[name] if holder == side or holder not in self.lost_hands), None
+        )
+        return first == side and name not in self.in_sight and self._can_move(name)
+
+    def is_in_other_hand(self, name: str, side: Side) -> bool:
+        return any(holder != side and holder not in self.lost_hands for holder in self._holders[name])
+
+    def is_minded(self, name: str, side: Side) -> bool:
+        """Whether it is known where a piece is without this hand."""
+        return name in self.in_sight or self.is_in_other_hand(name, side)
 
     def let_go(self, name: str, side: Side) -> bool:
         """Says whether no hand has it any longer."""
@@ -84,29 +142,41 @@ class World:
         """Let an untracked object fall from where it is. It is at the end of its fall at once."""
         fall = self._dynamics.fall(name, self.poses)
         self.move(name, fall.poses[-1])
+        self._easing.fall(name, self._now, fall)
         return fall
+
+    def warm_up(self) -> None:
+        """Build now what would otherwise be built when a hand first comes to something."""
+        hand = SensedHand(STANDARD_HAND, default_sensors())
+        centres = hand.place(HandState(np.eye(4), RELAXED))[0]
+        self.felt_by(hand, centres)
+        for item in self.scene.objects.values():
+            hand.feel(centres, item.shape, item.pose)
+            item.shape.distance(item.pose, item.shape.outline[:1])
+        for control in self.controls.values():
+            control.warm_up()
+        self._dynamics.warm_up(self.poses, self.tracked)
 
     def close(self) -> None:
         self._dynamics.close()
 
+    def _can_move(self, name: str) -> bool:
+        return self.scene.objects[name].movable or name in self.controls
+
     def _drive(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
         control = self.controls[name]
-        if not control.log:
-            control.log.append((self._time - seconds, control.values))
+        if not control.log.entries:
+            control.log.add(self._time - seconds, control.values)
         pushes = [control.pressed(self.poses[name], felt) for felt in hands.values() if felt.gap < FLESH]
         wanted, forces = max(pushes, key=lambda push: push[1].sum(), default=(control.values, 0 * control.values))
-        moving = forces.any() or not np.allclose(control.values, control.actuator.resting(control.values), atol=1e-4)
+        moving = forces.any() or np.abs(control.values - control.actuator.resting(control.values)).max() > AT_REST
         if moving:
             self.set_control(name, self._dynamics.drive(control.part, control.values, wanted, forces, seconds))
-        control.log.append((self._time, control.values))
+        control.log.add(self._time, control.values)
         return bool(moving)
 
     def _push(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
-        spheres = {
-            (str(side), int(sensor)): np.append(felt.centres[sensor], felt.radii[sensor])
-            for side, felt in hands.items()
-            for sensor in np.flatnonzero(felt.gaps < ABOUT_TO_TOUCH)
-        }
+        spheres = self._fingertips[name].spheres(hands, seconds)
         if (pose := self._dynamics.push(name, self.poses, spheres, seconds)) is not None:
             self.move(name, pose)
         return pose is not None

@@ -63,8 +63,9 @@ def rows_from_poses(poses: np.ndarray) -> np.ndarray:
 
 
 def invert(pose: np.ndarray) -> np.ndarray:
-    back = np.swapaxes(pose[..., :3, :3], -1, -2)
-    return make_pose(-(back @ pose[..., :3, 3:])[..., 0], back)
+    inverse, back = np.zeros(pose.shape), pose[..., :3, :3].mT
+    inverse[..., :3, :3], inverse[..., :3, 3], inverse[..., 3, 3] = back, -np.matvec(back, pose[..., :3, 3]), 1.0
+    return inverse
 
 
 def apply(pose: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -10,6 +10,16 @@ Vector = tuple[float, float, float]
 
 
 @inner
+def row(rows: np.ndarray, i: int) -> Vector:
+    return rows[i, 0], rows[i, 1], rows[i, 2]
+
+
+@inner
+def set_row(rows: np.ndarray, i: int, v: Vector) -> None:
+    rows[i, 0], rows[i, 1], rows[i, 2] = v
+
+
+@inner
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

@@ -1,5 +1,6 @@
 """A hand's state from whatever tracks it: keypoints, or a tracker on the wrist with or without a glove."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -67,8 +68,15 @@ def _unseen(digits: tuple[str, ...], keypoints: np.ndarray) -> tuple[str, ...]:
     return tuple(digit for digit in digits if np.isnan(keypoints[DIGIT_JOINTS[DIGITS.index(digit), 1:]]).all())
 
 
+def warm_up_tracking() -> None:
+    """Fit a made-up hand, so that whatever that needs is loaded before a real one comes."""
+    hands, keypoints = Hands(Calibration()), Hand.of_size("right").keypoints(np.eye(4), RELAXED)
+    for time in (0.0, 0.01):
+        hands.state("right", time, keypoints, None, None)
+
+
 def _is_a_hand(keypoints: np.ndarray) -> bool:
-    seen = keypoints[~np.isnan(keypoints).any(axis=1)]
-    if len(seen) < FEWEST_POINTS:
+    if np.count_nonzero(~np.isnan(keypoints[:, 0])) < FEWEST_POINTS:
         return False
-    return bool(PLAUSIBLE_SIZES[0] < np.linalg.norm(seen.max(axis=0) - seen.min(axis=0)) < PLAUSIBLE_SIZES[1])
+    size = math.dist(np.fmax.reduce(keypoints).tolist(), np.fmin.reduce(keypoints).tolist())
+    return PLAUSIBLE_SIZES[0] < size < PLAUSIBLE_SIZES[1]

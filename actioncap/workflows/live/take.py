@@ -12,12 +12,13 @@ import numpy as np
 
 from actioncap.actions.model import Task
 from actioncap.body.hand import Hand, Side
-from actioncap.capture.contact import Touch
+from actioncap.capture.feedback import Touch
 from actioncap.capture.pipeline import Capture
 from actioncap.events.dispatcher import Dispatcher, Listener
 from actioncap.recording.frames import Frame
 from actioncap.recording.readings import Mark, Received
 from actioncap.sources.gloves.document import calibration_to_text
+from actioncap.sources.live.hands import warm_up_tracking
 from actioncap.sources.live.setup import setup_to_xml
 from actioncap.store.database import Address
 from actioncap.store.live import LiveWriter
@@ -66,6 +67,7 @@ class Take:
         self._heard: dict[str, float] = {}
         self._task: Task | None = None
         self._backlog: queue.Queue[Received | None] = queue.Queue(BACKLOG)
+        self.ready = threading.Event()  # set once it is warmed up; earlier readings wait in the backlog
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._thread.start()
 
@@ -117,12 +119,16 @@ class Take:
         backlog = iter(self._backlog.get, None)  # once it has ended, it stays so
         try:
             with closing(self._stage.capture(self._mixer.recording, self._dispatcher)) as capture:
+                warm_up_tracking()
+                capture.warm_up()
+                self.ready.set()
                 for received in backlog:
                     self._capture(capture, self._mixer.feed(received))
                 self._capture(capture, self._mixer.finish())
                 self._task = capture.finish() if self._writer else None
         except Exception as error:
             log.error("Capture has stopped, but the readings are still being stored: %r", error)
+            self.ready.set()
             for _ in backlog:
                 pass
 

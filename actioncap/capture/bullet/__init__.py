@@ -1,0 +1,1 @@
+"""Dynamics by PyBullet, which nothing else imports. Metres, seconds, kilograms and newtons."""

@@ -1,0 +1,249 @@
+"""Follows one hand from being free to touching, pushing or holding something, and back."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from actioncap.body.hand import Hand
+from actioncap.body.sensors import Sensors
+from actioncap.capture.contact import TOUCHING, SensedHand
+from actioncap.capture.control_hold import ControlHold
+from actioncap.capture.describe import Outlet, Reporter
+from actioncap.capture.encounter import FIRM, Encounter
+from actioncap.capture.feedback import Feedback, Touch
+from actioncap.capture.gaps import BRIEF, goes_on, has_leapt, has_stayed_on
+from actioncap.capture.hold import Hold
+from actioncap.capture.holding import Holding
+from actioncap.capture.onsets import moving_span
+from actioncap.capture.push import Push
+from actioncap.capture.sample import Sample
+from actioncap.capture.strokes import History, strokes
+from actioncap.capture.world import World
+from actioncap.recording.frames import HandState
+from actioncap.recording.readings import Bends
+
+# Seconds: how far back a reach may begin, and how long before a grasp is stable its fingers may start to close.
+HISTORY, LONGEST_GRASP = 4.0, 0.6
+# A hand this many metres deep in an untracked thing is passing through it, not grasping it.
+PASSING_THROUGH = 0.028
+# One that turns up this deep in a thing was not seen to press it, and does nothing to it until it has come out.
+TURNED_UP_INSIDE = 0.003
+
+
+class HandSegmenter:
+    def __init__(self, hand: Hand, sensors: Sensors, world: World, outlet: Outlet) -> None:
+        self._side, self._sensed, self._world = hand.side, SensedHand(hand, sensors), world
+        self._reporter = Reporter(self._sensed, world.scene, outlet)
+        self._history: deque[Sample] = deque()
+        self._encounters: dict[str, Encounter] = {}
+        self._hold: Holding | None = None
+        self._push: Push | None = None
+        self.approached: set[str] = set()
+        self._feedback = Feedback(self._sensed.sensors)
+
+    @property
+    def touch(self) -> Touch | None:
+        return self._feedback.touch
+
+    def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
+        sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends), self._world.lost_hands
+        if self._history and has_leapt(self._history[-1], sample):
+            lost.add(self._side)
+        if self._side not in lost:
+            self._take(self._sense(sample), intended=bool(self._history))
+        elif self._hold is None:
+            self._come_back(self._sense(sample))
+        elif self._hold.resumes(sample):
+            lost.remove(self._side)
+            if not goes_on(self._history, sample):
+                self._history.clear()
+            self._take(self._sense(sample), intended=True)
+        elif self._hold.is_forsaken(time):
+            self._hold.abandon()
+            name, self._hold = self._hold.name, None
+            lost.remove(self._side)
+            self._history = deque([sample := self._sense(sample)])
+            self._linger(name, sample)
+            self._feedback.update(sample, None)
+        else:
+            self.miss(time)
+
+    def miss(self, time: float) -> None:
+        """Take a frame without this hand. What it was doing is left open until it is seen again."""
+        if self._hold:
+            self._hold.miss(time)
+        for name in self._encounters:
+            self._world.keep(name)
+        if time - self._history[-1].time > BRIEF:
+            self._feedback.touch = None
+
+    def finish(self) -> None:
+        if self._hold:
+            self._hold.finish()
+        if self._push:
+            self._push.report()
+        while self._encounters:
+            self._end(self._encounters.popitem()[1])
+
+    def _take(self, sample: Sample, *, intended: bool) -> None:
+        self._history.append(sample)
+        while sample.time - self._history[0].time > HISTORY:
+            self._history.popleft()
+        if self._push:
+            self._go_on_pushing(self._push, sample)
+        elif self._hold is None:
+            self._meet(sample, intended=intended)
+            self._explore(sample)
+        elif not self._hold.update(sample):
+            self._linger(self._hold.name, sample)
+        self._feedback.update(sample, self._hold.name if self._hold else None)
+
+    def _come_back(self, sample: Sample) -> None:
+        """A hand that held nothing is seen again. What it has not stayed on ends as it was last seen."""
+        last = self._history[-1]
+        self._world.lost_hands.remove(self._side)
+        if not goes_on(self._history, sample):
+            if self._push and not has_stayed_on(self._push.name, last, sample):
+                self._push.break_off()
+                self._push = None
+            for name in [name for name in self._encounters if not has_stayed_on(name, last, sample)]:
+                self._end(self._encounters.pop(name))
+                self._world.leave(name)
+            if not (self._push or self._encounters):
+                self._history.clear()
+            if not self._push:
+                inside = {name: felt for name, felt in sample.near.items() if felt.gap < -TURNED_UP_INSIDE}
+                self._meet(sample._replace(near=inside), intended=False)
+        self._take(sample, intended=True)
+
+    def _sense(self, sample: Sample) -> Sample:
+        world = self._world
+        if self._hold:
+            self._hold.carried(sample)
+        near = world.felt_by(self._sensed, sample.centres)
+        self.approached.update(near)
+        busy_with = [engaged.name for engaged in (self._hold, self._push) if engaged]
+        return sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)})
+
+    def _meet(self, sample: Sample, *, intended: bool) -> None:
+        for name, proximity in sample.near.items():
+            if name in self._world.reappeared and (met := self._encounters.get(name)):
+                met.overlook_leap(sample)
+            if name not in self._encounters and (proximity.gap < TOUCHING or proximity.slack < FIRM):
+                centre = self._world.scene.objects[name].shape.centre
+                self._encounters[name] = Encounter(name, sample, centre, intended=intended)
+
+    def _linger(self, name: str, sample: Sample) -> None:
+        """The hand is free again. What it still touches, it neither presses nor grasps until it has closed anew."""
+        self._hold = self._push = None
+        self._meet(sample._replace(poses={near: self._world.poses[near] for near in sample.near}), intended=False)
+        if lingering := self._encounters.get(name):
+            lingering.after_release()
+
+    def _explore(self, sample: Sample) -> None:
+        objects = self._world.scene.objects
+        for name, encounter in list(self._encounters.items()):
+            encounter.update(sample, self._history)
+            if encounter.intended and name in sample.near and self._presses(name, sample):
+                self._world.press(name, self._side, sample.near[name])
+            if encounter.intended and (control := self._world.controls.get(name)) and control.log.is_full:
+                self._end(self._encounters.pop(name))  # the next frame begins another
+        for name in [name for name, encounter in self._encounters.items() if encounter.is_over(sample.time)]:
+            self._end(self._encounters.pop(name))
+        # Of two things between the fingers, one that can move is meant before one that can't, and then the tighter.
+        order = sorted(
+            (name for name in self._encounters if name in sample.near),
+            key=lambda name: (not (objects[name].movable or objects[name].actuator), sample.near[name].slack),
+        )
+        for name, encounter in ((name, self._encounters[name]) for name in order):
+            grasp = encounter.settled_grasp(sample.time)
+            if grasp and (name in self._world.tracked or grasp.near[name].gap > -PASSING_THROUGH):
+                self._take_hold(name, self._history, self._arrival(encounter, grasp), grasp)
+                return
+            if objects[name].movable and encounter.has_moved_it(sample.time):
+                start = self._before_it_moved(encounter)
+                self._push = Push(
+                    name, self._world, self._reporter, list(self._history), self._arrival(encounter, start), start
+                )
+                self._encounters.clear()
+                return
+            if sample.near[name].slack < FIRM:  # not settled yet, but nothing further down the order is meant
+                return
+
+    def _presses(self, name: str, sample: Sample) -> bool:
+        offers = self._world.scene.objects[name].annotation.affordances
+        made_for_it = bool(offers) and not any(offer.grasp_type for offer in offers)
+        return made_for_it or not self._sensed.is_closing_round(sample.state, sample.near[name])
+
+    def _go_on_pushing(self, push: Push, sample: Sample) -> None:
+        name = push.name
+        push.update(sample)
+        if name in sample.near and sample.near[name].slack > FIRM:
+            self._world.press(name, self._side, sample.near[name])
+        if push.is_a_grasp and name in self._world.tracked:  # it was one all along
+            self._take_hold(
+                name,
+                [*push.approach, *(s for s in push.samples if s.time > push.approach[-1].time)],
+                push.arrival,
+                push.samples[0],
+            )
+        elif push.is_a_grasp and push.is_a_nudge:
+            self._take_hold(name, push.approach, push.arrival, sample)
+        elif push.is_a_grasp:
+            push.report()
+            self._take_hold(name, [], sample, sample)
+        elif push.is_over:
+            push.report()
+            self._linger(name, sample)
+        elif push.is_endless:  # the next frame begins another
+            push.report()
+            self._push = None
+
+    def _before_it_moved(self, encounter: Encounter) -> Sample:
+        name, since = encounter.name, max(encounter.at_rest.time, self._reporter.busy_until)
+        samples = [sample for sample in self._history if sample.time >= since and name in sample.near]
+        poses = np.array([sample.poses[name] for sample in samples])
+        return samples[moving_span(samples, poses, self._world.scene.objects[name].shape.centre)[0]]
+
+    def _arrival(self, encounter: Encounter, settled: Sample) -> Sample:
+        earliest = max(encounter.first.time, settled.time - LONGEST_GRASP)
+        return next((s for s in self._history if s.time >= earliest and encounter.name in s.near), settled)
+
+    def _take_hold(self, name: str, history: Sequence[Sample], arrival: Sample, grasp: Sample) -> None:
+        self._reporter.reach(name, history, arrival)
+        self._reporter.contact("grasp", name, arrival.time, grasp.time, grasp)
+        kind = ControlHold if name in self._world.controls else Hold
+        self._hold = kind(
+            name, self._sensed, self._world, self._reporter, [grasp, *(s for s in history if s.time > grasp.time)]
+        )
+        self._push = None
+        self._encounters.clear()
+
+    def _end(self, encounter: Encounter) -> None:
+        """Of contacts at the same time, one that moved a control is the touch, or else the deepest."""
+        name, reporter, history = encounter.name, self._reporter, self._operated(encounter)
+        arrival, until = encounter.arrival, encounter.departure.time
+        rivals = [other for other in self._encounters.values() if other.intended and other.first.time <= until]
+        if history:  # the touch is what came before it moved
+            until = next(strokes(self._world.scene.objects[name], history)).start
+            arrival = next((s for s in encounter.approach if s.time >= until and name in s.near), arrival)
+        operated = [self._operated(other) is not None for other in rivals]
+        outdone = any(operated) or any(other.depth > encounter.depth for other in rivals)
+        if history or (encounter.is_touch() and until > reporter.busy_until and not outdone):
+            reporter.reach(name, encounter.approach, arrival)
+            reporter.contact("touch", name, arrival.time, until, encounter.deepest)
+            for other, moved_it in zip(rivals, operated, strict=True):
+                other.intended = moved_it
+        if control := self._world.controls.get(name):
+            if history:
+                reporter.operation(
+                    name, history, encounter.deepest, grasped=False, rest=control.actuator.resting(control.values)
+                )
+            control.log.entries = []
+
+    def _operated(self, encounter: Encounter) -> History | None:
+        """The record of the control that this contact has moved, if it has."""
+        control = self._world.controls.get(encounter.name)
+        history = History.of(entries) if (entries := control and control.log.entries) and encounter.intended else None
+        return history if control and history and any(strokes(control.part, history)) else None
