@@ -38,6 +38,14 @@ class Puppet:
     def time(self) -> float:
         return self._keys[-1].time
 
+    @property
+    def wrist(self) -> np.ndarray:
+        return self._keys[-1].wrist
+
+    @property
+    def angles(self) -> np.ndarray:
+        return self._keys[-1].angles
+
     def wait(self, seconds: float) -> None:
         self.move(seconds)
 

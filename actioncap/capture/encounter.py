@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actioncap.capture.contact import CLEAR
+from actioncap.capture.contact import CLEAR, TOUCHING
 from actioncap.capture.onsets import separation
 from actioncap.capture.sample import Sample
 
@@ -36,11 +36,15 @@ class Encounter:
         self.approach: Sequence[Sample] = ()  # what led up to `arrival`
         self._centre, self._last = centre, first  # with contact
         self._tightest: Sample | None = None
-        self._widest = math.inf
+        self._widest, self._impaled = math.inf, False
         self.at_rest, self._moved_since = first, math.inf
 
     def after_release(self) -> None:
         self._widest = self.first.near[self.name].slack
+
+    def after_turning_up(self) -> None:
+        """Deeper inside than tracking is ever wrong, a hand is not round the object, however tight it seems."""
+        self._impaled = self.depth > TOUCHING
 
     def overlook_leap(self, sample: Sample) -> None:
         """A tracked object is seen again. If that is far from where it was lost, this hand was not seen to move it."""
@@ -51,7 +55,8 @@ class Encounter:
         proximity = sample.near.get(self.name)
         slack = proximity.slack if proximity else math.inf
         self._widest = max(self._widest, slack)
-        if slack > min(FIRM, self._widest - CLOSING):
+        self._impaled &= slack < FIRM or (proximity is not None and proximity.gap < 0)
+        if self._impaled or slack > min(FIRM, self._widest - CLOSING):
             self._tightest = None
         elif self._tightest is None or self._is_still_arriving(self._tightest, sample, history):
             self._tightest = sample

@@ -50,15 +50,18 @@ class HandSegmenter:
         sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends), self._world.lost_hands
         if self._history and has_leapt(self._history[-1], sample):
             lost.add(self._side)
-        if self._side not in lost:
-            self._take(self._sense(sample), intended=bool(self._history))
+        if not self._history:
+            self._turn_up(sample := self._sense(sample))
+            self._take(sample)
+        elif self._side not in lost:
+            self._take(self._sense(sample))
         elif self._hold is None:
             self._come_back(self._sense(sample))
         elif self._hold.resumes(sample):
             lost.remove(self._side)
             if not goes_on(self._history, sample):
                 self._history.clear()
-            self._take(self._sense(sample), intended=True)
+            self._take(self._sense(sample))
         elif self._hold.is_forsaken(time):
             self._hold.abandon()
             name, self._hold = self._hold.name, None
@@ -86,14 +89,14 @@ class HandSegmenter:
         while self._encounters:
             self._end(self._encounters.popitem()[1])
 
-    def _take(self, sample: Sample, *, intended: bool) -> None:
+    def _take(self, sample: Sample) -> None:
         self._history.append(sample)
         while sample.time - self._history[0].time > HISTORY:
             self._history.popleft()
         if self._push:
             self._go_on_pushing(self._push, sample)
         elif self._hold is None:
-            self._meet(sample, intended=intended)
+            self._meet(sample, intended=True)
             self._explore(sample)
         elif not self._hold.update(sample):
             self._linger(self._hold.name, sample)
@@ -112,10 +115,16 @@ class HandSegmenter:
                 self._world.leave(name)
             if not (self._push or self._encounters):
                 self._history.clear()
-            if not self._push:
-                inside = {name: felt for name, felt in sample.near.items() if felt.gap < -TURNED_UP_INSIDE}
-                self._meet(sample._replace(near=inside), intended=False)
-        self._take(sample, intended=True)
+            if not self._push and any(felt.gap < -TURNED_UP_INSIDE for felt in sample.near.values()):
+                self._turn_up(sample)
+        self._take(sample)
+
+    def _turn_up(self, sample: Sample) -> None:
+        """The hand was not seen to come to what it is on."""
+        known = set(self._encounters)
+        self._meet(sample, intended=False)
+        for name in self._encounters.keys() - known - self._world.tracked:
+            self._encounters[name].after_turning_up()
 
     def _sense(self, sample: Sample) -> Sample:
         world = self._world

@@ -121,10 +121,8 @@ class World:
 
     def drives(self, name: str, side: Side) -> bool:
         """Whether it goes where this hand goes: no tracker sees it, and no hand that is seen took it earlier."""
-        first = next(
-            (holder for holder in self._holders[name] if holder == side or holder not in self.lost_hands), None
-        )
-        return first == side and name not in self.in_sight and self._can_move(name)
+        present = [holder for holder in self._holders[name] if holder == side or holder not in self.lost_hands]
+        return present[:1] == [side] and name not in self.in_sight and self._can_move(name)
 
     def is_in_other_hand(self, name: str, side: Side) -> bool:
         return any(holder != side and holder not in self.lost_hands for holder in self._holders[name])
