@@ -8,6 +8,7 @@ import numpy as np
 from actioncap.actions.reader import load_task
 from actioncap.body.character import load_character
 from actioncap.body.hand import SIDES, Side, palm_pose
+from actioncap.body.sensors import default_sensors
 from actioncap.geometry.transforms import Z, apply, blend_poses, invert, make_pose, minimum_jerk, pose_from_rpy
 from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.recording.readings import Reading
@@ -23,10 +24,10 @@ TIDYING = """<RightHand>
   <Rotate targetObject="Volume" targetValue="60"/><Switch targetObject="GearLever" targetState="N"/>
 </RightHand></Actions>"""
 BUTTONS_A_LAP = 2
-# The wrists of flat hands that lie on the tunnel, and on the hub of the wheel.
+# Flat hands come down along their own Z axes from these wrists: onto the tunnel, and onto the rim of the wheel.
 RESTS = {
-    "right": pose_from_rpy(np.array([0.0, -0.37, 0.243]), None),
-    "left": pose_from_rpy(np.array([0.385, 0.01, 0.575]), np.radians([0, -65, 0])),
+    "right": ("Cab", pose_from_rpy(np.array([-0.02, -0.37, 0.35]), None)),
+    "left": ("Wheel.wheel", pose_from_rpy(np.array([0.33, 0.0, 0.76]), np.radians([0, -65, 0]))),
 }
 # While steering, the wheel swings this far each way, in radians, once in so many seconds.
 SWING, SWING_PERIOD = np.radians(20), 4.0
@@ -45,7 +46,8 @@ class Driver:
         times = np.arange(0, clock(timeline.duration) + LEAD_IN, 1 / RATE)
         tracks = [hands[side].keypoints(times) for side in SIDES]
         self._lap = [dict(zip(SIDES, pair, strict=True)) for pair in zip(*tracks, strict=True)]
-        self._hands, self._wheel = character.hands, task.scene.objects["Wheel"].pose
+        self._hands, self._objects = character.hands, task.scene.objects
+        self._wheel = self._objects["Wheel"].pose
         turn = next(step for step in timeline.steps if step.hands == "both")
         self._at_the_wheel = [round(clock(time) * RATE) for time in (turn.start, turn.contact, turn.end)]
 
@@ -66,14 +68,22 @@ class Driver:
     def rest(self, seconds: float) -> Iterator[Hands]:
         shares, ways = minimum_jerk(np.linspace(0, 1, RATE)), []
         for side in SIDES:
-            wrists = blend_poses(palm_pose(self._lap[0][side], side), RESTS[side], shares)
-            wrists = make_pose(np.outer(0.3 * shares * (1 - shares), RESTS[side][:3, 2])) @ wrists
+            wrists = blend_poses(palm_pose(self._lap[0][side], side), resting := self._resting_wrist(side), shares)
+            wrists = make_pose(np.outer(0.3 * shares * (1 - shares), resting[:3, 2])) @ wrists
             shapes = self._hands[side].keypoints(np.eye(4), RELAXED + shares[:, None] * (FLAT - RELAXED))
             ways.append(apply(wrists[:, None], shapes))
         way = [dict(zip(SIDES, pair, strict=True)) for pair in zip(*ways, strict=True)]
         yield from way
         yield from (way[-1] for _ in range(round(seconds * RATE)))
         yield from reversed(way)
+
+    def _resting_wrist(self, side: Side) -> np.ndarray:
+        (name, wrist), hand = RESTS[side], self._hands[side]
+        item, sensors = self._objects[name], default_sensors().on(hand)
+        for _ in range(20):
+            distances = item.shape.distance(item.pose, sensors.centres(hand.skeleton.frames(wrist, FLAT)))[0]
+            wrist = wrist @ make_pose(-Z * (distances - sensors.radii).min())
+        return wrist
 
     def _between(self, first: Hands, second: Hands) -> Iterator[Hands]:
         for share in minimum_jerk(np.linspace(0, 1, RATE)):

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import Phase, settings
 
 from actioncap.cli import main
 from actioncap.workflows.demo import run_demo
+from benchmarks.driver import Driver
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None, phases=[Phase.generate]
@@ -34,6 +36,16 @@ def data():
     folder = Path(os.environ.get("ACTIONCAP_DATA", "missing"))
     require((folder / "recordings").is_dir(), "needs the public data: set ACTIONCAP_DATA")
     return folder
+
+
+@pytest.fixture
+def bullet():
+    require(find_spec("pybullet"), "needs PyBullet, the extra `physics`")
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    return Driver(tmp_path_factory.mktemp("driver"))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Capture of what no tracker sees, with PyBullet and without."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -27,16 +26,10 @@ from tests.bench import (
     table,
     task_file,
 )
-from tests.conftest import require
 from tests.puppet import Puppet
 
 GEARS = '<DiscreteStateObject id="Gears" annotation="gear_lever.xso" position="0.35 -0.2 0.72"/>'
 DRAWER = '<SlidableObject id="Drawer" annotation="drawer.xso" position="0.7 0.35 0.8"/>'
-
-
-@pytest.fixture
-def bullet():
-    require(find_spec("pybullet"), "needs PyBullet, the extra `physics`")
 
 
 @pytest.fixture(params=["PyBullet", "plain"])

@@ -1,7 +1,5 @@
 """Simulated hands and objects that a tracker loses for a few frames or many seconds."""
 
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
 
@@ -9,9 +7,8 @@ from actioncap.body.hand import Hand
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, pose_from_rpy
 from actioncap.models.prototypes import FLAT
 from actioncap.scene.reader import load_scene
-from benchmarks.driver import COCKPIT, Driver, tracked
+from benchmarks.driver import COCKPIT, tracked
 from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file
-from tests.conftest import require
 from tests.puppet import Puppet, tracked_rows
 from tests.test_dynamics import pointing
 from tests.watching import RATE, watch
@@ -25,11 +22,6 @@ BOX = '<MovableObject id="Box" annotation="box.xso" position="0.45 0.25 0.75" ro
 LEAP = 0.02
 
 gaps = pytest.mark.parametrize("gap", [0.04, 3.0], ids=["frames", "seconds"])
-
-
-@pytest.fixture
-def bullet():
-    require(find_spec("pybullet"), "needs PyBullet, the extra `physics`")
 
 
 def unseen(puppet, act):
@@ -204,11 +196,6 @@ def test_a_push_goes_on_after_a_gap_only_if_the_hand_is_still_at_the_box(gap, fu
     assert [event.type for event in seen.events if event.object == "Box"] == ["reach", "touch", "push"]
     assert seen.longest_step("Box") < LEAP / 3
     assert seen.path("Box")[-1] == pytest.approx([end, 0.25, 0.75], abs=0.02)
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    return Driver(tmp_path_factory.mktemp("driver"))
 
 
 def in_the_cockpit(movement, **lost):

@@ -5,7 +5,6 @@ import numpy as np
 from actioncap.capture.contact import Proximity
 from actioncap.capture.joints import Chain, fit_values, motion_of
 from actioncap.capture.logbook import Logbook
-from actioncap.geometry.transforms import apply, invert
 from actioncap.scene.model import SceneObject
 
 # How hard a finger presses for its depth in a surface, in N/m.
@@ -24,17 +23,15 @@ class Control:
         self._chain = Chain.of(part.actuator)
         self.log = Logbook(part)  # since a hand came to it
 
-    def pressed(self, pose: np.ndarray, proximity: Proximity) -> tuple[np.ndarray, np.ndarray]:
+    def pressed(self, mounting: np.ndarray, pose: np.ndarray, proximity: Proximity) -> tuple[np.ndarray, np.ndarray]:
         """The values that would free the deepest sensor with a purchase on the part at `pose`, and its forces."""
         inside = proximity.gaps < FLESH
-        depths, inwards = (
-            np.maximum(-proximity.gaps[inside], _LEAST_DEPTH),
-            -proximity.normals[inside] @ (pose @ invert(self.actuator.pose(self.values)))[:3, :3],
-        )
-        _, rates = motion_of(self._chain, self.values, apply(invert(pose), proximity.centres[inside]))
+        depths = np.maximum(-proximity.gaps[inside], _LEAST_DEPTH)
+        inwards = -proximity.normals[inside] @ mounting[:3, :3]
+        _, rates = motion_of(self._chain, self.values, (proximity.centres[inside] - pose[:3, 3]) @ pose[:3, :3])
         along = np.vecdot(rates, inwards).T  # (sensors, joints)
-        gains = np.linalg.norm(along, axis=1)
-        depths = depths * (gains > PURCHASE * np.linalg.norm(rates, axis=-1).max(axis=0) + 1e-9)
+        gains = np.sqrt(np.vecdot(along, along))
+        depths = depths * (gains > PURCHASE * np.sqrt(np.vecdot(rates, rates).max(axis=0)) + 1e-9)
         if not depths.any():
             return self.values, np.zeros_like(self.values)
         deepest = depths.argmax()

@@ -31,7 +31,7 @@ class ControlHold(Holding):
         """`since` runs from the grasp, which is only known a little later, up to now."""
         super().__init__(name, hand, world, reporter, GraspWatch(name, since[0], glued=True))
         self._control = control = world.controls[name]
-        self._log, self._has_told = Logbook(control.part), False
+        self._log, self._has_moved = Logbook(control.part), False
         self._closed_by, self._grasped_at = since[0].time + CLOSING, control.values
         self._closing = [since[0]]
         self._take_grip(since[0], since[0].near[name].gaps)
@@ -63,14 +63,14 @@ class ControlHold(Holding):
             self._release()
             return False
         if self._log.is_full:
-            self._tell(self._log.tear_off(), sample, rest=None)
+            self._tell(self._log.tear_off(), sample)
         return True
 
     def finish(self) -> None:
         if self._fingers.lost_for(self._last) >= DOUBT / 2:
             self._release()
         elif self._log.entries:
-            self._tell(History.of(self._log.entries), self._last, rest=self._control.values)
+            self._tell(History.of(self._log.entries), self._last)
 
     def abandon(self) -> None:
         self._release()
@@ -94,8 +94,8 @@ class ControlHold(Holding):
 
     def _tell_so_far(self) -> None:
         if self._log.entries:
-            self._tell(History.of(self._log.entries), self._last, rest=None)
-        self._log.entries, self._has_told = [], False
+            self._tell(History.of(self._log.entries), self._last)
+        self._log.entries, self._has_moved = [], False
 
     def _grip_points(self, sample: Sample) -> np.ndarray:
         return sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
@@ -119,21 +119,18 @@ class ControlHold(Holding):
         off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
         self._twirled = bool(joint.angular and not others and off_axis < KNOB_RADIUS)
 
-    def _tell(self, history: History, at: Sample, *, rest: np.ndarray | None) -> None:
-        """With `rest`, this is the last of it."""
-        moved = self._reporter.operation(self.name, history, at, grasped=True, rest=rest)
-        if self._has_told and not moved and rest is not None:
-            self._reporter.states(self.name, history, at, rest, 0)
-        self._has_told |= moved
+    def _tell(self, history: History, at: Sample, rest: np.ndarray | None = None) -> None:
+        rest = history.values[-1] if rest is None else rest
+        self._has_moved |= self._reporter.operation(self.name, history, at, grasped=True, rest=rest)
 
     def _release(self) -> None:
         snug, alone, entries = self._fingers.snug, self._let_go(), self._log.entries
         if entries := [entry for entry in entries if entry[0] <= snug.time] or entries[:1]:
             history = History.of(entries)
             rest = self._control.actuator.resting(history.values[-1]) if alone else self._control.values
-            self._tell(history, snug, rest=rest)
+            self._tell(history, snug, rest)
             if alone:  # tracker noise must not walk a control away
-                self._world.set_control(self.name, rest if self._has_told else history.values[0], leap=True)
+                self._world.set_control(self.name, rest if self._has_moved else history.values[0], leap=True)
         self._reporter.release(
             self.name, snug.time, self._fingers.clear or self._last, self._world.poses[self.name], None
         )

@@ -66,8 +66,8 @@ class Reporter:
         event = self._event(kind, name, samples[0].time, samples[-1])
         self._send(replace(event, hand_path=hand_path, object_path=object_path))
 
-    def operation(self, name: str, history: History, at: Sample, *, grasped: bool, rest: np.ndarray | None) -> bool:
-        """The strokes of a control and its states, which end at `rest` unless it goes on. Says whether it moved."""
+    def operation(self, name: str, history: History, at: Sample, *, grasped: bool, rest: np.ndarray) -> bool:
+        """The strokes of a control and its states, which end at `rest`. Says whether it moved at all."""
         part = self._scene.objects[name]
         assert part.actuator
         joint, angular = part.actuator.joints[0], part.actuator.angular
@@ -82,17 +82,17 @@ class Reporter:
                 replace(event, duration=duration, joint_values=JointTrack(np.array([0, duration]), values, angular))
             )
         if found:
-            self.states(name, history, at, rest, int(np.searchsorted(history.times, found[0].start)))
+            self._states(name, history, at, rest, int(np.searchsorted(history.times, found[0].start)))
         return bool(found)
 
     def release(self, name: str, start: float, end: Sample, rest: np.ndarray, fall: Trajectory | None) -> None:
         self._send(replace(self._event("release", name, start, end), object_pose=rest, object_path=fall))
 
-    def states(self, name: str, history: History, at: Sample, rest: np.ndarray | None, began: int) -> None:
+    def _states(self, name: str, history: History, at: Sample, rest: np.ndarray, began: int) -> None:
         """These are the control's events, not the hand's, so they may overlap the others."""
         part, (times, values), detail = self._scene.objects[name], history, self._outlet.detail
         assert part.actuator
-        final, passed = None if rest is None else part.actuator.state_at(rest), visits(part, history)
+        final, passed = part.actuator.state_at(rest), visits(part, history)
         arrived = passed.pop()[1] if passed and passed[-1][0] == final else len(times) - 1
         angular = part.actuator.angular
 
@@ -106,8 +106,7 @@ class Reporter:
             publish(state, first, last, part.actuator.states[state][None])
         if detail == "frames":
             publish(None, began, len(times) - 1, values[began:])
-        if rest is not None:
-            publish(final, arrived, arrived, rest[None])
+        publish(final, arrived, arrived, rest[None])
 
     def _event(self, kind: EventType, name: str, start: float, end: Sample) -> Event:
         hand, piece = self._sensed.hand, self._scene.objects[name]

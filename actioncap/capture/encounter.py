@@ -43,8 +43,9 @@ class Encounter:
         self._widest = self.first.near[self.name].slack
 
     def after_turning_up(self) -> None:
-        """Deeper inside than tracking is ever wrong, a hand is not round the object, however tight it seems."""
-        self._impaled = self.depth > TOUCHING
+        """A hand that is stuck through the object, or in it with nothing on the far side, only seems to be round it."""
+        slack = self.first.near[self.name].slack
+        self._impaled = self.depth > TOUCHING or (self.depth > 0 and CLEAR - self.depth < slack < FIRM)
 
     def overlook_leap(self, sample: Sample) -> None:
         """A tracked object is seen again. If that is far from where it was lost, this hand was not seen to move it."""
@@ -69,7 +70,8 @@ class Encounter:
             self.deepest = sample
         if proximity.gap < self.deepest.near[self.name].gap + PRESSING:
             self.departure = sample
-        moved = separation(sample.poses[self.name], self.at_rest.poses[self.name], self._centre) > MOVED
+        pose, rest = sample.poses[self.name], self.at_rest.poses[self.name]
+        moved = pose is not rest and separation(pose, rest, self._centre) > MOVED
         self._moved_since = min(self._moved_since, sample.time) if moved else math.inf
 
     def _is_still_arriving(self, since: Sample, now: Sample, history: Sequence[Sample]) -> bool:

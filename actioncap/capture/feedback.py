@@ -1,5 +1,6 @@
 """What a hand is on just now, steady enough for highlights and vibration."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Touch(NamedTuple):
 class Feedback:
     def __init__(self, sensors: Sensors) -> None:
         self.touch: Touch | None = None
-        self._elsewhere = np.where(sensors.digits == np.arange(len(DIGITS))[:, None], 0.0, np.inf)  # (digits, sensors)
+        self._sensors_of = [np.flatnonzero(sensors.digits == digit).tolist() for digit in range(len(DIGITS))]
 
     def update(self, sample: Sample, held: str | None) -> None:
         before, near = self.touch, sample.near
@@ -37,6 +38,7 @@ class Feedback:
             # A hand that is tracked off what it holds still feels it with its nearest digit.
             limit = max(TOUCHING, near[piece].gap + 1e-3) if held else TOUCHING
             touched = before.digits if before and before.piece == piece else _NO_DIGITS
-            apart = (near[piece].gaps + self._elsewhere).min(axis=1).tolist()
+            gap_at = near[piece].gaps.tolist().__getitem__
+            apart = [min(map(gap_at, sensors), default=math.inf) for sensors in self._sensors_of]
             digits = tuple(gap < limit + STICKING * did for gap, did in zip(apart, touched, strict=True))
             self.touch = Touch(piece, held is not None, digits)

@@ -27,10 +27,11 @@ class Logbook:
                 del entries[-2 * KEPT : -KEPT]
 
     def tear_off(self) -> History:
-        """Take the older part out, if possible without cutting a stroke in two."""
+        """Take the older part out: up to where the last stroke set off, unless that was long ago."""
         history, cut = History.of(self.entries), len(self.entries) - KEPT
         for stroke in strokes(self._part, history):
-            if stroke.start > history.times[cut // 2] and stroke.end > history.times[cut]:
-                cut = min(cut, int(np.searchsorted(history.times, stroke.start)))
+            at_its_start = (history.times <= stroke.start) & (history.values == stroke.values[0]).all(axis=1)
+            if len(self.entries) // 3 < (start := int(np.flatnonzero(at_its_start)[-1])) < len(self.entries) - KEPT:
+                cut = start
         self.entries = [(self.entries[cut][0], history.values[cut]), *self.entries[cut + 1 :]]
         return History(history.times[: cut + 1], history.values[: cut + 1])

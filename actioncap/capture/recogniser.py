@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -55,7 +56,7 @@ class Recogniser:
         if pending and (begins or event.piece != pending[0].piece):
             self._recognise(self._pending.pop(event.side))
         for side in list(self._pending) if event.type in STROKES else ():
-            if _has_done_its_part(self._pending[side], event, self._scene):
+            if _has_done_its_part(self._pending[side], event):
                 self._break_off(side)
         self._pending[event.side].append(event)
         if event.type == "release":
@@ -109,6 +110,7 @@ class Recogniser:
         action = replace(
             self._tidied(action, piece), events=() if contact.id == _MADE_UP else tuple(event.id for event in events)
         )
+        action = deepcopy(action)  # its poses are views, which would keep whole trajectories alive
         self._performed.append(Performed(action, contact.side, piece.id, start, began, ended))
 
     def _tidied(self, action: Action, piece: SceneObject) -> Action:
@@ -136,13 +138,12 @@ def contact_span(events: Sequence[Event], contact: Event) -> tuple[float, float]
     return contact.end if any(event.type in STROKES for event in events) else contact.start, last.end
 
 
-def _has_done_its_part(pending: list[Event], stroke: Event, scene: Scene) -> bool:
+def _has_done_its_part(pending: list[Event], stroke: Event) -> bool:
     """Whether a hand's hold must become an action before this stroke: the other hand takes over, or it is too long."""
     first = next((event for event in pending if event.type in STROKES), None)
     if first is None or first.piece != stroke.piece or not any(event.type == "grasp" for event in pending):
         return False
-    actuator = item.actuator if (item := scene.objects.get(stroke.piece)) else None
-    states_to_come = actuator is not None and bool(actuator.states) and pending[-1].type != "state"
+    states_to_come = stroke.actuator is not None and pending[-1].type != "state"
     return first.side != stroke.side or (stroke.start - first.start > LONGEST_ACTION and not states_to_come)
 
 

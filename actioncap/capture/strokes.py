@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
+from actioncap.scene.actuator import IN_STATE, Actuator
 from actioncap.scene.model import SceneObject
 
 # A movement counts from this many metres at the part's edge and this angle, or from this share of a short range.
@@ -52,7 +53,7 @@ def strokes(part: SceneObject, history: History) -> Iterator[Stroke]:
 def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
     """Each named state that it came into, with the first and last index in it."""
     assert part.actuator
-    states = part.actuator.states_at(history.values)
+    states = _states_at(part.actuator, history.values)
     found: list[tuple[str, int, int]] = []
     for state, run in groupby(range(len(states)), states.__getitem__):
         first, *rest = run
@@ -61,6 +62,18 @@ def visits(part: SceneObject, history: History) -> list[tuple[str, int, int]]:
         if state:
             found.append((state, first, max([first, *rest])))
     return [visit for visit in found if visit[1] > 0]
+
+
+def _states_at(actuator: Actuator, values: np.ndarray) -> list[str | None]:
+    """`Actuator.state_at` for many values (n, joints) at once."""
+    if not actuator.states:
+        return [None] * len(values)
+    names, settings = list(actuator.states), np.array(list(actuator.states.values()))
+    distances, spacings = (np.linalg.norm(points[:, None] - settings, axis=-1) for points in (values, settings))
+    reaches = IN_STATE * (np.sort(spacings)[:, 1] if len(names) > 1 else np.array([0.01]))
+    nearest = distances.argmin(axis=1)
+    within = distances.min(axis=1) <= reaches[nearest]
+    return [names[index] if is_in else None for index, is_in in zip(nearest.tolist(), within.tolist(), strict=True)]
 
 
 @lru_cache(maxsize=64)

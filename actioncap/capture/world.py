@@ -165,7 +165,8 @@ class World:
         control = self.controls[name]
         if not control.log.entries:
             control.log.add(self._time - seconds, control.values)
-        pushes = [control.pressed(self.poses[name], felt) for felt in hands.values() if felt.gap < FLESH]
+        mounting = self.poses[control.part.parent or ""]
+        pushes = [control.pressed(mounting, self.poses[name], felt) for felt in hands.values() if felt.gap < FLESH]
         wanted, forces = max(pushes, key=lambda push: push[1].sum(), default=(control.values, 0 * control.values))
         moving = forces.any() or np.abs(control.values - control.actuator.resting(control.values)).max() > AT_REST
         if moving:

@@ -85,16 +85,11 @@ class Actuator:
 
     def state_at(self, values: np.ndarray) -> str | None:
         """The named state that these values are in, if any."""
-        return self.states_at(values[None])[0]
-
-    def states_at(self, values: np.ndarray) -> list[str | None]:
-        """The same for many (n, joints)."""
         if not self.states:
-            return [None] * len(values)
-        names, distances = list(self.states), np.linalg.norm(values[:, None] - self._settings, axis=-1)
-        nearest = distances.argmin(axis=1)
-        within = distances.min(axis=1) <= IN_STATE * self._spacings[nearest]
-        return [names[index] if is_in else None for index, is_in in zip(nearest.tolist(), within.tolist(), strict=True)]
+            return None
+        name = self.nearest_state(values)
+        spacings = [np.linalg.norm(other - self.states[name]) for key, other in self.states.items() if key != name]
+        return name if np.linalg.norm(values - self.states[name]) <= IN_STATE * min(spacings, default=0.01) else None
 
     def resting(self, values: np.ndarray) -> np.ndarray:
         """Where springs and detents take it when it is let go."""
@@ -130,19 +125,7 @@ class Actuator:
         return distinct if len(distinct) > 1 else np.array([start, end])
 
     def nearest_state(self, values: np.ndarray) -> str:
-        offsets = self._settings - values
-        return list(self.states)[np.vecdot(offsets, offsets).argmin()]
-
-    @cached_property
-    def _settings(self) -> np.ndarray:
-        """The states' values (states, joints)."""
-        return np.array(list(self.states.values()))
-
-    @cached_property
-    def _spacings(self) -> np.ndarray:
-        """From each state to the nearest other one."""
-        apart = np.sort(np.linalg.norm(self._settings[:, None] - self._settings, axis=-1))
-        return apart[:, 1] if len(apart) > 1 else np.array([0.01])
+        return min(self.states, key=lambda name: float(np.linalg.norm(self.states[name] - values)))
 
     @cached_property
     def _lanes(self) -> np.ndarray:

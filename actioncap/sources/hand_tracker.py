@@ -38,7 +38,7 @@ class HandTracker:
         self._joints, self._points = attachments.joints, np.ascontiguousarray(attachments.points)
         self._metrics = isotropic(attachments.deviations)
         self._relaxed = apply(hand.skeleton.frames(np.eye(4), RELAXED)[self._joints], self._points)
-        self._blend: tuple[float, Prior, np.ndarray] | None = None
+        self._blend: tuple[int, Prior, np.ndarray] | None = None
         self._last: tuple[float, HandState] | None = None
 
     def track(self, time: float, seen: np.ndarray) -> HandState | None:
@@ -68,16 +68,17 @@ class HandTracker:
 
     def _steadied_prior(self, time: float, step: float, angles: np.ndarray) -> Prior:
         """The posture model near the last posture, and a pull to that posture: a Kalman filter's blend of the two."""
-        if self._blend is None or time - self._blend[0] >= PRIOR_LIFETIME:
+        turn = math.floor(time / PRIOR_LIFETIME + (self.hand.side == "left") / 2)  # so two hands never pay in one frame
+        if self._blend is None or turn != self._blend[0]:
             learned = self._prior or posture_model().prior_near(angles)
             precision = learned.precision + np.eye(len(angles)) / (FINGER_RATE * step) ** 2
-            self._blend = time, Prior(learned.mean, precision), np.linalg.solve(precision, learned.precision)
+            self._blend = turn, Prior(learned.mean, precision), np.linalg.solve(precision, learned.precision)
         _, (mean, precision), gain = self._blend
         return Prior(angles + gain @ (mean - angles), precision)
 
     def _solve(
         self, seen: np.ndarray, root: Root, prior: Prior, angles: np.ndarray, iterations: int
     ) -> tuple[HandState, float]:
-        goals = Goals(self._joints, self._points, seen, self._metrics)
+        goals = Goals(self._joints, self._points, np.ascontiguousarray(seen), self._metrics)
         wrist, angles, cost = solve(self.hand.skeleton.linkage, goals, prior, root, root.anchor, angles, iterations)
         return HandState(wrist, angles), cost

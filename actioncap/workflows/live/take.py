@@ -1,11 +1,13 @@
 """One take: readings are stored as they come, and become frames and events on a thread of the take's own."""
 
+import gc
 import logging
 import math
 import queue
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -119,8 +121,8 @@ class Take:
         backlog = iter(self._backlog.get, None)  # once it has ended, it stays so
         try:
             with closing(self._stage.capture(self._mixer.recording, self._dispatcher)) as capture:
-                warm_up_tracking()
                 capture.warm_up()
+                _warm_up_process()
                 self.ready.set()
                 for received in backlog:
                     self._capture(capture, self._mixer.feed(received))
@@ -139,3 +141,11 @@ class Take:
             capture.feed(frame)
             self.frames += 1
             self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches))
+
+
+@cache
+def _warm_up_process() -> None:
+    warm_up_tracking()
+    # A full collection would walk through all that the libraries have loaded, and hold up a frame for 0.1 s.
+    gc.collect()
+    gc.freeze()
