@@ -9,6 +9,7 @@ from actioncap.body.hand import Hand
 from actioncap.body.sensors import Sensors
 from actioncap.capture.contact import TOUCHING, SensedHand
 from actioncap.capture.control_hold import ControlHold
+from actioncap.capture.controllers import loosened, stopped
 from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
 from actioncap.capture.feedback import Feedback, Touch
@@ -47,6 +48,8 @@ class HandSegmenter:
         return self._feedback.touch
 
     def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
+        if bends and bends.glove.is_controller and self._history:
+            state = stopped(state, time, self._history[-1], self._sensed.sensors)
         sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends), self._world.lost_hands
         if self._history and has_leapt(self._history[-1], sample):
             lost.add(self._side)
@@ -133,7 +136,7 @@ class HandSegmenter:
         near = world.felt_by(self._sensed, sample.centres)
         self.approached.update(near)
         busy_with = [engaged.name for engaged in (self._hold, self._push) if engaged]
-        return sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)})
+        return loosened(sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)}))
 
     def _meet(self, sample: Sample, *, intended: bool) -> None:
         for name, proximity in sample.near.items():
