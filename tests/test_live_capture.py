@@ -139,7 +139,7 @@ def short_memory(monkeypatch):
 
 def growth(scene, rows, early):
     """How many more bytes capture keeps after all the rows than after the `early` ones, and its task."""
-    hands = Hands(Calibration())
+    hands = Hands(Calibration(), {})
     states = [
         {side: hands.state(side, time, points, None, None) for side, points in seen.items()} for time, seen, _ in rows
     ]

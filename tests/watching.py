@@ -47,7 +47,7 @@ class Watched(NamedTuple):
 
 def watch(scene, rows, tracked=()):
     """From a tracker's rows. The task that comes of it must be one that can be played."""
-    hands, dispatcher, events, shown = Hands(Calibration()), Dispatcher(), [], []
+    hands, dispatcher, events, shown = Hands(Calibration(), {}), Dispatcher(), [], []
     dispatcher.subscribe("the test", events.append)
     recording = Recording(hands.sizes, frozenset(tracked), ())
     with closing(

@@ -70,7 +70,7 @@ def _unseen(digits: tuple[str, ...], keypoints: np.ndarray) -> tuple[str, ...]:
 
 def warm_up_tracking() -> None:
     """Fit a made-up hand, so that whatever that needs is loaded before a real one comes."""
-    hands, keypoints = Hands(Calibration()), Hand.of_size("right").keypoints(np.eye(4), RELAXED)
+    hands, keypoints = Hands(Calibration(), {}), Hand.of_size("right").keypoints(np.eye(4), RELAXED)
     for time in (0.0, 0.01):
         hands.state("right", time, keypoints, None, None)
 
