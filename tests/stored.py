@@ -4,8 +4,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from actioncap import Reading
-from actioncap.actions.model import Task
-from actioncap.capture.script import arrange
+from actioncap.actions.model import Composite, Task
+from actioncap.geometry.transforms import make_pose
 from actioncap.recording.frames import Recording
 from actioncap.recording.readings import Received
 from actioncap.scene.model import Scene
@@ -13,9 +13,8 @@ from actioncap.store import sessions, tables
 from actioncap.store.database import transaction
 from actioncap.store.live import LiveWriter
 from actioncap.store.readings import read_readings
-from tests.bench import pose
 
-NOTHING_DONE = Task(Scene({}), arrange([], 0.0))
+NOTHING_DONE = Task(Scene({}), Composite(False, ()))
 SETUP = '<Setup><Device id="tracker" connect="uninstalled"/></Setup>'
 
 
@@ -46,4 +45,4 @@ def live_writer(name="take", db=None, recording=None, calibration=""):
 
 def feed(writer, times):
     for time in times:
-        writer.add_received(Received("tracker", time, Reading(bodies={"0": pose([np.sin(time), 0, 1])})))
+        writer.add_received(Received("tracker", time, Reading(bodies={"0": make_pose([np.sin(time), 0, 1])})))

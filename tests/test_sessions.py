@@ -1,5 +1,7 @@
 import json
+import shutil
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +15,19 @@ from tests.stored import query, row_counts
 AWKWARD = "Zoë's take; DROP TABLE sessions --"
 
 
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("imported")
+    with chdir(folder):
+        file = table(put_down(at_the_bottle()))
+        actioncap.import_recording(file, scene=scene_file(), name=AWKWARD, person="P1", db="take.db")
+    return folder
+
+
 @pytest.fixture
-def stored(db):
-    return actioncap.import_recording(table(put_down(at_the_bottle())), scene=scene_file(), name=AWKWARD, person="P1")
+def stored(imported, db):
+    shutil.copy(imported / "take.csv", ".")
+    return actioncap.import_sessions(imported / "take.db")[0]
 
 
 def test_listing_and_annotating(stored, cli):
