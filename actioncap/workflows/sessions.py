@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from actioncap.actions.mirroring import reflected
 from actioncap.actions.writer import part_to_xml
 from actioncap.errors import InputError, Location, StoreError
 from actioncap.events import writer as event_file
@@ -156,4 +157,5 @@ def _so_far(connection: sa.Connection, session_id: int) -> Element:
     from actioncap.capture.pipeline import task_from_events  # loads all of capture
 
     scene = load_stored_scene(connection, session_id, sessions.task_texts(connection, session_id)[0])
-    return part_to_xml(task_from_events(scene, sessions.read_events(connection, session_id), Dispatcher()).script)
+    task = task_from_events(scene, sessions.read_events(connection, session_id), Dispatcher())
+    return part_to_xml(reflected(task.script, task.scene))
