@@ -1,6 +1,6 @@
 // Runs before the page, after iwer. Frames come only when a test steps them, on a clock of their own.
 (() => {
-  const device = new IWER.XRDevice(IWER.metaQuest3);
+  const device = new IWER.XRDevice(IWER.metaQuest3, { ipd: 0 });
   device.installRuntime({ forceInstall: true });
   // A test sets `blind` to have hands without poses, and `guessing` to have controllers with guessed ones.
   const rig = (window.rig = { device, now: 0, drawing: false, blind: false, guessing: true, sample: null, tones: [] });
@@ -19,7 +19,11 @@
   // Rendering in software is slow, so it is done only for pictures. iwer's queries would each wait for the GPU process.
   for (const name of ["drawElements", "clear"]) wrap(WebGL2RenderingContext, name, (draw) => rig.drawing && draw());
   const answers = new Map();
-  wrap(WebGL2RenderingContext, "getParameter", (ask, _, what) => answers.get(what) ?? answers.set(what, ask()).get(what));
+  wrap(
+    WebGL2RenderingContext,
+    "getParameter",
+    (ask, _, what) => answers.get(what) ?? answers.set(what, ask()).get(what),
+  );
   wrap(XRSession, "requestReferenceSpace", async (request) => (rig.space = await request()));
   wrap(XRFrame, "getJointPose", (find) => (rig.blind ? null : find()));
   wrap(XRFrame, "getPose", (find) => {
@@ -27,7 +31,8 @@
     return pose && { transform: pose.transform, emulatedPosition: rig.guessing };
   });
   wrap(OscillatorNode, "start", (start, oscillator) => rig.tones.push(oscillator.frequency.value) && start());
-  wrap(WebSocket, "send", (send, _, text) => {
+  wrap(WebSocket, "send", (send, socket, text) => {
+    rig.socket = socket;
     if (text.includes('"sample"')) rig.sample = JSON.parse(text);
     send();
   });

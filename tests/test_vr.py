@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 
 import actioncap
-from actioncap.body.hand import TIPS
-from actioncap.geometry.transforms import apply, poses_from_rows
+from actioncap.body.hand import TIPS, Hand
+from actioncap.geometry.transforms import apply, poses_from_rows, unit
 from actioncap.recording.table import WEBXR_NAMES
-from tests.bench import BOTTLE, actions_in, at_the_bottle, put_down, scene_file, vector
+from actioncap.workflows.live.take import Take
+from tests.bench import BOTTLE, actions_in, at_the_bottle, pose, put_down, scene_file, vector, write
 from tests.headset import DEADLINE, HEAD, Headset, do, performance, served, to_webxr, until
+from tests.puppet import Puppet
 
 BUTTON = np.array([0.45, -0.15, 0.78])
 BELL = '<DiscreteStateObject id="Bell" annotation="button.xso" position="0.45 -0.15 0.78"/>'
@@ -105,7 +107,8 @@ def test_a_hand_moves_a_bottle_and_presses_a_button_and_the_actions_replay(conte
         ("PickAndPlace", "Bottle"),
         ("Touch", "Bell"),
     ]
-    assert vector(moved, "targetPosition") == pytest.approx([0.5, 0.2, 0.75], abs=0.005)
+    assert moved.get("relativeTo") == "Table"
+    assert vector(moved, "targetPosition") == pytest.approx([-0.05, 0.2, 0.75], abs=0.005)
     assert actioncap.replay_actions("take.xml", "female-p50").ok
 
 
@@ -137,6 +140,23 @@ def test_the_quest_recording_keeps_its_gap_and_its_pinching_fingertips(context, 
             if source and row[f"{side}_0_x"]
         ]
         assert np.percentile(np.linalg.norm(misses, axis=-1), 95) < 0.005
+
+
+def test_hands_are_drawn_at_their_users_size_without_the_recorder(context):
+    with served(write("empty.xml", '<Scene floor="0"><Actor posture="seated" position="0 0 0.54"/></Scene>')) as (
+        _,
+        site,
+    ):
+        headset = Headset(context, site.urls[0], (400, 400)).enter()
+    for side, length in (("right", 0.15), ("left", 0.22)):
+        puppet = Puppet(Hand.of_size(side, length), pose([0.2, 0, 0.98], [0, -55, 0]))
+        puppet.wait(0.05)
+        headset.play(performance(puppet))
+        picture, points = headset.picture(), puppet.at(0)[0]
+        outward = unit(points[TIPS] - points[TIPS - 1])
+        places = (*points[TIPS - 1], *points[TIPS] - 0.005 * outward, *points[TIPS] + 0.01 * outward)
+        is_skin = [pixel(picture, place) @ [1, 0, -1] > 15 for place in places]
+        assert is_skin == [True] * 10 + [False] * 5
 
 
 class Finger:
@@ -192,7 +212,7 @@ def test_the_buttons_in_vr(context, mode):
     assert ([session.name for session in actioncap.list_sessions()], headset.errors) == (["take"], [])
 
 
-def test_a_controller_carries_the_bottle_and_pulses(context):
+def test_a_controller_lights_up_the_bottle_pulses_and_carries_it(context):
     with served(scene_file()) as (sitting, site):
         headset = Headset(context, site.urls[0]).enter()
         look(headset, HEAD[:3], -35)
@@ -216,17 +236,20 @@ def test_a_controller_carries_the_bottle_and_pulses(context):
         headset.page.evaluate(follow, path[:10].tolist())
         until(lambda: sitting.recorder.view.frame.time == sitting.recorder.take.time and sitting.recorder.view.hands)
         do(sitting, "start", "recording")
-        headset.page.evaluate(follow, path[:100].tolist())
+        unlit = pixel(headset.picture(), BOTTLE + np.array([0, 0, 0.02]))
+        headset.page.evaluate(follow, path[:90].tolist())
+        until(lambda: pixel(headset.picture(), BOTTLE + np.array([0, 0, 0.02]))[1] > unlit[1] + 10)
         until(lambda: headset("right.inputSource.gamepad.hapticActuators[0][IWER.P_GAMEPAD].lastPulse"))
-        headset.page.evaluate(follow, path[100:].tolist())
+        headset.page.evaluate(follow, path[90:].tolist())
         caught_up(sitting, len(path))
     actioncap.write_actions("take", "take.xml")
     (moved,) = actions_in(ElementTree.parse("take.xml").getroot())
     assert moved.tag == "PickAndPlace"
-    assert vector(moved, "targetPosition") == pytest.approx([0.45, -0.16, 0.75], abs=0.005)
+    assert moved.get("relativeTo") == "Table"
+    assert vector(moved, "targetPosition") == pytest.approx([-0.1, -0.16, 0.75], abs=0.005)
 
 
-def test_lost_hands_and_controllers_are_not_sent_and_a_reloaded_page_goes_on_with_the_take(context):
+def test_lost_hands_and_controllers_are_not_sent_and_the_take_outlasts_a_reload_and_a_broken_line(context):
     with served(scene_file(), wifi=True) as (sitting, site):
         headset = Headset(context, site.urls[0])
         headset.page.get_by_label("token").fill(f"{site.token[:4]} {site.token[4:]}")
@@ -245,10 +268,12 @@ def test_lost_hands_and_controllers_are_not_sent_and_a_reloaded_page_goes_on_wit
         headset.page.reload()
         headset.enter().run(0.4)
         caught_up(sitting, 40)
+        headset("rig.socket.close()")
+        headset.run_until(lambda: sitting.recorder.take.frames > 60)
     assert [session.name for session in actioncap.list_sessions()] == ["take"]
 
 
-def test_the_operator_sees_names_as_text_and_confirms_a_discard(context):
+def test_the_operator_sees_names_as_text_and_confirms_a_discard(context, monkeypatch):
     name = "<img src=x onerror=alert(1)>"
     with served(scene_file(), name=name) as (sitting, site):
         page = operator_page(context, site)
@@ -258,6 +283,9 @@ def test_the_operator_sees_names_as_text_and_confirms_a_discard(context):
         page.keyboard.press("Enter")
         page.get_by_role("cell", name="<b>slipped</b> ü").wait_for()
         assert name in page.inner_text("h1")
+        with monkeypatch.context() as patch:
+            patch.setattr(Take, "trouble", "the disk is full")
+            page.get_by_text("the disk is full").wait_for()
         page.get_by_role("button", name="Discard").dblclick()
         page.get_by_role("button", name="Mark").click()
         until(lambda: len(sitting.entries) == 2)

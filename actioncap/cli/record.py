@@ -36,9 +36,9 @@ def record(
 ) -> None:
     """Record a session from a headset, gloves or trackers."""
     stop = _set_on_interrupt()
-    from actioncap.workflows.live.recorder import Recorder, headsets_in
+    from actioncap.workflows.live.recorder import Recorder
     from actioncap.workflows.live.recording import record_one_take
-    from actioncap.workflows.live.sitting import Sitting
+    from actioncap.workflows.live.sitting import Sitting, headsets_in
     from actioncap.workflows.live.stage import Stage
 
     texts = {"person": person or "", "video": video or "", "notes": notes or ""}

@@ -20,20 +20,14 @@ from actioncap.sources.devices.device import Device
 from actioncap.sources.devices.registry import kind_of, make_device
 from actioncap.sources.gloves.room import seated_room
 from actioncap.sources.live.link import Link
-from actioncap.sources.live.setup import DeviceSetup
 from actioncap.store.database import Address
 from actioncap.store.sessions import Session
-from actioncap.workflows.live.squeezing import Squeezing
 from actioncap.workflows.live.stage import Stage
 from actioncap.workflows.live.take import Take, View
 
 # How long the end of a sitting waits for each listener, in seconds.
 LISTENER_PATIENCE = 10.0
 _NOTHING_FELT = (False,) * len(DIGITS)
-
-
-def headsets_in(stage: Stage) -> list[DeviceSetup]:
-    return [device for device in stage.setup.devices if kind_of(device.connect) == "webxr"]
 
 
 class Recorder:
@@ -56,7 +50,6 @@ class Recorder:
             Link(device, made.get(device.id) or make_device(device.connect), self._receive, alone=len(devices) == 1)
             for device in devices
         ]
-        self._squeezing = {device.id: (device.origin, Squeezing()) for device in headsets_in(stage)}
         names = ((f"listener {number} ({getattr(it, '__name__', it)})", it) for number, it in enumerate(listeners, 1))
         self._postboxes = {name: Postbox(name, listener) for name, listener in names}
         self._switching, self._receiving = threading.RLock(), threading.Lock()
@@ -128,10 +121,6 @@ class Recorder:
         return View(Frame(0.0, {}), {}, self.stage.scene.poses, {})
 
     def _receive(self, received: Received) -> None:
-        if received.device in self._squeezing:
-            origin, squeezing = self._squeezing[received.device]
-            reading = squeezing.limited(received.reading, self.stage.room @ origin, self.stage, self.view.poses)
-            received = received._replace(reading=reading)
         with self._receiving:
             self.take.receive(received)
 

@@ -18,12 +18,14 @@ from actioncap.errors import ActioncapError, InputError, StoreError
 from actioncap.events.model import Event
 from actioncap.geometry.transforms import Z, make_pose, rotation_about
 from actioncap.scene.placement import staffed
+from actioncap.sources.devices.registry import kind_of
 from actioncap.sources.devices.webxr import WebXR
+from actioncap.sources.live.setup import DeviceSetup
 from actioncap.store import sessions
 from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session
 from actioncap.workflows.live.clicks import Clicks
-from actioncap.workflows.live.recorder import Recorder, headsets_in
+from actioncap.workflows.live.recorder import Recorder
 from actioncap.workflows.live.recording import POLL
 from actioncap.workflows.live.stage import Stage
 
@@ -176,6 +178,10 @@ class Sitting:
         detail = event.state or (event.grasp_type or "").lower()
         text = f"{event.object}: {detail}" if detail and event.type in ("state", "grasp") else event.object
         self.entries.append(Entry(next(self._numbers), event.start, event.type, event.side, text))
+
+
+def headsets_in(stage: Stage) -> list[DeviceSetup]:
+    return [device for device in stage.setup.devices if kind_of(device.connect) == "webxr"]
 
 
 def _with_room(stage: Stage) -> Stage:

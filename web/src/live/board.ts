@@ -6,7 +6,14 @@ import type { Control } from "./controls";
 const [WIDTH, HEIGHT, PIXELS_PER_METRE] = [0.28, 0.14, 3600];
 const BUTTON = { width: 0.08, height: 0.045, top: 0.006, pitch: 0.092 };
 const [STATUS_TOP, LINE] = [0.06, 0.026];
-const COLORS = { plain: "#4a5666", main: "#2b62b3", risky: "#8f2f21", back: "#1d2530", live: "#ff5a47", failed: "#ffb4a6" };
+const COLORS = {
+  plain: "#4a5666",
+  main: "#2b62b3",
+  risky: "#8f2f21",
+  back: "#1d2530",
+  live: "#ff5a47",
+  failed: "#ffb4a6",
+};
 
 export interface Content {
   headline: string;
@@ -54,18 +61,44 @@ export class Board extends THREE.Group {
     this.pen.translate((WIDTH / 2) * PIXELS_PER_METRE, 0);
     for (const control of content.controls) {
       const { min, max } = buttonArea(control);
-      this.label(control.label, (min.x + max.x) / 2, -max.y, BUTTON.height, 0.016, "white", COLORS[control.look], BUTTON.width);
+      this.label(
+        control.label,
+        (min.x + max.x) / 2,
+        -max.y,
+        BUTTON.height,
+        0.016,
+        "white",
+        COLORS[control.look],
+        BUTTON.width,
+      );
     }
     const headline = content.recording ? `● ${content.headline}` : content.headline;
     this.label(headline, 0, STATUS_TOP, LINE, 0.015, content.recording ? COLORS.live : "white", COLORS.back);
     if (content.remark) {
-      this.label(content.remark, 0, STATUS_TOP + LINE + 0.003, 0.021, 0.011, content.failed ? COLORS.failed : "white", COLORS.back);
+      this.label(
+        content.remark,
+        0,
+        STATUS_TOP + LINE + 0.003,
+        0.021,
+        0.011,
+        content.failed ? COLORS.failed : "white",
+        COLORS.back,
+      );
     }
     this.texture.needsUpdate = true;
   }
 
   /** Text on a rounded plate, which is as wide as the text unless a width is given. */
-  private label(text: string, x: number, top: number, height: number, size: number, ink: string, plate: string, width?: number): void {
+  private label(
+    text: string,
+    x: number,
+    top: number,
+    height: number,
+    size: number,
+    ink: string,
+    plate: string,
+    width?: number,
+  ): void {
     const { pen } = this;
     const [middle, y, tall, widest] = [x, top, height, WIDTH].map((metres) => metres * PIXELS_PER_METRE);
     pen.font = `500 ${size * PIXELS_PER_METRE}px system-ui, sans-serif`;
@@ -82,7 +115,11 @@ export class Board extends THREE.Group {
 }
 
 /** It is drawn over the scene, so that no roof or shelf can hide it. Only the hands come later. */
-function overlay(geometry: THREE.BufferGeometry, look: THREE.MeshBasicMaterialParameters, renderOrder: number): THREE.Mesh {
+function overlay(
+  geometry: THREE.BufferGeometry,
+  look: THREE.MeshBasicMaterialParameters,
+  renderOrder: number,
+): THREE.Mesh {
   const material = new THREE.MeshBasicMaterial({ ...look, depthFunc: THREE.AlwaysDepth, fog: false });
   return Object.assign(new THREE.Mesh(geometry, material), { renderOrder });
 }

@@ -28,7 +28,8 @@ export class Connection {
 
   send(message: Outgoing): void {
     if (this.socket.readyState !== WebSocket.OPEN) return;
-    if (this.socket.bufferedAmount < MOST_UNSENT || message.type !== "sample") this.socket.send(JSON.stringify(message));
+    if (this.socket.bufferedAmount < MOST_UNSENT || message.type !== "sample")
+      this.socket.send(JSON.stringify(message));
     // After sleep, a socket can seem open for minutes. Samples always bring news, unless another headset is heard.
     if (message.type === "sample" && !this.state?.taken) this.watchdog ??= setTimeout(() => this.lose(), PATIENCE);
   }
@@ -60,9 +61,12 @@ export class Connection {
 
   /** Browsers make a failing WebSocket wait ever longer, and don't say why it was refused. So knock first. */
   private async retry(): Promise<void> {
-    const answer = await fetch("setting.json", { method: "HEAD", signal: AbortSignal.timeout(PATIENCE) }).catch(() => null);
+    const answer = await fetch("setting.json", { method: "HEAD", signal: AbortSignal.timeout(PATIENCE) }).catch(
+      () => null,
+    );
     if (answer?.ok) this.open();
-    else if (answer?.status === 401) location.reload(); // a new run has a new token
+    else if (answer?.status === 401)
+      location.reload(); // a new run has a new token
     else setTimeout(() => this.retry(), RETRY);
   }
 

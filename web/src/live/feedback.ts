@@ -15,7 +15,10 @@ export class Feedback {
 
   sound(tone: keyof typeof TONES): void {
     const [frequency, seconds] = TONES[tone];
-    const [oscillator, volume] = [new OscillatorNode(this.audio, { frequency, type: "triangle" }), new GainNode(this.audio)];
+    const [oscillator, volume] = [
+      new OscillatorNode(this.audio, { frequency, type: "triangle" }),
+      new GainNode(this.audio),
+    ];
     const now = this.audio.currentTime;
     volume.gain.setValueAtTime(0.3, now).exponentialRampToValueAtTime(0.001, now + seconds);
     oscillator.connect(volume).connect(this.audio.destination);

@@ -87,7 +87,8 @@ class Headset {
     }
     const [phase, counting] = [status?.phase, status?.phase === "starting" || status?.phase === "lining up"];
     if (counting && status!.seconds !== before.status.seconds) this.feedback.sound("tick");
-    else if (phase && phase !== before.status.phase && phase !== "storing") this.feedback.sound(phase === "ready" ? "done" : "go");
+    else if (phase && phase !== before.status.phase && phase !== "storing")
+      this.feedback.sound(phase === "ready" ? "done" : "go");
   }
 }
 

@@ -40,13 +40,15 @@ export function runOperator(world: World): void {
     if (news.view) showBody(news.view);
     if (news.view || news.clicks) revision++;
     if (news.health || !state) byId("devices").replaceChildren(...(news.health ?? []).map(deviceRow));
-    if (news.log) byId("events").replaceChildren(...news.log.toSorted((a, b) => b[1] - a[1] || b[0] - a[0]).map(eventRow));
+    if (news.log)
+      byId("events").replaceChildren(...news.log.toSorted((a, b) => b[1] - a[1] || b[0] - a[0]).map(eventRow));
     if (state && !news.status && !news.notice) return;
     document.body.dataset.phase = state?.status.phase ?? "lost";
     byId("headline").textContent = headline(state);
     byId("notice").textContent = remark(state).text;
     byId("notice").className = remark(state).failed ? "failed" : "";
-    if (offered !== (offered = controlsFor(state))) byId("buttons").replaceChildren(...offered.map((it) => button(it, connection)));
+    if (offered !== (offered = controlsFor(state)))
+      byId("buttons").replaceChildren(...offered.map((it) => button(it, connection)));
   });
   byId("label").addEventListener("keydown", ({ key }) => key === "Enter" && press("mark", connection));
 
@@ -77,7 +79,13 @@ function button({ label, command, look }: Control, connection: Connection): HTML
 function deviceRow({ device, state, rate, skipped, problem }: Health): HTMLElement {
   const words = state === "receiving" ? `${Math.round(rate)} Hz` : state;
   const trouble = [problem, skipped ? `${skipped} skipped` : ""].filter(Boolean).join("; ");
-  return make("li", state, make("b", "", device), make("span", "", words), ...(trouble ? [make("small", "", trouble)] : []));
+  return make(
+    "li",
+    state,
+    make("b", "", device),
+    make("span", "", words),
+    ...(trouble ? [make("small", "", trouble)] : []),
+  );
 }
 
 function eventRow([, time, kind, side, text]: Entry): HTMLElement {

@@ -42,17 +42,27 @@ export class Panel {
     const near = tips.map((tip) => this.board.worldToLocal(tip.clone())).filter((tip) => tip.length() < REACHING);
     const offered = state?.taken ? [] : controlsFor(state);
     const isIn = (control: Control) =>
-      near.some(({ x, y, z }) => -BEHIND < z && z < IN_FRONT && buttonArea(control).containsPoint(new THREE.Vector2(x, y)));
+      near.some(
+        ({ x, y, z }) => -BEHIND < z && z < IN_FRONT && buttonArea(control).containsPoint(new THREE.Vector2(x, y)),
+      );
     const recording = state?.status.phase === "recording";
     const reaching = near.length > 0;
     this.open = !recording || away < LOOKING || (this.open && reaching && away < FACING);
 
     const under = this.open && away < FACING ? offered.find(isIn) : undefined;
     this.spent &&= reaching && (under !== undefined || !offered.length);
-    this.hold = under && !this.spent ? { control: under, seconds: this.hold?.control === under ? this.hold.seconds + step : 0 } : null;
+    this.hold =
+      under && !this.spent
+        ? { control: under, seconds: this.hold?.control === under ? this.hold.seconds + step : 0 }
+        : null;
     const share = this.hold ? this.hold.seconds / HOLDS[this.hold.control.look] : 0;
     this.board.showProgress(this.hold?.control, Math.min(share, 1));
-    this.board.draw({ headline: headline(state), recording, controls: this.open ? offered : [], ...this.words(state, recording) });
+    this.board.draw({
+      headline: headline(state),
+      recording,
+      controls: this.open ? offered : [],
+      ...this.words(state, recording),
+    });
     if (share < 1) return undefined;
     this.spent = true;
     return under;
@@ -71,7 +81,11 @@ export class Panel {
 
   private words(state: State | null, recording: boolean): { remark: string; failed: boolean } {
     const { text, failed } = state?.taken ? { text: "Another headset is in use", failed: true } : remark(state);
-    const hint = recording ? "Look up for the buttons" : state?.status.phase === "ready" ? "Hold a fingertip in a button" : "";
+    const hint = recording
+      ? "Look up for the buttons"
+      : state?.status.phase === "ready"
+        ? "Hold a fingertip in a button"
+        : "";
     if (this.said.text !== (text || hint)) this.said = { text: text || hint, at: this.time };
     return { remark: recording && !failed && this.time - this.said.at > REMARK_STAYS ? "" : this.said.text, failed };
   }

@@ -24,7 +24,8 @@ export type Input = { joints: Joints } | { grip: Pose; trigger: number; squeeze:
 /** One frame of the headset, in its own reference space. What is not tracked is left out. */
 export type Sample = { time: number; head?: Pose } & BySide<Input>;
 export type Command = "line up" | "start" | "stop" | "mark" | "discard";
-export type Outgoing = ({ type: "sample" } & Sample) | { type: "command"; command: Command; text: string } | { type: "seen" };
+export type Outgoing =
+  ({ type: "sample" } & Sample) | { type: "command"; command: Command; text: string } | { type: "seen" };
 
 /** The latest frame that capture has done, in the scene. */
 export interface View {

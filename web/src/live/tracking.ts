@@ -33,7 +33,11 @@ function handOf(hand: XRHand, frame: XRFrame, space: XRReferenceSpace): Input | 
   return joints.every(Number.isFinite) ? { joints: joints.map(rounded) } : undefined;
 }
 
-function controllerOf({ gripSpace, gamepad }: XRInputSource, frame: XRFrame, space: XRReferenceSpace): Input | undefined {
+function controllerOf(
+  { gripSpace, gamepad }: XRInputSource,
+  frame: XRFrame,
+  space: XRReferenceSpace,
+): Input | undefined {
   const grip = gripSpace && gamepad ? rowOf(frame.getPose(gripSpace, space), gripSpace) : undefined;
   return grip && { grip, trigger: gamepad!.buttons[0]?.value ?? 0, squeeze: gamepad!.buttons[1]?.value ?? 0 };
 }

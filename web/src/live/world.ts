@@ -46,7 +46,9 @@ export class World {
     }
     this.touches = view?.touches ?? this.touches;
     const counted = new Map(Object.entries(before?.clicks ?? clicks ?? {}));
-    const clicked = Object.entries(clicks ?? {}).flatMap(([name, count]) => (count > (counted.get(name) ?? 0) ? [name] : []));
+    const clicked = Object.entries(clicks ?? {}).flatMap(([name, count]) =>
+      count > (counted.get(name) ?? 0) ? [name] : [],
+    );
     for (const name of clicked) this.clickedAt.set(name, performance.now());
     return clicked;
   }
@@ -61,7 +63,8 @@ export class World {
       else this.clickedAt.delete(name);
     }
     for (const name of [...this.glowing.keys(), ...glowing.keys()]) {
-      for (const mesh of meshesOf(this.pieces.get(name)!)) mesh.material.emissive.setHex(glowing.get(name) ?? GLOWS.idle);
+      for (const mesh of meshesOf(this.pieces.get(name)!))
+        mesh.material.emissive.setHex(glowing.get(name) ?? GLOWS.idle);
     }
     this.glowing = glowing;
     return flashing;
