@@ -11,6 +11,7 @@ import pytest
 import actioncap
 from actioncap.body.hand import TIPS, Hand
 from actioncap.geometry.transforms import apply, poses_from_rows, unit
+from actioncap.models.prototypes import FLAT
 from actioncap.recording.table import WEBXR_NAMES
 from actioncap.workflows.live.take import Take
 from tests.bench import BOTTLE, actions_in, at_the_bottle, pose, put_down, scene_file, vector, write
@@ -150,9 +151,10 @@ def test_hands_are_drawn_at_their_users_size_without_the_recorder(context):
         headset = Headset(context, site.urls[0], (400, 400)).enter()
     for side, length in (("right", 0.15), ("left", 0.22)):
         puppet = Puppet(Hand.of_size(side, length), pose([0.2, 0, 0.98], [0, -55, 0]))
+        puppet.move(0.05, angles=FLAT)
         puppet.wait(0.05)
         headset.play(performance(puppet))
-        picture, points = headset.picture(), puppet.at(0)[0]
+        picture, points = headset.picture(), puppet.at(puppet.time)[0]
         outward = unit(points[TIPS] - points[TIPS - 1])
         places = (*points[TIPS - 1], *points[TIPS] - 0.005 * outward, *points[TIPS] + 0.01 * outward)
         is_skin = [pixel(picture, place) @ [1, 0, -1] > 15 for place in places]
