@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from actioncap.body.character import Character, load_character
 from actioncap.body.hand import Hand, Side
 from actioncap.body.sensors import default_sensors
 from actioncap.capture.pipeline import Capture
-from actioncap.errors import InputError, Problems
+from actioncap.errors import InputError
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.export.page import Showing
 from actioncap.models.classifier import grasp_classifier
@@ -25,12 +24,12 @@ from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.upper_body import Fit, solve_upper_body
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
-from actioncap.scene.reader import scene_from_xml
 from actioncap.store import sessions
 from actioncap.store.channels import read_recording
-from actioncap.store.database import Address, transaction
+from actioncap.store.database import Address
+from actioncap.store.scenes import load_stored_scene
 from actioncap.workflows.replaying import Replay
-from actioncap.xmlio import parse_xml
+from actioncap.workflows.sessions import whole_session
 
 # A standing person's eyes are at their full height for at least this percentage of a take.
 UPRIGHT = 10
@@ -41,11 +40,8 @@ HAND_LENGTHS, EYE_HEIGHTS = (0.15, 0.22), (1.25, 1.95)
 def recorded_posture(name: str, character: str | None = None, *, db: Address = None) -> tuple[Replay, list[Fit]]:
     """The movement, and how well it meets each tracked part. Without a character, the body is sized from the take."""
     body = load_character(character) if character else None
-    with transaction(db) as connection:
-        session_id, problems = sessions.find(connection, name), Problems()
-        scene_text, _ = sessions.task_texts(connection, session_id)
-        scene = scene_from_xml(parse_xml(scene_text.encode(), Path(f"the scene of '{name}'")), problems)
-        problems.raise_any()
+    with whole_session(name, db) as (connection, session_id):
+        scene = load_stored_scene(connection, session_id, sessions.task_texts(connection, session_id)[0])
         recording = read_recording(connection, session_id)
         if not recording.hands:
             raise InputError(f"the session '{name}' has no tracked hand")
