@@ -118,6 +118,13 @@ def test_a_wide_flat_tray_is_too_large_but_its_handle_is_not():
     assert played(MOVE.format(""), more=element)[0][0].ok
 
 
+def test_a_grasp_that_might_slip_is_not_a_silent_success(caplog):
+    held(trimesh.creation.icosphere(radius=0.03))
+    assert not caplog.records
+    held(trimesh.creation.cone(0.04, 0.035))
+    assert "male-p50 has no firm grasp of 'Thing'" in caplog.text
+
+
 @pytest.mark.parametrize("seed", range(1000, 1008))
 def test_a_fingertip_lands_on_the_centre_of_a_button(seed):
     ok, miss, stretch = buttons.press(seed, Path())

@@ -70,6 +70,10 @@ class Attempt:
     blocker: str | None  # an object that is in the goal's place
     unlifted: float  # metres by which a fingertip would have had to lift the piece
 
+    @property
+    def may_slip(self) -> bool:
+        return any(grip.may_slip for stroke in self.strokes for plan in stroke.plans for grip in plan.grips)
+
     def enact(self, stage: Stage, wrists: Wrists) -> None:
         for stroke in self.strokes:
             self.move_piece(stroke, stage, wrists)

@@ -39,6 +39,7 @@ class Motion:
     postures: np.ndarray  # (frames, angles), radians
     objects: dict[str, np.ndarray]  # poses (frames, 4, 4) of those that move
     results: list[ActionResult]  # in the order of the file
+    doubtful: frozenset[int] = frozenset()  # the indices of those whose grasp may slip
 
     @property
     def times(self) -> np.ndarray:
@@ -68,7 +69,9 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
         attempt.enact(stage, wrists)
     inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
-    return Motion(character, scene, stance.root, postures, stage.tracks, sorted(results, key=attrgetter("index")))
+    results.sort(key=attrgetter("index"))
+    doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
+    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful)
 
 
 def _length(timeline: Timeline) -> float:

@@ -1,5 +1,6 @@
 """An action file on characters."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -19,12 +20,14 @@ from actioncap.files import replacing
 from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.manner import Manner
-from actioncap.replay.motion import perform
+from actioncap.replay.motion import Motion, perform
 from actioncap.store.database import Address
 from actioncap.workflows.excerpts import linked_excerpts
 
 MAX_CHARACTERS, MAX_SEED, MAX_VARIATION = 100, 2**32 - 1, 3
 _PER_CHARACTER = {".glb": to_glb, ".bvh": to_bvh, ".csv": to_csv}
+_ADVICE = "Another seed, grasp type or site may give one."
+log = logging.getLogger(__name__)
 
 
 class Replay:
@@ -98,6 +101,8 @@ def replay_actions(
         excerpts = linked_excerpts(Path(file), task, db) if follow else {}
         manner = Manner(models=repertoire, seed=seed, variation=variation, excerpts=excerpts)
         showings += [Showing(perform(task, timeline, character, manner), timeline, name) for character in cast]
+    for showing in showings:
+        _warn_of_slips(showing.motion)
     return Replay(Path(file).name, showings)
 
 
@@ -115,6 +120,11 @@ def _check_distinct(kind: str, names: list[str]) -> None:
 
 def _scene_name(path: Path) -> str:
     return path.stem.removesuffix(".scene")
+
+
+def _warn_of_slips(motion: Motion) -> None:
+    for target in sorted({done.target for done in motion.results if done.ok and done.index in motion.doubtful}):
+        log.warning("%s has no firm grasp of %r, which might slip. %s", motion.character.name, target, _ADVICE)
 
 
 def _file_name(name: str) -> str:

@@ -18,7 +18,7 @@ from actioncap.replay.grasp.opening import clearest_approach, opened, palm_first
 from actioncap.replay.grasp.places import Places, suitable_types
 from actioncap.replay.grasp.placings import Jaws
 from actioncap.replay.grasp.press import press
-from actioncap.replay.grasp.scoring import Scorer, Wish
+from actioncap.replay.grasp.scoring import MAY_SLIP, Scorer, Wish
 from actioncap.replay.grasp.search import Found, joined, polished, search
 from actioncap.replay.grasp.spans import spans_from, surface_points
 from actioncap.replay.grasp.touch import Feeler
@@ -30,6 +30,8 @@ TYPE_COST = 5.0
 HOPELESS = 400.0
 # Searches for a lifted thing go on, each caring this little for comfort at first, until one finds a good grasp.
 DARINGS = (0.0, 0.5, 1.0, 0.75, 0.25)
+# With each of them, a grasp may cost this much more and still be good.
+IMPATIENCE = 4.0
 # An object wider than this share of the hand's length may be too large for it.
 BULKY = 0.5
 
@@ -64,19 +66,21 @@ class Chooser:
             handicap = HOPELESS / 2 * len(found)
             found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
         best = min(found, key=lambda each: each.cost)
-        hand, _, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
+        hand, squeeze, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
 
         wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
         approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
         # A recorded grasp is trusted, and a hook needs no thumb.
-        drops = errand.lifted and recorded is None and how.grasp_type != "HOOK" and not scorer.has_hold(hand)
+        may_slip = errand.lifted and recorded is None and how.grasp_type != "HOOK" and squeeze > MAY_SLIP
+        drops = may_slip and not scorer.has_hold(hand)
         span = BULKY * self.flesh.hand.length if (feeler.spheres.digits > 0).any() else 0.0  # a rig may lack fingers
         excess = max(_width(errand) - span, 0.0) if drops else 0.0
-        return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess)
+        return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess, may_slip)
 
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
         """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""
         errand, jaws = feeler.errand, [Jaws.of(self.flesh, wish.prototype) for wish in wishes]
+        best, any_span = None, False
         for again, daring in enumerate(DARINGS if errand.lifted else DARINGS[:1]):
             surface = surface_points(errand.item.shape, wishes[0].places, random, by_detail=again % 2 == 1)
             spans = spans_from(errand.item.shape, surface, max(each.widths[0] for each in jaws), errand.around)
@@ -87,7 +91,8 @@ class Chooser:
                     proposed = joined(proposed, placings.against(self.flesh, surface, random))
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
             yield (found := search(starts, random, daring))
-            if found.is_good:
+            best, any_span = min(best or found, found, key=lambda each: each.cost), any_span or len(spans.widths) > 0
+            if best._replace(cost=best.cost - IMPATIENCE * again).is_good or (again and not any_span):
                 break
 
 

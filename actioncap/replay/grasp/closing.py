@@ -21,6 +21,8 @@ NEAR = 0.012
 CLOSE_BY = 0.005
 # A grasp drifts by up to this much in a round.
 DRIFT = 0.005
+# The solver's steps in a round. Its first few often fail, on surfaces that they weren't yet touching.
+ITERATIONS = 10
 
 
 Feel = Callable[[np.ndarray, np.ndarray], Touch]
@@ -68,7 +70,7 @@ def close(
         for i, anchor in enumerate(start.wrists):
             own = Goals(goals.joints, *(values[i] for values in goals[1:]))
             wrists[i], angles[i], _ = solve(
-                linkage, own, Prior(means[i], held_back), Root(anchor, *stiffness), wrists[i], angles[i], 3
+                linkage, own, Prior(means[i], held_back), Root(anchor, *stiffness), wrists[i], angles[i], ITERATIONS
             )
     return Hands(wrists, angles)
 

@@ -30,6 +30,7 @@ _RECORD = np.dtype(
         ("centre", "<f8", 3),
         ("approach", "<f8", 3),
         ("too_large_by", "<f8"),
+        ("may_slip", "?"),
     ]
 )
 

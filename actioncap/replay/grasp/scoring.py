@@ -22,8 +22,8 @@ from actioncap.replay.stage import clearance
 # The weights of the log of the squeeze, of the posture's unlikeliness and of the arm's effort.
 STABILITY, LIKELIHOOD, COMFORT = 22.0, 0.1, 0.7
 # Past this squeeze, as a multiple of the load, a grasp is not secure, and stability weighs double. Past the second
-# it doesn't hold at all.
-SECURE, HOLDS_BELOW = 1.6, 10.0
+# it may slip, and past the third it doesn't hold at all.
+SECURE, MAY_SLIP, HOLDS_BELOW = 1.6, 2.3, 10.0
 # Standard deviations in metres: of a bearing bone's gap, which counts no further than the second; and of a depth.
 LOOSE, LOOSEST, SUNK = 0.004, 0.015, 0.001
 # The deepest point costs so many more for each further distance at which a contact hardly bears.
@@ -144,7 +144,7 @@ class Scorer:
         step, walls = steps[1] - steps[0], np.zeros(tips.gaps.shape, bool)
         if self._errand.lifted and self.wish.recorded is None and not len(self.wish.places):
             walls = (clearance(self.feeler.thing, behind, step)[0] < step / 2).any(axis=-1) & (tips.gaps < LOOSEST)
-        return INTRUSION * walls.any(axis=1)
+        return np.where(walls.any(axis=1), INTRUSION, 0.0)
 
     def _straying(self, wrists: np.ndarray) -> np.ndarray:
         grips, wish = wrists @ self._hand.grip, self.wish

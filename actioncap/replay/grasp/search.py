@@ -20,11 +20,12 @@ from actioncap.replay.grasp.scoring import SECURE, Scorer
 REACHED, FITTED, CLOSED = 400, 200, 28
 # Closing changes what a wrist costs. So in screening, a cost past the first counts ever less, until the second.
 TOLERABLE, TOO_AWKWARD = 8.0, 100.0
-GENERATIONS, PARENTS, CHILDREN, SETTLED, POLISHES = 3, 4, 4, 3, 6
+# Breeding goes on past the first number of generations only for a lifted thing, until its grasp is very good.
+GENERATIONS, PARENTS, CHILDREN, SETTLED, POLISHES = (2, 9), 4, 4, 3, 6
 # A child's wrist is jogged by these metres and radians, and its latent posture by this much.
 JOG_SHIFT, JOG_TURN, JOG_POSTURE = 0.007, np.radians(8), 0.12
-# With skin, by this share of that.
-FINE_JOG = 0.45
+# Children take turns at these multiples of that: with spheres, and with skin.
+ROUGH_JOGS, FINE_JOGS = np.array([0.25, 0.5, 0.9, 1.5]), np.array([0.15, 0.3, 0.45, 0.6])
 # A hand starts to close from this much further open than it will end, and a child from half of that.
 SLACK = 0.25
 # A type of grasp is given up when it costs this much more than the best.
@@ -70,8 +71,11 @@ def search(starts: dict[Scorer, Placings], random: np.random.Generator, daring: 
     With `daring` from 0 to 1, the screening cares less for the arm's comfort.
     """
     breeds = [_Breed(scorer, placings, daring) for scorer, placings in starts.items()]
-    for _ in range(GENERATIONS):
+    for generation in range(GENERATIONS[1]):
         breeds = list(_hopeful(breeds))
+        least = min(breed.trials.costs.min() for breed in breeds)
+        if generation >= GENERATIONS[0] and (least < GOOD_ENOUGH / 2 or not breeds[0].is_lifted):
+            break
         for breed in breeds:
             breed.multiply(random)
     return min((breed.settled() for breed in _hopeful(breeds)), key=lambda found: found.cost)
@@ -84,7 +88,7 @@ def polished(found: Found, random: np.random.Generator) -> Found:
         if found.is_good:
             break
         parents = Hands(*(np.repeat(values, CHILDREN, axis=0) for values in found.hand))
-        wrists, changes = _jogged(found.scorer, parents, random, FINE_JOG)
+        wrists, changes = _jogged(found.scorer, parents, random, FINE_JOGS)
         child = _settled(found.scorer, Hands(wrists, skeleton.clip(parents.angles + changes)))
         found = min(found, child, key=lambda each: each.cost)
     return found
@@ -95,6 +99,7 @@ class _Breed:
 
     def __init__(self, scorer: Scorer, placings: Placings, daring: float) -> None:
         self._scorer, self._feeler, self._hand = scorer, scorer.feeler, scorer.feeler.flesh.hand
+        self.is_lifted = scorer.feeler.errand.lifted
         prototype, clip = scorer.wish.prototype, self._hand.skeleton.clip
         self._closing = prototype.narrow - prototype.wide
 
@@ -109,8 +114,10 @@ class _Breed:
     def multiply(self, random: np.random.Generator) -> None:
         fittest, _ = _best(self.trials, self.trials.costs, PARENTS)
         parents = joined(*[fittest] * CHILDREN)
-        wrists, changes = _jogged(self._scorer, Hands(parents.wrists, parents.angles), random, 1.0)
-        children = Hands(wrists, self._hand.skeleton.clip(parents.angles + changes - SLACK / 2 * self._closing))
+        sizes = np.repeat(ROUGH_JOGS, len(fittest.costs))
+        wrists, changes = _jogged(self._scorer, Hands(parents.wrists, parents.angles), random, sizes)
+        opening = np.outer(sizes, SLACK / 2 * self._closing)
+        children = Hands(wrists, self._hand.skeleton.clip(parents.angles + changes - opening))
         self.trials = joined(self.trials, self._closed(children, parents.leanings + changes, AGAIN))
 
     def settled(self) -> Found:
@@ -118,19 +125,24 @@ class _Breed:
         return _settled(self._scorer, Hands(trials.wrists, trials.angles))
 
     def _closed(self, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Trials:
-        hands = _close(self._scorer, self._feeler.roughly, start, leanings, firmness)
+        hands = _close(self._scorer, self._feeler.roughly, start, leanings, firmness, self._scorer.bearing)
         return Trials(*hands, leanings, self._scorer.of_closed(hands, self._feeler.roughly(*hands), ROUGH_CONTACT)[1])
 
 
 def _settled(scorer: Scorer, start: Hands) -> Found:
     """The best of these hands, once their skin lies on the surface."""
-    hands = _close(scorer, scorer.feeler.finely, start, start.angles, AT_LAST)
+    # Whatever bone has come to touch helps to hold, as the palm often does, so it is laid on too.
+    joints, _, gaps, _ = scorer.feeler.roughly(*start).thing
+    bearing = np.union1d(scorer.bearing, joints[(gaps < ROUGH_CONTACT / 2).any(axis=0)])
+    hands = _close(scorer, scorer.feeler.finely, start, start.angles, AT_LAST, bearing)
     squeezes, costs = scorer.of_closed(hands, scorer.feeler.finely(*hands), FINE_CONTACT)
     i = np.argmin(costs)
     return Found(Hands(hands.wrists[[i]], hands.angles[[i]]), squeezes[i], costs[i], scorer)
 
 
-def _close(scorer: Scorer, feel: Feel, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Hands:
+def _close(
+    scorer: Scorer, feel: Feel, start: Hands, leanings: np.ndarray, firmness: Firmness, bearing: np.ndarray
+) -> Hands:
     """Drifting towards the nearest given place, or else to where a lifted thing balances."""
     hand, errand, places, focus = scorer.feeler.flesh.hand, scorer.feeler.errand, scorer.wish.places, None
     if errand.lifted and scorer.wish.recorded is None and not len(places):
@@ -138,18 +150,18 @@ def _close(scorer: Scorer, feel: Feel, start: Hands, leanings: np.ndarray, firmn
     if len(places):
         grips = apply(start.wrists, hand.grip[:3, 3])
         focus = places[np.linalg.norm(grips[:, None] - places, axis=2).argmin(axis=1)]
-    return close(
-        hand.skeleton.linkage, feel, start, Prior(leanings, scorer.prior.precision), scorer.bearing, firmness, focus
-    )
+    return close(hand.skeleton.linkage, feel, start, Prior(leanings, scorer.prior.precision), bearing, firmness, focus)
 
 
-def _jogged(scorer: Scorer, hands: Hands, random: np.random.Generator, size: float) -> tuple[np.ndarray, np.ndarray]:
+def _jogged(
+    scorer: Scorer, hands: Hands, random: np.random.Generator, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """New wrists, and the changes of posture that steps in the latent space make. A recorded shape stays."""
     model, grip = scorer.model, scorer.feeler.flesh.hand.grip
-    shifts, turns = random.normal(0, size, (2, len(hands.wrists), 3))
+    shifts, turns = random.normal(0, sizes[:, None], (2, len(hands.wrists), 3))
     jogs = make_pose(JOG_SHIFT * shifts, Rotation.from_rotvec(JOG_TURN * turns).as_matrix())
     latent = model.encode(hands.angles)
-    changes = model.decode(random.normal(latent, size * JOG_POSTURE)) - model.decode(latent)
+    changes = model.decode(random.normal(latent, sizes[:, None] * JOG_POSTURE)) - model.decode(latent)
     return hands.wrists @ grip @ jogs @ invert(grip), changes * (scorer.wish.shape is None)
 
 

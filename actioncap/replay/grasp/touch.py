@@ -8,6 +8,7 @@ from actioncap.body.flesh import Flesh
 from actioncap.body.hand import DIGIT_JOINTS
 from actioncap.body.sensors import Sensors
 from actioncap.geometry.transforms import unit
+from actioncap.replay.grasp.contours import Contours, contours_of
 from actioncap.replay.grasp.errand import Errand
 from actioncap.replay.stage import Obstacle, clearance
 
@@ -59,6 +60,7 @@ class Feeler:
     def __init__(self, flesh: Flesh, errand: Errand) -> None:
         self.flesh, self.spheres, self.errand = flesh, flesh.spheres, errand
         self.thing, self.others = [Obstacle(errand.item.shape, np.eye(4))], errand.around
+        self._contours, self._core = contours_of(flesh)
         self._outer = np.flatnonzero(np.isin(self.spheres.joints, DIGIT_JOINTS[:, 1:]))
         digits, radii = self.spheres.digits[self._outer], self.spheres.radii[self._outer]
         self._closest = np.where(digits[:, None] != digits, SQUASH * (radii[:, None] + radii), -np.inf)
@@ -68,10 +70,9 @@ class Feeler:
 
     def roughly(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         frames = self.frames(wrists, angles)
-        centres = self.spheres.centres(frames)
-        thing = probed(self.spheres, centres, self.thing, SPHERE_RANGES[0])
-        others = probed(self.spheres, centres, self.others, SPHERE_RANGES[1])
-        return Touch(frames, thing, (_softened(others), self._fingers(centres)))
+        thing = _contoured(self._contours, frames, self.thing, SPHERE_RANGES[0])
+        others = _contoured(self._contours, frames, self.others, SPHERE_RANGES[1])
+        return Touch(frames, thing, (_softened(others), self._fingers(self.spheres.centres(frames))))
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         """With one probe for each patch of skin."""
@@ -93,8 +94,7 @@ class Feeler:
 
     def with_core(self, frames: np.ndarray) -> Probes:
         """Against the object, since a thin wall can pass between two spheres, or two points of skin."""
-        core = self.flesh.core
-        return probed(core, core.centres(frames), self.thing, core.radii.max() + CORE_RANGE)
+        return _contoured(self._core, frames, self.thing, self.flesh.core.radii.max() + CORE_RANGE)
 
     def _fingers(self, centres: np.ndarray) -> Probes:
         outer = centres[:, self._outer]
@@ -109,6 +109,14 @@ class Feeler:
 
 def _softened(probes: Probes) -> Probes:
     return probes._replace(gaps=probes.gaps + FLATTENING * np.isin(probes.joints, DIGIT_JOINTS[:, 2]))
+
+
+def _contoured(contours: Contours, frames: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
+    """As `probed`, with each sphere as thick as the hand is in the direction of what it feels."""
+    spheres = contours.spheres
+    joints, points, gaps, normals = probed(spheres, spheres.centres(frames), obstacles, within)
+    thicker = (contours.radii(frames, -normals) - spheres.radii) * normals.any(axis=-1)
+    return Probes(joints, points - normals * thicker[..., None], gaps - thicker, normals)
 
 
 def probed(spheres: Sensors, centres: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:
