@@ -28,6 +28,8 @@ SMOOTH = math.radians(6)
 HURRY = 2.0
 # The corners of a default carry are rounded over this share of its length.
 ROUNDING = 0.09
+# A bend takes the forearm to rise with the hand, but the elbow stays lower. So the bent carry is looked at again.
+BENDS = 2
 
 
 def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> Attempt:
@@ -75,9 +77,13 @@ def _steered(step: Step, stroke: Stroke, hands: list[HandPlanner]) -> Stroke:
         is_free = action.kind == "PickAndPlace" and not (action.vias or action.is_recorded)  # to set its own pace
         if is_free:
             stroke = _retraced(stroke, evened(stroke.course.poses, ROUNDING), hands)
-        bearers = [Bearer(hand.steering, p.postures, p.angles) for hand, p in zip(hands, stroke.plans, strict=True)]
-        if (poses := detour(stroke.course, step, bearers)) is not None:
-            stroke = _retraced(stroke, evened(poses) if is_free else poses, hands)
+        for _ in range(BENDS):
+            bearers = [Bearer(hand.steering, p.postures, p.angles) for hand, p in zip(hands, stroke.plans, strict=True)]
+            if (poses := detour(stroke.course, step, bearers)) is None:
+                break
+            before, stroke = stroke, _retraced(stroke, evened(poses) if is_free else poses, hands)
+            if stroke is before:
+                break
     course, plans = stroke
     return Stroke(course, [hand.smoothed(hand.spared(p, course), course) for hand, p in zip(hands, plans, strict=True)])
 

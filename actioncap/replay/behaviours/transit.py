@@ -51,6 +51,8 @@ def transit(
     shapes = fingers(np.interp(FINELY, [0, 1], travelling))
     paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
     postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
+    # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.
+    postures[1:-1] += np.diff(postures, 2, axis=0) / 4
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)
