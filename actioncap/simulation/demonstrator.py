@@ -22,6 +22,7 @@ from actioncap.replay.grasp.chooser import Chooser
 from actioncap.replay.grasp.errand import errand_of
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.manner import Manner
+from actioncap.replay.obstacles.leaving import with_way_out
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import take_stance
 from actioncap.scene.placement import staffed
@@ -94,7 +95,11 @@ class Demonstrator:
             direction,
         )
         if key not in self._grips or action.grasp is not None:
-            self._grips[key] = Chooser(arms, side, Manner()).choose(how, action.grasp, errand_of(step, course, stage))
+            chooser, solids = Chooser(arms, side, Manner()), stage.solids(np.array([course.first]))
+            grip = chooser.choose(how, action.grasp, errand_of(step, course, stage))
+            # A hand that brushed the thing on its way in or out would knock it, and that would be captured too.
+            wrist = course.poses[0] @ grip.wrist
+            self._grips[key] = grip if how.press else with_way_out(grip, chooser.flesh, wrist, solids)
         return self._grips[key]
 
 
