@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import actioncap
 from actioncap.resources import DEMO_FILES
+from benchmarks.caches import empty_cache
 from benchmarks.figure import Figure, at_least, at_most, baseline
 from benchmarks.glb import Glb
 
@@ -16,7 +17,7 @@ SHORT, LONG = 2, 20
 
 
 def run(data: Path) -> Iterator[Figure]:
-    with TemporaryDirectory() as name:
+    with TemporaryDirectory() as name, empty_cache():
         folder, task = Path(name), DEMO_FILES / "task.xml"
         plays = float(Glb(actioncap.replay_actions(task, CHARACTERS[0]).save(folder / "task.glb")[0]).times[-1])
         slowest = max(_seconds([task], character)[0] for character in CHARACTERS)
