@@ -159,12 +159,12 @@ def growth(scene, rows, early):
 
 
 def leaning(place, start):
-    return pointing((start, 0.4), (place, 1.2), (place, 18))
+    return pointing((start, 0.4), (place, 1.2), (place, 24))
 
 
 def waving():
     puppet = at_the_bottle()
-    for turn in range(18):
+    for turn in range(24):
         puppet.carry(pose(BOTTLE + np.array([0, 0.1 * (turn % 2), 0.1])), 1.0)
     return puppet
 
@@ -181,7 +181,7 @@ def waving():
 )
 def test_memory_stays_flat_under_a_hand_that_never_leaves(make):
     rows = rows_of(make(), rate=30)
-    grown, task = growth(load_scene(scene_file(RADIO + BOX)), rows, early=len(rows) // 3)
+    grown, task = growth(load_scene(scene_file(RADIO + BOX)), rows, early=len(rows) // 2)
     assert grown < 80_000
     schedule(task)
 

@@ -15,6 +15,7 @@ from tests.watching import RATE, watch
 
 PICK_AND_PLACE = ["reach", "grasp", "displace", "release"]
 ALOFT, GOAL = BOTTLE + np.array([0, -0.05, 0.12]), BOTTLE + np.array([0.05, -0.2, 0])
+TABLE = np.array([0.55, 0, 0])
 RADIO = '<DiscreteStateObject id="Radio" annotation="button.xso" position="0.5 -0.15 1" rotation="0 -90 0"/>'
 BEFORE_IT, PRESSING, BEHIND_IT = [0.35, -0.15, 1], [0.509, -0.15, 1], [0.53, -0.15, 1]
 BOX = '<MovableObject id="Box" annotation="box.xso" position="0.45 0.25 0.75" rotation="0 0 90"/>'
@@ -42,6 +43,10 @@ def at_the_bench(*puppets, hand=(0, 0), bottle=None, more="", silent=False):
     return watch(load_scene(scene_file(more)), rows, ["Bottle"] if bottle else [])
 
 
+def goal_of(action):
+    return list(action.position + (TABLE if action.relative_to else 0))
+
+
 def lifted():
     puppet = at_the_bottle()
     puppet.carry(pose(ALOFT), 0.8)
@@ -58,7 +63,7 @@ def test_a_hand_that_comes_back_closed_carries_on(gap, shift):
     assert [kind for kind in seen.types if kind != "displace"] == ["reach", "grasp", "release"]
     assert seen.longest_step("Bottle") < LEAP
     (action,) = seen.actions
-    assert (action.fall, list(action.position)) == (None, pytest.approx(GOAL, abs=0.012))
+    assert (action.fall, goal_of(action)) == (None, pytest.approx(GOAL, abs=0.012))
     assert not [via for via in action.vias if 0 < via.position[1] < 0.1 and via.fraction < 0.6]
     for path in (event.object_path for event in seen.of_type("displace")):
         assert (np.linalg.norm(np.diff(path.poses[:, :3, 3], axis=0), axis=1) / np.diff(path.times)).max() < 2.5
@@ -76,7 +81,7 @@ def test_a_hand_that_comes_back_open_has_left_the_object_where_it_was_last_seen(
     assert seen.types == PICK_AND_PLACE
     assert seen.events[-1].end == pytest.approx(lost[0], abs=0.03)
     assert np.abs(seen.path("Bottle")[seen.times > lost[0]] - ALOFT).max() < 0.01
-    assert (seen.actions[0].fall, list(seen.actions[0].position)) == (None, pytest.approx(ALOFT, abs=0.01))
+    assert (seen.actions[0].fall, goal_of(seen.actions[0])) == (None, pytest.approx(ALOFT, abs=0.01))
 
 
 def test_fingers_that_come_back_wrong_for_a_moment_are_no_release():
@@ -94,7 +99,7 @@ def test_a_tracked_object_that_is_put_down_by_an_unseen_hand_was_not_thrown():
     puppet.wait(0.5)
     seen = at_the_bench(puppet, hand=lost, bottle=(0, 0))
     assert seen.types == PICK_AND_PLACE
-    assert (seen.actions[0].fall, list(seen.actions[0].position)) == (None, pytest.approx(GOAL, abs=0.005))
+    assert (seen.actions[0].fall, goal_of(seen.actions[0])) == (None, pytest.approx(GOAL, abs=0.005))
 
 
 @pytest.mark.parametrize("until", [2.6, 4.0, 99], ids=["in the hand", "let go", "never"])
@@ -103,7 +108,7 @@ def test_a_tracked_object_that_is_hidden_goes_with_the_hand_until_that_opens(unt
     assert seen.types == PICK_AND_PLACE
     assert seen.events[-1].start == pytest.approx(3.35, abs=0.15)
     assert seen.longest_step("Bottle") < LEAP
-    assert (seen.actions[0].fall, list(seen.actions[0].position)) == (None, pytest.approx(GOAL, abs=0.012))
+    assert (seen.actions[0].fall, goal_of(seen.actions[0])) == (None, pytest.approx(GOAL, abs=0.012))
 
 
 def test_a_tracked_object_that_turns_up_far_from_the_hand_was_not_thrown():
@@ -117,6 +122,17 @@ def test_a_tracked_object_that_turns_up_far_from_the_hand_was_not_thrown():
     assert seen.types == PICK_AND_PLACE
     assert (seen.events[2].end < 2.8, seen.events[3].object_path, seen.actions[0].fall) == (True, None, None)
     assert seen.longest_step("Bottle") < LEAP
+
+
+def test_a_tracked_object_that_flickers_is_still_seen_to_fall():
+    puppet = put_down(at_the_bottle(), shift=(0, -0.1, 0.2))
+    rows = list(tracked_rows([puppet], {"Bottle": pose(BOTTLE)}, RATE, 0.001))
+    for index, (time, _, objects) in enumerate(rows):
+        objects["Bottle"][2, 3] -= min(4.9 * max(time - 3.45, 0) ** 2, 0.2)
+        if index % 4 == 3:
+            objects.clear()
+    (action,) = watch(load_scene(scene_file()), rows, ["Bottle"]).actions
+    assert (action.position[2] > 0.88, action.fall.position[2]) == (True, pytest.approx(0.75, abs=0.005))
 
 
 def test_a_touched_object_that_turns_up_elsewhere_was_not_pushed():

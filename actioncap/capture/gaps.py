@@ -12,7 +12,7 @@ from actioncap.geometry.transforms import apply, invert
 BRIEF = 0.1
 # Frames were skipped if a step is so many times the usual one, and longer than this.
 SKIP, SHORTEST_SKIP = 2.5, 0.03
-# A hand that gets further than this distance and this speed allow was not followed there.
+# What gets further than this distance and this speed allow was not followed there.
 SLACK, FASTEST = 0.03, 4.0
 # A hand that comes back this near to where it was, or to where it was heading, has only gone on.
 SAME_PLACE = 0.02
@@ -32,9 +32,9 @@ class Cadence:
         return step > max(SKIP * usual, SHORTEST_SKIP)
 
 
-def has_leapt(before: Sample, after: Sample) -> bool:
-    shift = math.dist(before.state.wrist[:3, 3].tolist(), after.state.wrist[:3, 3].tolist())
-    return shift > SLACK + FASTEST * (after.time - before.time)
+def has_leapt(before: np.ndarray, after: np.ndarray, seconds: float) -> bool:
+    """From one pose to another."""
+    return math.dist(before[:3, 3].tolist(), after[:3, 3].tolist()) > SLACK + FASTEST * seconds
 
 
 def goes_on(history: Sequence[Sample], sample: Sample) -> bool:

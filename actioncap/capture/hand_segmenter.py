@@ -19,7 +19,7 @@ from actioncap.capture.holding import Holding
 from actioncap.capture.onsets import moving_span
 from actioncap.capture.push import Push
 from actioncap.capture.sample import Sample
-from actioncap.capture.strokes import History, strokes
+from actioncap.capture.touches import report_contact
 from actioncap.capture.world import World
 from actioncap.recording.frames import HandState
 from actioncap.recording.readings import Bends
@@ -51,7 +51,7 @@ class HandSegmenter:
         if bends and bends.glove.is_controller and self._history:
             state = stopped(state, time, self._history[-1], self._sensed.sensors)
         sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends), self._world.lost_hands
-        if self._history and has_leapt(self._history[-1], sample):
+        if self._history and has_leapt(self._history[-1].state.wrist, state.wrist, time - self._history[-1].time):
             lost.add(self._side)
         if not self._history:
             self._turn_up(sample := self._sense(sample))
@@ -89,8 +89,8 @@ class HandSegmenter:
             self._hold.finish()
         if self._push:
             self._push.report()
-        while self._encounters:
-            self._end(self._encounters.popitem()[1])
+        for name in reversed(list(self._encounters)):
+            self._end(name)
 
     def _take(self, sample: Sample) -> None:
         self._history.append(sample)
@@ -114,7 +114,7 @@ class HandSegmenter:
                 self._push.break_off()
                 self._push = None
             for name in [name for name in self._encounters if not has_stayed_on(name, last, sample)]:
-                self._end(self._encounters.pop(name))
+                self._end(name)
                 self._world.leave(name)
             if not (self._push or self._encounters):
                 self._history.clear()
@@ -160,9 +160,9 @@ class HandSegmenter:
             if encounter.intended and name in sample.near and self._presses(name, sample):
                 self._world.press(name, self._side, sample.near[name])
             if encounter.intended and (control := self._world.controls.get(name)) and control.log.is_full:
-                self._end(self._encounters.pop(name))  # the next frame begins another
+                self._end(name)  # the next frame begins another
         for name in [name for name, encounter in self._encounters.items() if encounter.is_over(sample.time)]:
-            self._end(self._encounters.pop(name))
+            self._end(name)
         # Of two things between the fingers, one that can move is meant before one that can't, and then the tighter.
         order = sorted(
             (name for name in self._encounters if name in sample.near),
@@ -232,30 +232,5 @@ class HandSegmenter:
         self._push = None
         self._encounters.clear()
 
-    def _end(self, encounter: Encounter) -> None:
-        """Of contacts at the same time, one that moved a control is the touch, or else the deepest."""
-        name, reporter, history = encounter.name, self._reporter, self._operated(encounter)
-        arrival, until = encounter.arrival, encounter.departure.time
-        rivals = [other for other in self._encounters.values() if other.intended and other.first.time <= until]
-        if history:  # the touch is what came before it moved
-            until = next(strokes(self._world.scene.objects[name], history)).start
-            arrival = next((s for s in encounter.approach if s.time >= until and name in s.near), arrival)
-        operated = [self._operated(other) is not None for other in rivals]
-        outdone = any(operated) or any(other.depth > encounter.depth for other in rivals)
-        if history or (encounter.is_touch() and until > reporter.busy_until and not outdone):
-            reporter.reach(name, encounter.approach, arrival)
-            reporter.contact("touch", name, arrival.time, until, encounter.deepest)
-            for other, moved_it in zip(rivals, operated, strict=True):
-                other.intended = moved_it
-        if control := self._world.controls.get(name):
-            if history:
-                reporter.operation(
-                    name, history, encounter.deepest, grasped=False, rest=control.actuator.resting(control.values)
-                )
-            control.log.entries = []
-
-    def _operated(self, encounter: Encounter) -> History | None:
-        """The record of the control that this contact has moved, if it has."""
-        control = self._world.controls.get(encounter.name)
-        history = History.of(entries) if (entries := control and control.log.entries) and encounter.intended else None
-        return history if control and history and any(strokes(control.part, history)) else None
+    def _end(self, name: str) -> None:
+        report_contact(self._encounters.pop(name), self._encounters.values(), self._world, self._reporter)

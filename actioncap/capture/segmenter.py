@@ -23,6 +23,8 @@ class Segmenter:
         if self._cadence.has_skipped(frame.time):
             self.world.skip()
             self.world.lost_hands.update(self._hands)
+            for hand in self._hands.values():
+                hand.miss(frame.time)
         self.world.lost_hands.update(missing)
         self.world.observe(frame.time, frame.objects)
         for side, state in frame.hands.items():

@@ -13,6 +13,7 @@ from actioncap.capture.dynamics import dynamics_for
 from actioncap.capture.easing import Easing
 from actioncap.capture.feeling import boxes_near
 from actioncap.capture.fingertips import Fingertips
+from actioncap.capture.gaps import BRIEF, has_leapt
 from actioncap.events.model import Trajectory
 from actioncap.geometry.transforms import invert
 from actioncap.models.prototypes import RELAXED
@@ -33,7 +34,8 @@ class World:
         self._boxes = np.array([(shape.lower, shape.upper) for shape in shapes], float).reshape(-1, 2, 3)
         self.controls = {name: Control(item) for name, item in scene.objects.items() if item.actuator}
         self.in_sight: Container[str] = ()  # the tracked objects of the current frame
-        self.reappeared: Container[str] = ()  # those of them that the frame before lacked
+        self.reappeared: set[str] = set()  # those of them that are back from more than a brief gap
+        self._last_seen: dict[str, float] = {}
         self.lost_hands: set[Side] = set()
         self.first_seen: dict[str, np.ndarray] = {}
         self._dynamics, self._time = dynamics_for(scene, tracked), np.inf
@@ -53,10 +55,13 @@ class World:
         return self._easing.poses(self._now, self.poses)
 
     def observe(self, time: float, poses: Mapping[str, np.ndarray]) -> None:
-        self.reappeared = {name for name in poses if name in self.first_seen and name not in self.in_sight}
-        self._now, self.in_sight = time, poses
+        before, self._now, self.in_sight, self.reappeared = self.in_sight, time, poses, set()
         for name, pose in poses.items():
-            self.move(name, pose, leap=name in self.reappeared)
+            away, self._last_seen[name] = time - self._last_seen.get(name, time), time
+            is_back = away > 0 and name not in before
+            if is_back and (away > BRIEF or has_leapt(self.poses[name], pose, away)):
+                self.reappeared.add(name)
+            self.move(name, pose, leap=is_back)
             if name not in self.first_seen:
                 self._begin(name)
 
