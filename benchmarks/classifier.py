@@ -1,6 +1,6 @@
 """The glove classifier on UC2017's static gestures, each person held out in turn, from the glove's columns alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,8 @@ def taught_without(person: int, people: np.ndarray, labels: np.ndarray, readings
 def named_in_turn(classifier: GloveClassifier, readings: np.ndarray) -> list[str]:
     """As capture names the grasps of a person who is new to it: each when it is made, and never again."""
     namer = GraspNamer(classifier)
-    return [namer.name("right", Bends(GLOVE, reading))[0].category for reading in readings]
+    labels = (namer.name("right", Bends(GLOVE, reading))[0] for reading in readings)
+    return [label.category if label else "" for label in labels]
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -41,7 +42,7 @@ def run(data: Path) -> Iterator[Figure]:
     own = {person: np.flatnonzero(people == person) for person in np.unique(people)}
     classifiers = {person: taught_without(person, people, labels, readings) for person in own}
 
-    def right(sittings: Sequence[np.ndarray]) -> np.ndarray:
+    def right(sittings: Iterable[np.ndarray]) -> np.ndarray:
         found = np.zeros(len(labels))
         for rows in sittings:
             found[rows] = named_in_turn(classifiers[people[rows[0]]], readings[rows]) == labels[rows]
