@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from actioncap.sources.devices.device import Device
     from actioncap.store.sessions import Session
     from actioncap.workflows.checking import check_file
-    from actioncap.workflows.converting import convert_urdf
+    from actioncap.workflows.converting import convert_cad, convert_urdf
     from actioncap.workflows.importing import import_recording
     from actioncap.workflows.learning import learn_models
     from actioncap.workflows.live.recording import record_session
@@ -49,6 +49,7 @@ __all__ = [
     "StoreError",
     "annotate_session",
     "check_file",
+    "convert_cad",
     "convert_urdf",
     "delete_session",
     "export_session",

@@ -1,13 +1,21 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and the place for those that can be made again."""
 
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from actioncap.errors import InputError, Location
 
 _DATABASE = b"SQLite format 3"
+
+
+def cache_folder(kind: str) -> Path:
+    """In ACTIONCAP_CACHE, else in the user's cache folder. It may be deleted at any time, or be read-only."""
+    return Path(os.environ.get("ACTIONCAP_CACHE") or user_cache_path("actioncap"), kind)
 
 
 @contextmanager

@@ -88,9 +88,21 @@ def actions(name: SessionName, output: Output, db: Database = None) -> None:
 
 
 @app.command()
-def convert(file: Annotated[Path, Argument(help="A URDF.")], output: Output) -> None:
-    """Turn a URDF into an annotated object (.xso)."""
-    actioncap.convert_urdf(file, output)
+def convert(
+    file: Annotated[Path, Argument(help="A STEP, glTF, OBJ or STL file, or a URDF.")],
+    output: Output,
+    units: Annotated[str | None, Option(help="m, cm, mm or in; else a STEP file's own, or m.")] = None,
+    up: Annotated[str | None, Option(help="The file's up axis: x, y, z, -x, -y or -z; else y for glTF, or z.")] = None,
+) -> None:
+    """Turn a CAD assembly into a scene (.xml), or a URDF into an annotated object (.xso)."""
+    from actioncap.cad.loading import FORMATS
+
+    if file.suffix.lower() in FORMATS or (output.suffix.lower() == ".xml" and file.suffix.lower() != ".urdf"):
+        actioncap.convert_cad(file, output, units=units, up=up)
+    elif units or up:
+        raise actioncap.InputError("--units and --up are for a CAD assembly; a URDF is in metres with Z up")
+    else:
+        actioncap.convert_urdf(file, output)
 
 
 @app.command()

@@ -1,16 +1,12 @@
-"""Triangle meshes: from files, and the simple solids that annotated objects are made of."""
+"""Triangle meshes, and the simple solids that annotated objects are made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
-from actioncap.errors import InputError, Location
 from actioncap.geometry.transforms import apply
 
-MESH_SUFFIXES = (".obj", ".stl", ".ply", ".off", ".glb", ".gltf")
-MAX_TRIANGLES = 5_000_000
 SECTORS = 40
 
 
@@ -26,26 +22,16 @@ class Mesh:
     def triangles(self) -> np.ndarray:
         return self.vertices[self.faces]
 
-
-def read_mesh(path: Path) -> Mesh:
-    """All the triangles in a file, in the file's own units and axes."""
-    if path.suffix.lower() not in MESH_SUFFIXES:
-        raise InputError(f"a mesh must be one of {', '.join(MESH_SUFFIXES)}", Location(str(path)))
-    return _read_mesh(path.resolve(), path.stat().st_mtime_ns)
+    def compacted(self) -> "Mesh":
+        """Without the vertices that no face uses."""
+        used, faces = np.unique(self.faces, return_inverse=True)
+        return Mesh(self.vertices[used], faces.reshape(-1, 3))
 
 
-@lru_cache(maxsize=32)
-def _read_mesh(path: Path, _modified: int) -> Mesh:
-    import trimesh  # slow to import, and many scenes hold no mesh file
-
-    where = Location(str(path))
-    try:
-        loaded = trimesh.load_mesh(path, skip_materials=True)
-    except Exception as error:  # trimesh lets each parser's own exceptions through
-        raise InputError(f"can't be read as a mesh; it may be damaged or cut off ({error})", where) from error
-    if not 0 < len(loaded.faces) <= MAX_TRIANGLES:
-        raise InputError(f"holds {len(loaded.faces)} triangles; a mesh needs 1 to {MAX_TRIANGLES:,}", where)
-    return Mesh(np.array(loaded.vertices, dtype=float), np.array(loaded.faces))
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])])
+    faces = [mesh.faces + start for mesh, start in zip(meshes, starts, strict=True)]
+    return Mesh(np.vstack([mesh.vertices for mesh in meshes]), np.vstack(faces))
 
 
 def box(size: np.ndarray) -> Mesh:
@@ -89,6 +75,12 @@ def torus(radius: float, tube_radius: float) -> Mesh:
 def face_normals(triangles: np.ndarray) -> np.ndarray:
     """Outward normals (f, 3), each twice as long as its triangle's area."""
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def edge_keys(faces: np.ndarray) -> np.ndarray:
+    """A number (3f,) for the edge from each corner to the next, which is the same in either direction."""
+    starts, ends = faces.ravel().astype(np.int64), faces[:, [1, 2, 0]].ravel()
+    return np.minimum(starts, ends) << 32 | np.maximum(starts, ends)
 
 
 def _split_quads(quads: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 
 import meshopt
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from actioncap.geometry.transforms import Z_UP_FROM, make_pose
 
@@ -16,11 +17,19 @@ TO_Y_UP = make_pose(rotation=Z_UP_FROM["y"].T)
 VERTICES, INDICES = 34962, 34963
 MESHOPT = "EXT_meshopt_compression"
 # The most that one accessor may hold, and the most bytes that one compressed view may unpack to.
-MOST_ELEMENTS, MOST_UNPACKED = 10_000_000, 2**28
+MOST_ELEMENTS, MOST_UNPACKED = 15_000_000, 2**28
 _COMPONENTS = {"i1": 5120, "u1": 5121, "<i2": 5122, "<u2": 5123, "<u4": 5125, "<f4": 5126}
 _TYPES = {code: np.dtype(name) for name, code in _COMPONENTS.items()}
 _SHAPES = {(): "SCALAR", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 _WIDTHS = {name: int(np.prod(shape)) for shape, name in _SHAPES.items()}
+
+
+def node_matrix(node: dict[str, Any]) -> np.ndarray:
+    """(4, 4) in its parent's frame, with any scale."""
+    if "matrix" in node:
+        return np.array(node["matrix"], float).reshape(4, 4).T
+    rotation = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
+    return make_pose(node.get("translation"), rotation * node.get("scale", 1.0))
 
 
 def _empty() -> dict[str, Any]:

@@ -15,7 +15,7 @@ MAX_MEGABYTES = 256
 _UNREADABLE = ("KHR_draco_mesh_compression", "KHR_meshopt_compression")
 
 
-def read_gltf(path: Path) -> Document:
+def read_gltf(path: Path, *, images: bool = True) -> Document:
     """A fault in the file's structure comes out as whatever error it first causes; the caller words that."""
     text, binary = _chunks(read_limited(path))
     try:
@@ -23,9 +23,9 @@ def read_gltf(path: Path) -> Document:
     except ValueError as error:
         raise InputError("not a glTF file", Location(str(path), getattr(error, "lineno", None))) from error
     for extension in set(_UNREADABLE) & set(document.json.get("extensionsRequired", ())):
-        raise InputError(f"{extension} can't be read; export the rig without it", Location(str(path)))
+        raise InputError(f"{extension} can't be read; export the file without it", Location(str(path)))
     _merge_buffers(document, binary, path)
-    for image in document.json.get("images", ()):
+    for image in document.json.get("images", ()) if images else ():
         if uri := image.pop("uri", None):
             kind = mimetypes.guess_type(uri)[0] or f"image/{uri.rpartition('.')[2].lower()}"
             image |= {"bufferView": document.view(_linked(uri, path)), "mimeType": image.get("mimeType", kind)}

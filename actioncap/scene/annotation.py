@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
+from actioncap.cad.assembly import Shell
 from actioncap.geometry.shape import Shape
 from actioncap.scene.actuator import Actuator
-from actioncap.scene.solids import Solid
+from actioncap.scene.solids import Solid, solids_from_shell
 
 GraspType = Literal["CYLINDRICAL", "SPHERICAL", "TIP", "PALMAR", "LATERAL", "HOOK"]
 GRASP_TYPES: tuple[GraspType, ...] = get_args(GraspType)
@@ -54,3 +55,10 @@ class Annotation:
         yield self
         for _, part in self.moving:
             yield from part._pieces()
+
+
+@lru_cache(maxsize=256)
+def plain_annotation(shell: Shell, color: str | None) -> Annotation:
+    """For an object that has only a `mesh`. The instances of a part share one, and so its shape and its export."""
+    drawn, felt = solids_from_shell(shell, color)
+    return Annotation(drawn, (felt,))

@@ -11,14 +11,14 @@ from actioncap.errors import Problems, unknown
 from actioncap.geometry.transforms import pose_from_rpy
 from actioncap.resources import OBJECT_LIBRARY
 from actioncap.scene.actuator import Actuator
-from actioncap.scene.annotation import Annotation
+from actioncap.scene.annotation import Annotation, plain_annotation
+from actioncap.scene.meshes import named_shell
 from actioncap.scene.mirroring import mirrored_annotation
 from actioncap.scene.model import CONTROL_CLASSES, SceneObject
-from actioncap.scene.solids import solid_from_mesh
 from actioncap.scene.xso import joint_values
 from actioncap.xmlio import Node
 
-MESH_OPTIONS = ("meshUnits", "meshUp", "color")
+MESH_OPTIONS = ("part", "meshUnits", "meshUp", "color")
 _NEEDS = {"Shift": "one <Slider>", "Rotate": "one <Hinge>", "Switch": "a <State>", None: "a joint"}
 Annotations = Callable[[Path], Annotation]
 
@@ -51,8 +51,7 @@ def model_of(node: Node, annotations: Annotations) -> tuple[Annotation, Path, di
     """What an element's `annotation` or `mesh` names, that file, and a mesh's options."""
     options = {name: node[name] for name in MESH_OPTIONS if node.get(name)}
     if node.get("mesh") is not None:
-        solids = (solid_from_mesh(node),)
-        return Annotation(solids, solids), node.path("mesh").resolve(), options
+        return plain_annotation(named_shell(node, "mesh"), node.get("color")), node.path("mesh").resolve(), options
     if options:
         raise node.error(f"{', '.join(options)} goes with mesh; an annotation sets its own")
     file = node.path("annotation", OBJECT_LIBRARY)

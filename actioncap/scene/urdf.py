@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from actioncap.cad.loading import FORMATS
 from actioncap.errors import unknown
-from actioncap.geometry.mesh import MESH_SUFFIXES
 from actioncap.geometry.transforms import pose_from_rpy, rpy_from_rotation, unit
 from actioncap.xmlio import LENGTH_UNITS, Element, Node, element, numbers, parse_xml, portable_path
 from actioncap.xmlio.reader import read_bytes
@@ -140,8 +140,8 @@ class _Converter:
         within, in_package = re.subn(r"^(package|model)://[^/]+/", "", written.removeprefix("file://"))
         for candidate in (above / within for above in (folder, *(folder.parents if in_package else ()))):
             if candidate.is_file():
-                if candidate.suffix.lower() not in MESH_SUFFIXES:
-                    raise mesh.error(f"'{written}' must first be converted to one of {', '.join(MESH_SUFFIXES)}")
+                if candidate.suffix.lower() not in FORMATS:
+                    raise mesh.error(f"'{written}' must first be converted to one of {', '.join(FORMATS)}")
                 return candidate
         raise mesh.error(f"the mesh '{written}' was not found")
 

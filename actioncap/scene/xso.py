@@ -10,7 +10,7 @@ import numpy as np
 from actioncap.errors import Problems, unknown
 from actioncap.scene.actuator import Actuator, Joint
 from actioncap.scene.annotation import USUAL_FRICTION, USUAL_MASS, Affordance, Annotation, GraspType
-from actioncap.scene.solids import Solid, solid_from_xml
+from actioncap.scene.solids import Solids, solids_from_xml
 from actioncap.xmlio import Node, load_xml
 
 MAX_JOINTS = 3
@@ -41,9 +41,9 @@ def annotation_from_xml(node: Node, problems: Problems) -> Annotation:
             moving.append((_actuator(part, problems), piece))
     mass, friction = node.number("mass") or USUAL_MASS, node.number("friction")
     friction = USUAL_FRICTION if friction is None else friction
-    return Annotation(
-        visual or collision, collision or visual, sites, tuple(affordances), mass, friction, tuple(moving)
-    )
+    drawn = tuple(solid for solids in visual or collision for solid in solids.drawn)
+    felt = tuple(solids.felt for solids in collision or visual)
+    return Annotation(drawn, felt, sites, tuple(affordances), mass, friction, tuple(moving))
 
 
 def joint_values(node: Node, attribute: str, joints: Sequence[Joint], actuator: str) -> np.ndarray:
@@ -59,11 +59,11 @@ def joint_values(node: Node, attribute: str, joints: Sequence[Joint], actuator: 
     return np.clip(rows, [joint.lower for joint in joints], [joint.upper for joint in joints])
 
 
-def _solids(node: Node, tag: str, problems: Problems) -> tuple[Solid, ...]:
+def _solids(node: Node, tag: str, problems: Problems) -> tuple[Solids, ...]:
     solids = []
     for solid in (solid for group in node.children(tag) for solid in group.children()):
         with problems.noting():
-            solids.append(solid_from_xml(solid))
+            solids.append(solids_from_xml(solid))
     return tuple(solids)
 
 

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from lxml import etree
 
 from actioncap.errors import InputError, Problems
-from actioncap.geometry.mesh import read_mesh
+from actioncap.gltf.reader import read_gltf
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import scene_from_xml
 from actioncap.store.sessions import read_row
@@ -82,10 +82,7 @@ def attach_files(connection: sa.Connection, session_id: int) -> None:
 
 def _self_contained(gltf: Path) -> tuple[str, bytes]:
     """A .gltf file may keep its triangles in other files."""
-    import trimesh  # slow to import, and seldom needed
-
-    mesh = read_mesh(gltf)
-    return ".glb", trimesh.exchange.gltf.export_glb(trimesh.Scene(trimesh.Trimesh(mesh.vertices, mesh.faces)))
+    return ".glb", read_gltf(gltf, images=False).to_bytes()
 
 
 def _parsed(text: str) -> Node:

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.transform import Rotation
 
-from actioncap.geometry.transforms import apply, make_pose
-from actioncap.gltf.document import Document
+from actioncap.geometry.transforms import apply
+from actioncap.gltf.document import Document, node_matrix
 
 MOST_NODES, MOST_LEVELS, MOST_VERTICES = 5000, 100, 2_000_000
 _TRIANGLES = 4
@@ -134,14 +132,7 @@ def _tree(file: Document) -> Tree:
     if level:
         raise ValueError(f"its nodes nest deeper than {MOST_LEVELS}")
     names = [str(node.get("name") or f"node_{index}") for index, node in enumerate(file.nodes)]
-    return Tree(names, children, parents, order, np.array([*map(_matrix, file.nodes)]))
-
-
-def _matrix(node: dict[str, Any]) -> np.ndarray:
-    if "matrix" in node:
-        return np.array(node["matrix"], float).reshape(4, 4).T
-    rotation = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1])).as_matrix()
-    return make_pose(node.get("translation"), rotation * node.get("scale", 1.0))
+    return Tree(names, children, parents, order, np.array([*map(node_matrix, file.nodes)]))
 
 
 def _bind_pose(file: Document, tree: Tree) -> np.ndarray:

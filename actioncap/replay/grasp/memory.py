@@ -4,17 +4,15 @@ The folder is ACTIONCAP_CACHE, else the user's cache folder. It may be deleted a
 """
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from actioncap.errors import InputError
-from actioncap.files import replacing
+from actioncap.files import cache_folder, replacing
 from actioncap.replay.grasp.grip import Grip
 from actioncap.resources import DATA
 
@@ -41,7 +39,7 @@ def fingerprint(*parts: object) -> bytes:
 
 
 def remembered(key: bytes, find: Callable[[], Grip]) -> Grip:
-    folder = Path(os.environ.get("ACTIONCAP_CACHE") or user_cache_path("actioncap"), "grips")
+    folder = cache_folder("grips")
     path = folder / f"{fingerprint(_program(), key).hex()}.grip"
     with suppress(OSError):
         content = path.read_bytes()
