@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("segmentation", "grasps", "reaches", "ik", "capture", "synthesis", "classifier", "calibration")
+NAMES = ("segmentation", "grasps", "reaches", "ik", "capture", "synthesis", "cad", "classifier", "calibration")
 
 
 def main() -> None:

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from actioncap.actions.path import GRAVITY
 from actioncap.capture.bullet.client import Client
+from actioncap.geometry.convex import container_pieces, hull_corners
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import angle_between, apply, make_pose, rows_from_poses
 from actioncap.scene.model import Poses, Scene, SceneObject
@@ -45,10 +47,14 @@ class Room:
                 self._still[item.id] = self._add_still(item, pose), pose
 
     def hull(self, item: SceneObject) -> int:
-        """About the shape's centre."""
+        """About the shape's centre. A container is several, which leave it hollow."""
         if item.id not in self._shapes:
-            corners = (_corners(item.shape) - item.shape.centre).tolist()
-            self._shapes[item.id] = self.client.createCollisionShape(self.client.GEOM_MESH, vertices=corners)
+            client, centre = self.client, item.shape.centre
+            if pieces := container_pieces(item.shape):
+                self._shapes[item.id] = _compound(client, [piece - centre for piece in pieces])
+            else:
+                corners = (_corners(item.shape) - centre).tolist()
+                self._shapes[item.id] = client.createCollisionShape(client.GEOM_MESH, vertices=corners)
         return self._shapes[item.id]
 
     def ball(self, radius: float) -> int:
@@ -133,8 +139,18 @@ class LooseObject:
         return self._room
 
 
+def _compound(client: Client, pieces: list[np.ndarray]) -> int:
+    """The hulls of point sets as one shape. Bullet takes more than a few only as the objects of an OBJ file."""
+    lines = []
+    for index, points in enumerate(pieces):
+        lines += [f"o {index}", *(f"v {x:.6f} {y:.6f} {z:.6f}" for x, y, z in points)]
+        lines += [f"f -1 -2 -{corner}" for corner in range(3, len(points) + 1)]
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "pieces.obj")).write_text("\n".join(lines) + "\n", encoding="ascii")
+        return client.createCollisionShape(client.GEOM_MESH, fileName=str(file))
+
+
 def _corners(shape: Shape) -> np.ndarray:
     """The corners of the convex hull, thinned for a scan. The flat base of a made object must be whole to stand on."""
-    vertices = np.unique(shape.triangles.reshape(-1, 3), axis=0)
-    corners = vertices[ConvexHull(vertices, qhull_options="QJ").vertices]
+    corners = hull_corners(shape.triangles)
     return np.vstack([shape.outline, corners[:: 1 + len(corners) // MOST_CORNERS]])
