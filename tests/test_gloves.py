@@ -124,8 +124,9 @@ def test_a_controller_presses_a_button():
         (ROUND_THE_BOTTLE @ make_pose([-0.02, 0, -0.025]), FIST),
         (ROUND_THE_BOTTLE @ make_pose([0.01, 0, 0.015]), FIST),
         (pose(BOTTLE + np.array([0, 0, 0.19]), [90, 0, 10]) @ make_pose([-0.11, -0.03, 0.065]), PINCH),
+        (pose(BOTTLE + np.array([-0.08, 0, 0.25])), FIST),
     ],
-    ids=["fist", "deep", "far", "pinch"],
+    ids=["fist", "deep", "far", "pinch", "from above"],
 )
 def test_a_controller_carries_a_bottle(wrist, closed):
     events, _ = played(carrying(wrist, closed))

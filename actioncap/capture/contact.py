@@ -36,7 +36,11 @@ class Proximity:
 
 class SensedHand:
     def __init__(self, hand: Hand, sensors: Sensors) -> None:
-        self.hand, self.sensors = hand, sensors.on(hand)
+        self._standard = sensors
+        self.fit(hand)
+
+    def fit(self, hand: Hand) -> None:
+        self.hand, self.sensors = hand, self._standard.on(hand)
         digits = self.sensors.digits
         # The thumb and the palm can oppose any other part; one finger against another is not a grasp.
         self._may_oppose = (digits[:, None] <= 0) & (digits[:, None] != digits)

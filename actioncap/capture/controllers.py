@@ -9,7 +9,7 @@ import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, DIGITS
 from actioncap.body.sensors import Sensors
-from actioncap.capture.contact import ENCLOSING
+from actioncap.capture.contact import CLEAR, ENCLOSING
 from actioncap.capture.encounter import FIRM
 from actioncap.capture.sample import Sample
 from actioncap.recording.frames import HandState
@@ -18,6 +18,7 @@ from actioncap.recording.frames import HandState
 DEPTH, FASTEST = 0.002, 8.0
 # Under this curl nothing is squeezed. The hand then has this much slack: too much to grip, yet it is round the object.
 SQUEEZED, LOOSE = 0.2, (FIRM + ENCLOSING) / 2
+PULLED = 0.5
 _OWN = np.array([[name.startswith(digit) for name in ANGLE_NAMES] for digit in DIGITS])
 _FLEXING = _OWN & np.strings.endswith(ANGLE_NAMES, "flexion")
 
@@ -33,8 +34,13 @@ def stopped(state: HandState, time: float, last: Sample, sensors: Sensors) -> Ha
     return state._replace(angles=last.state.angles + shares @ _OWN * wanted)
 
 
-def loosened(sample: Sample) -> Sample:
-    """With no grip on anything, if it is of a controller that is not squeezed."""
-    if not (sample.bends and sample.bends.glove.is_controller and sample.bends.values.max() < SQUEEZED):
+def as_squeezed(sample: Sample) -> Sample:
+    """A controller grips whatever it is at while its trigger is pulled, and nothing while it is not squeezed."""
+    if not (sample.bends and sample.bends.glove.is_controller):
         return sample
-    return sample._replace(near={name: replace(it, slack=max(it.slack, LOOSE)) for name, it in sample.near.items()})
+    curls, near = sample.bends.values, sample.near
+    if curls[DIGITS.index("index")] > PULLED:
+        near = {name: replace(it, slack=min(it.slack, 0.0)) if it.gap < CLEAR else it for name, it in near.items()}
+    elif curls.max() < SQUEEZED:
+        near = {name: replace(it, slack=max(it.slack, LOOSE)) for name, it in near.items()}
+    return sample._replace(near=near)

@@ -9,7 +9,7 @@ from actioncap.body.hand import Hand
 from actioncap.body.sensors import Sensors
 from actioncap.capture.contact import TOUCHING, SensedHand
 from actioncap.capture.control_hold import ControlHold
-from actioncap.capture.controllers import loosened, stopped
+from actioncap.capture.controllers import as_squeezed, stopped
 from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
 from actioncap.capture.feedback import Feedback, Touch
@@ -46,6 +46,11 @@ class HandSegmenter:
     @property
     def touch(self) -> Touch | None:
         return self._feedback.touch
+
+    def resize(self, hand: Hand) -> None:
+        """A hand that began with a controller is measured when its fingers are first seen."""
+        if hand is not self._sensed.hand:
+            self._sensed.fit(hand)
 
     def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
         if bends and bends.glove.is_controller and self._history:
@@ -136,7 +141,7 @@ class HandSegmenter:
         near = world.felt_by(self._sensed, sample.centres)
         self.approached.update(near)
         busy_with = [engaged.name for engaged in (self._hold, self._push) if engaged]
-        return loosened(sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)}))
+        return as_squeezed(sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)}))
 
     def _meet(self, sample: Sample, *, intended: bool) -> None:
         for name, proximity in sample.near.items():

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from actioncap.capture.contact import SensedHand
-from actioncap.capture.controllers import loosened
+from actioncap.capture.controllers import as_squeezed
 from actioncap.capture.describe import Reporter
 from actioncap.capture.gaps import BRIEF, SLACK
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
@@ -93,7 +93,7 @@ class Holding(ABC):
     def _feeling(self, sample: Sample, pose: np.ndarray) -> Sample:
         """The sample as it would be with the piece at this pose."""
         proximity = self._hand.feel(sample.centres, self._world.scene.objects[self.name].shape, pose)
-        return loosened(sample._replace(near={self.name: proximity} if proximity else {}, poses={self.name: pose}))
+        return as_squeezed(sample._replace(near={self.name: proximity} if proximity else {}, poses={self.name: pose}))
 
     def _let_go(self) -> bool:
         """Says whether this leaves the piece alone."""

@@ -30,6 +30,7 @@ class Segmenter:
         for side, state in frame.hands.items():
             if side not in self._hands:
                 self._hands[side] = HandSegmenter(self._recording.hands[side], self._sensors, self.world, self._outlet)
+            self._hands[side].resize(self._recording.hands[side])
             self._hands[side].feed(frame.time, state, frame.gloves.get(side))
         for side in missing:
             self._hands[side].miss(frame.time)
