@@ -11,7 +11,7 @@ from actioncap.capture.grasp_watch import DOUBT, GraspWatch
 from actioncap.capture.holding import Holding
 from actioncap.capture.logbook import Logbook
 from actioncap.capture.sample import Sample
-from actioncap.capture.strokes import History
+from actioncap.capture.strokes import History, play_of
 from actioncap.capture.world import World
 from actioncap.geometry.transforms import apply, invert
 
@@ -51,7 +51,12 @@ class ControlHold(Holding):
         if not world.drives(self.name, self._side):
             self._points = apply(invert(world.poses[self.name]), self._grip_points(sample))
         elif not self._log.entries or sample.time > self._log.entries[-1][0]:
-            world.set_control(self.name, control.following(self._points, self._targets(sample)))
+            values = control.following(self._points, self._targets(sample))
+            # A hand that may have let go can pull it from one lane of its gate to another, until that is certain.
+            leap = (
+                self._fingers.lost_for(self._last) > 0 and (abs(values - control.values) > play_of(control.part)).any()
+            )
+            world.set_control(self.name, values, leap=bool(leap))
             if leads:
                 self._witness(sample.time)
         return world.poses[self.name]

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.capture.onsets import separation
 from actioncap.events.model import Trajectory
-from actioncap.geometry.transforms import blend_poses
+from actioncap.geometry.transforms import apply, blend_poses
 
 # In metres a second, and the most seconds that it may take.
 SPEED, LONGEST_GLIDE = 0.8, 1.5
@@ -24,11 +23,12 @@ class Easing:
         self._glides: dict[str, _Glide] = {}
         self._falls: dict[str, Trajectory] = {}  # on the recording's clock
 
-    def glide(self, name: str, time: float, before: np.ndarray, after: np.ndarray, centre: np.ndarray) -> None:
-        """A piece has been put elsewhere."""
+    def glide(self, name: str, time: float, before: np.ndarray, after: np.ndarray, outline: np.ndarray) -> None:
+        """A piece has been put elsewhere. No point of its outline (n, 3) will be shown to hurry there."""
         origin = self._pose(name, time, before)
         self._falls.pop(name, None)
-        self._glides[name] = _Glide(time, min(float(separation(origin, after, centre)) / SPEED, LONGEST_GLIDE), origin)
+        furthest = np.linalg.norm(apply(origin, outline) - apply(after, outline), axis=1).max()
+        self._glides[name] = _Glide(time, min(float(furthest) / SPEED, LONGEST_GLIDE), origin)
 
     def fall(self, name: str, time: float, path: Trajectory) -> None:
         self._falls[name] = Trajectory(time + path.times, path.poses)

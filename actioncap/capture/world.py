@@ -84,7 +84,7 @@ class World:
         for rider in self._riders.get(name, ()):
             self.move(rider, pose @ invert(self.poses[name]) @ self.poses[rider], leap=leap)
         if leap:
-            self._easing.glide(name, self._now, self.poses[name], pose, self.scene.objects[name].shape.centre)
+            self._easing.glide(name, self._now, self.poses[name], pose, self.scene.objects[name].shape.outline)
         self.poses[name] = self._stack[self._places[name]] = pose
 
     def set_control(self, name: str, values: np.ndarray, *, leap: bool = False) -> None:
