@@ -66,7 +66,18 @@ def test_the_small_woman_misses_what_the_tall_man_reaches(cli):
     command = "replay", task, "-c", "female-p05", "-c", "male-p95", "--json", "-o", "out.glb"
     code, out, _ = cli(*command)
     small, tall = json.loads(out)
-    assert list(small) == ["character", "index", "action", "hand", "target", "start", "end", "ok", "reason", "miss_mm"]
+    assert list(small)[:10] == [
+        "character",
+        "index",
+        "action",
+        "hand",
+        "target",
+        "start",
+        "end",
+        "ok",
+        "reason",
+        "miss_mm",
+    ]
     assert (code, small["ok"], small["reason"], tall["ok"]) == (0, False, "the object is out of reach", True)
     for result in (small, tall):
         tip = Glb(task.with_name(f"out.{result['character']}.glb")).positions("r_index_distal_tip")[30]

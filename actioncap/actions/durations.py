@@ -13,6 +13,8 @@ PACE = 1.6
 ONE_GRIP, REGRIP = math.radians(100), 1.5
 # A hand that lets go of a thing and takes it anew for another action needs at least this long.
 RETAKE = 0.6
+# A glance; the swing of a tool onto its work; and a hand's wait for the other to let go of what it takes over.
+GLANCE, SWING, HANDING_OVER = 1.0, 0.3, 0.35
 # Nothing that a hand can reach is further, so a goal out of reach doesn't take for ever.
 FURTHEST = 2.0
 

@@ -44,12 +44,14 @@ def handling(action: Action, piece: SceneObject) -> Handling:
         offered = tuple(offer for offer in offered if offer.site == action.site)
     pressed = [offer for offer in offered if offer.grasp_type is None]
     grasped = [offer for offer in offered if offer.grasp_type]
-    if action.grasp is not None or action.grasp_type not in (None, "TIP"):
+    if action.tool:
+        press = bool(pressed) or not grasped or action.point is not None
+    elif action.grasp is not None or action.grasp_type not in (None, "TIP"):
         press = False
     elif action.point is not None:
         press = True
     elif action.kind == "Touch":
-        press = action.grasp_type == "TIP" or bool(pressed) or not grasped
+        press = action.grasp_type == "TIP" or bool(pressed) or not (grasped or (action.hold and piece.movable))
     else:
         press = action.operates and bool(pressed) and not grasped
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from actioncap.actions.handling import handled_piece
-from actioncap.actions.model import Action
+from actioncap.actions.model import Action, Look
+from actioncap.actions.tooling import working_sites
 from actioncap.errors import unknown
 from actioncap.scene.model import CONTROL_CLASSES, Scene, SceneObject
 
@@ -22,6 +23,35 @@ def target_problems(action: Action, scene: Scene) -> Iterator[str]:
     if action.site is not None and action.site not in sites:
         others = [] if action.operates else [site for part in scene.parts(target.id) for site in part.annotation.sites]
         yield f"'{target.id}': " + unknown("site", action.site, [*sites, *others])
+
+
+def tool_problems(action: Action, scene: Scene) -> Iterator[str]:
+    if action.tool is None:
+        if action.tool_site:
+            yield 'withSite is the working end of a tool, so it needs with="..."'
+    elif (tool := scene.objects.get(action.tool)) is None:
+        yield unknown("tool", action.tool, scene.declared)
+    elif action.moves:
+        yield f"<{action.kind}> can't be done with a tool; Touch, Shift, Rotate and Switch can"
+    elif not tool.movable:
+        yield f"'{tool.id}' is a {tool.kind}, and only a MovableObject can be a tool"
+    elif tool.id == action.target:
+        yield f"'{tool.id}' can't be used on itself"
+    elif action.tool_site and action.tool_site not in tool.annotation.sites:
+        yield f"'{tool.id}': " + unknown("site", action.tool_site, tool.annotation.sites)
+    elif not (action.tool_site or working_sites(tool)):
+        yield f"'{tool.id}' has no working end; give its annotation a <Site> with a direction"
+
+
+def look_problems(look: Look, scene: Scene) -> Iterator[str]:
+    if look.target not in scene.objects:
+        yield unknown("targetObject", look.target, scene.objects if "." in look.target else scene.declared)
+        return
+    sites = [
+        site for piece in (scene.objects[look.target], *scene.parts(look.target)) for site in piece.annotation.sites
+    ]
+    if look.site is not None and look.site not in sites:
+        yield f"'{look.target}': " + unknown("site", look.site, sites)
 
 
 def goal_problems(action: Action) -> Iterator[str]:

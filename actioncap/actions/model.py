@@ -67,6 +67,9 @@ class Action:
     reach_duration: float | None = None
     interaction_duration: float | None = None
     release: bool = True
+    hold: bool = False  # until the others of its Parallel have finished
+    tool: str | None = None  # in the hand, which acts through it and keeps it
+    tool_site: str | None = None  # its working end
     events: tuple[int, ...] = ()
     where: Location | None = None
 
@@ -92,12 +95,20 @@ class Wait:
     where: Location | None = None
 
 
+@dataclass(frozen=True)
+class Look:
+    target: str
+    site: str | None = None
+    duration: float | None = None
+    where: Location | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Unit:
     """What one hand, or both, do between two rests."""
 
     hands: Hands
-    items: tuple[Action | Wait, ...]
+    items: tuple[Action | Wait | Look, ...]
     start_time: float = 0.0
     relax_duration: float | None = None
     where: Location | None = None

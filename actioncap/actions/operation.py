@@ -32,10 +32,14 @@ def stops(action: Action, part: SceneObject, start: np.ndarray) -> Stops | None:
     if part.actuator is None:
         return None
     if not action.operates:
-        if not (part.actuator.is_button and handling(action, part).press):
+        if action.tool and part.actuator.suits("Shift") and (notch := part.actuator.joints[0].detent_step):
+            driven = np.clip(start + notch, *part.actuator.limits)  # as a nail is, by each blow
+            return Stops(np.array([0, HELD_DOWN[0], 1]), np.array([start, driven, driven]))
+        if not (part.actuator.is_button and (action.tool or handling(action, part).press)):
             return None
         down = np.nan_to_num(part.actuator.limits[1], posinf=USUAL_TRAVEL)
-        return Stops(np.array([0, *HELD_DOWN, 1]), np.array([start, down, down, start if action.release else down]))
+        stays_down = action.hold or not (action.release or action.tool)
+        return Stops(np.array([0, *HELD_DOWN, 1]), np.array([start, down, down, down if stays_down else start]))
     fractions, values = [0.0], [start]
     for setting in action.settings:
         goal = part.actuator.states[setting.state] if setting.state else np.array([setting.value])

@@ -9,9 +9,9 @@ from typing import cast
 import numpy as np
 
 from actioncap.actions.handling import handled_piece
-from actioncap.actions.meaning import goal_problems, target_problems
+from actioncap.actions.meaning import goal_problems, look_problems, target_problems, tool_problems
 from actioncap.actions.mirroring import reflected
-from actioncap.actions.model import UNIT_TAGS, Action, ActionKind, Composite, Fall, Setting, Task, Unit, Via, Wait
+from actioncap.actions.model import UNIT_TAGS, Action, ActionKind, Composite, Fall, Look, Setting, Task, Unit, Via, Wait
 from actioncap.actions.timeline import Timeline, schedule
 from actioncap.errors import Problems, unknown
 from actioncap.geometry.transforms import pose_from_rpy, rotation_from_rpy
@@ -66,19 +66,32 @@ class _Reader:
         items, start = tuple(self._items(list(node.children()))), node.number("startTime") or 0.0
         return Unit(_HANDS_OF_TAG[node.tag], items, start, node.number("relaxDuration"), node.where)
 
-    def _items(self, nodes: list[Node]) -> Iterator[Action | Wait]:
+    def _items(self, nodes: list[Node]) -> Iterator[Action | Wait | Look]:
         for node in nodes:
-            item: Action | Wait | None = None
+            item: Action | Wait | Look | None = None
             with self._problems.noting():
-                item = Wait(float(node["duration"]), node.where) if node.tag == "Wait" else self._checked(node)
+                if node.tag == "Wait":
+                    item = Wait(float(node["duration"]), node.where)
+                else:
+                    item = self._look(node) if node.tag == "Look" else self._checked(node)
             if item:
                 yield item
 
+    def _look(self, node: Node) -> Look | None:
+        look = Look(node["targetObject"], node.get("site"), node.number("duration"), node.where)
+        if look.target in self._problems.excused:
+            return None
+        for message in look_problems(look, self._scene):
+            raise node.error(message)
+        return look
+
     def _checked(self, node: Node) -> Action | None:
         action, problems = _action(node), self._problems
-        if {action.target, action.target.rpartition(".")[0], action.relative_to or ""} & (problems.excused - {""}):
+        names = {action.target, action.target.rpartition(".")[0], action.relative_to or "", action.tool or ""}
+        if names & (problems.excused - {""}):
             return None
-        found, incomplete = list(target_problems(action, self._scene)), list(goal_problems(action))
+        found = [*target_problems(action, self._scene), *tool_problems(action, self._scene)]
+        incomplete = list(goal_problems(action))
         for message in found + ([] if node.where in problems.excused else incomplete):
             problems.add(message, node.where)
         sound = not (found or incomplete)
@@ -114,7 +127,10 @@ def _action(node: Node) -> Action:
         settings=(Setting(node["targetState"]),) if node.tag == "Switch" else (),
         reach_duration=node.number("reachDuration"),
         interaction_duration=node.number("interactionDuration"),
-        release=node.flag("release", default=True),
+        release=node.flag("release", default=True) and node.get("with") is None,
+        hold=node.get("hold") is not None,
+        tool=node.get("with"),
+        tool_site=node.get("withSite"),
         events=tuple(map(int, (node.get("events") or "").split())),
         where=node.where,
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actioncap.actions.model import UNIT_TAGS, Action, Composite, Fall, Setting, Unit, Via, Wait
+from actioncap.actions.model import UNIT_TAGS, Action, Composite, Fall, Look, Setting, Unit, Via, Wait
 from actioncap.geometry.transforms import rpy_from_rotation
 from actioncap.xmlio import Element, element, numbers
 
@@ -13,13 +13,16 @@ def part_to_xml(part: Composite | Unit) -> Element:
         return element(tag, map(part_to_xml, part.parts), count=str(part.count) if tag == "Repeat" else None)
     return element(
         UNIT_TAGS[part.hands],
-        [
-            element("Wait", duration=_seconds(item.duration)) if isinstance(item, Wait) else _action(item)
-            for item in part.items
-        ],
+        map(_item, part.items),
         startTime=_seconds(round(part.start_time, 2) or None),
         relaxDuration=_seconds(part.relax_duration),
     )
+
+
+def _item(item: Action | Wait | Look) -> Element:
+    if isinstance(item, Look):
+        return element("Look", targetObject=item.target, site=item.site, duration=_seconds(item.duration))
+    return element("Wait", duration=_seconds(item.duration)) if isinstance(item, Wait) else _action(item)
 
 
 def _action(action: Action) -> Element:
@@ -31,8 +34,10 @@ def _action(action: Action) -> Element:
     return element(
         action.kind,
         [*_grasp(action.grasp), *map(_via, action.vias), *states, *_fall(action.fall)],
+        None,
         targetObject=action.target,
         site=action.site,
+        **{"with": action.tool, "withSite": action.tool_site},
         point=_metres(action.point),
         relativeTo=action.relative_to,
         targetPosition=_metres(action.position),
@@ -44,7 +49,8 @@ def _action(action: Action) -> Element:
         graspType=action.grasp_type,
         reachDuration=_seconds(action.reach_duration),
         interactionDuration=_seconds(action.interaction_duration),
-        release=None if action.release else "false",
+        release=None if action.release or action.tool else "false",
+        hold="parallel" if action.hold else None,
         events=" ".join(map(str, action.events)) or None,
     )
 

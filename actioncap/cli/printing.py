@@ -52,7 +52,7 @@ def print_results(results: Sequence["ActionResult"]) -> None:
                 done.hand,
                 done.target,
                 f"{done.start:.1f}-{done.end:.1f} s",
-                verdict,
+                f"{verdict}; note: {done.note}" if done.note else verdict,
             )
         )
     print_table(rows)

@@ -34,6 +34,10 @@ def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
         {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.hands}
         | {"start": step.start, "contact": step.contact, "end": step.end}
         for step in showings[0].timeline.steps
+    ] + [
+        {"index": glance.index, "action": "Look", "target": glance.look.target, "hand": "eyes"}
+        | {"start": glance.start, "contact": glance.start, "end": glance.end}
+        for glance in showings[0].timeline.glances
     ]
     data = {
         "duration": max(shown.motion.times[-1] for shown in showings),

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.actions.path import fall_path
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import Side
-from actioncap.geometry.transforms import invert, minimum_jerk
+from actioncap.geometry.transforms import apply, invert, minimum_jerk
 from actioncap.replay.course import Course
 from actioncap.replay.miss import AT_ENDS, LEVER, ON_THE_WAY, Miss
 from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.plan import Plan
 from actioncap.replay.reel import Reel
-from actioncap.replay.stage import FRAME_RATE, Stage
+from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
+from actioncap.scene.model import SceneObject
 
 # A spring or a detent takes this many frames to bring a control to rest.
 SETTLING_FRAMES = 5
@@ -37,6 +38,7 @@ class ActionResult:
     reason: str | None  # why not
     miss_mm: float
     scene: str | None = None  # the name of the one that it was played in, if not its own
+    note: str | None = None  # what was done otherwise than the file says
 
 
 class Stroke(NamedTuple):
@@ -74,6 +76,17 @@ class Attempt:
     def may_slip(self) -> bool:
         return any(grip.may_slip for stroke in self.strokes for plan in stroke.plans for grip in plan.grips)
 
+    @property
+    def last(self) -> int:
+        """The frame in which the hands let go, or go on to the next step."""
+        return max([frame_at(self.step.end), *(stroke.course.last for stroke in self.strokes)])
+
+    @property
+    def focus(self) -> np.ndarray:
+        """Where the work is (n, 3), from contact on."""
+        course, plans = self.strokes[0]
+        return np.mean([apply(course.poses @ plan.holds, plan.grips[0].centre) for plan in plans], axis=0)
+
     def enact(self, stage: Stage, wrists: Wrists) -> None:
         for stroke in self.strokes:
             self.move_piece(stroke, stage, wrists)
@@ -90,7 +103,7 @@ class Attempt:
 
     def let_go(self, stage: Stage) -> None:
         """Let the piece fall or spring back, unless the hand keeps hold."""
-        action, piece, last = self.step.action, self.step.piece, self.strokes[-1].course.last
+        action, piece, last = self.step.action, self.step.piece, self.last
         if action.moves and action.release and self.strokes[0].followed:
             arrived = Miss.between(stage.pose(piece.id, last), self.goal, np.zeros(3)).within(ON_THE_WAY)
             if action.fall or not arrived:
@@ -98,21 +111,30 @@ class Attempt:
                     action if arrived else replace(action, fall=None), stage.scene, stage.poses(last), FRAME_RATE
                 )
                 stage.move(piece.id, last, fall, action.relative_to)
-        if piece.actuator and action.release:
-            now = stage.values[piece.id]
-            if not np.allclose(rest := piece.actuator.resting(now), now):
-                stage.operate(
-                    piece, last, now + np.outer(minimum_jerk(np.linspace(0, 1, SETTLING_FRAMES + 1)), rest - now)
-                )
+        if action.release:
+            self._come_to_rest(piece, stage)
 
     def judge(self, character: str, wrists: Wrists, inspector: Inspector) -> ActionResult:
         """From the poses that the body really has."""
         step, (reason, metres) = self.step, self._fault(wrists)
-        span = self.strokes[0].course.reach, self.strokes[-1].course.last
-        if reason is None and (collision := inspector.worst(step, *span)):
+        if reason is None and (
+            collision := inspector.worst(self._as_inspected, self.strokes[0].course.reach, self.last)
+        ):
             reason, metres = collision
         names, times = (step.action.kind, step.hands, step.action.target), (round(step.start, 3), round(step.end, 3))
-        return ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
+        note = next((plan.note for stroke in self.strokes for plan in stroke.plans if plan.note), None)
+        verdict = reason is None, reason, round(1000 * metres, 1)
+        return ActionResult(character, step.index, *names, *times, *verdict, note=note)
+
+    @property
+    def _as_inspected(self) -> Step:
+        return self.step
+
+    def _come_to_rest(self, piece: SceneObject, stage: Stage) -> None:
+        """Leave a control to its springs and detents."""
+        if piece.actuator and not np.allclose(rest := piece.actuator.resting(now := stage.values[piece.id]), now):
+            shares = minimum_jerk(np.linspace(0, 1, SETTLING_FRAMES + 1))
+            stage.operate(piece, self.last, now + np.outer(shares, rest - now))
 
     def _fault(self, wrists: Wrists) -> tuple[str | None, float]:
         first, last = self.strokes[0], self.strokes[-1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.geometry.transforms import Z, angle_between, blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.stage import Stage, frame_at
 from actioncap.scene.support import SINKING, settled
@@ -52,7 +52,7 @@ class Course:
 
 def whole_course(step: Step, stage: Stage) -> Course:
     """The step in one grip."""
-    last = max(frame_at(step.end), 1)
+    last = max(frame_at(step.done), 1)
     first, piece = min(frame_at(step.contact), last - 1), step.piece
     reach, fractions = min(frame_at(step.start), first), np.linspace(0, 1, last - first + 1)
     if step.action.moves:

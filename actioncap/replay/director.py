@@ -9,7 +9,7 @@ import numpy as np
 
 from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import angle_between, minimum_jerk
 from actioncap.replay.attempt import Attempt, Stroke
@@ -18,6 +18,7 @@ from actioncap.replay.course import Course, kept_down, whole_course, with_regrip
 from actioncap.replay.obstacles.carry import Bearer, detour
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage
+from actioncap.replay.wielding import laid_down, wield
 from actioncap.scene.support import embedded_in
 
 # No wrist turns a thing further than this in one grip, in radians, so that is not tried.
@@ -34,18 +35,16 @@ BENDS = 2
 
 def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> Attempt:
     """Plan a step into the hands' tracks and the stage."""
-    hands, whole = [planners[side] for side in sides_of(step.hands)], whole_course(step, stage)
+    hands = [planners[side] for side in sides_of(step.hands)]
+    if step.worked:
+        return wield(step, hands[0], stage)
+    whole = whole_course(step, stage)
     goal, is_pushed = whole.poses[-1], step.action.moves and handling(step.action, step.piece).press
     whole, unlifted = kept_down(step, whole, stage) if is_pushed else (whole, 0.0)
-    ways = [[whole], *with_regrips(step, whole)]
-    if len(ways) > 1 and angle_between(whole.poses, whole.poses[0]).max() > MOST_IN_ONE_GRIP:
-        del ways[0]
-    trials = []
-    for courses in ways:
-        trials.append(_rehearse(step, courses, hands))
-        if (trials[-1][-1].is_complete and _roughness(trials[-1]) < SMOOTH) or not trials[-1][0].followed:
-            break
-    strokes = [_steered(step, stroke, hands) for stroke in max(trials, key=_progress)]
+    if (tool := hands[0].used_tool(step)) and step.action.kind == "PickAndPlace" and not step.action.vias:
+        strokes = [laid_down(step, whole, hands[0], tool)]
+    else:
+        strokes = _strokes(step, whole, hands)
 
     at_goal = stage.poses(whole.last) | {step.piece.id: goal}
     blocker = embedded_in(stage.scene, at_goal, step.piece.id) if step.action.moves else None
@@ -56,8 +55,21 @@ def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> At
         attempt.move_piece(stroke, stage, {side: planner.track.wrists for side, planner in planners.items()})
     attempt.let_go(stage)
     for hand in hands:
-        hand.finish(step, whole.last)
+        hand.finish(step, attempt.last)
     return attempt
+
+
+def _strokes(step: Step, whole: Course, hands: list[HandPlanner]) -> list[Stroke]:
+    """The fewest that do it smoothly, or else those that get furthest."""
+    ways = [[whole], *with_regrips(step, whole)]
+    if len(ways) > 1 and angle_between(whole.poses, whole.poses[0]).max() > MOST_IN_ONE_GRIP:
+        del ways[0]
+    trials = []
+    for courses in ways:
+        trials.append(_rehearse(step, courses, hands))
+        if (trials[-1][-1].is_complete and _roughness(trials[-1]) < SMOOTH) or not trials[-1][0].followed:
+            break
+    return [_steered(step, stroke, hands) for stroke in max(trials, key=_progress)]
 
 
 def _rehearse(step: Step, courses: list[Course], hands: list[HandPlanner]) -> list[Stroke]:

@@ -19,6 +19,7 @@ from actioncap.replay.obstacles.bulk import Bulk
 from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.reel import Reel
+from actioncap.replay.sight import judge_glance
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
 from actioncap.replay.stance import Stance, take_stance
 from actioncap.replay.track import Clip, Track
@@ -48,7 +49,7 @@ class Motion:
 
 def perform(task: Task, timeline: Timeline, character: Character, manner: Manner | None = None) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
-    scene, actor, floor = staffed(task.scene, [step.action.target for step in timeline.steps])
+    scene, actor, floor = staffed(task.scene, timeline.targets)
     stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
     rehearsal, manner, bulk, tracks = Stage(scene, frames), manner or Manner(), Bulk(stance), dict[Side, Track]()
     planners = {side: HandPlanner(side, bulk, rehearsal, timeline.steps, manner, tracks) for side in SIDES}
@@ -62,13 +63,14 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     arms, clips = Arms(stance, *SIDES), {side: track.until(frames) for side, track in tracks.items()}
     idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(manner.seed))
     postures = _both_arms(arms, clips, _merge(stance, clips) + idling)
-    postures = character.skeleton.clip(postures + turn_head(stance, postures, attempts))
+    postures = character.skeleton.clip(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal))
 
     stage, wrists = Stage(scene, frames), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
     inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
+    results += [judge_glance(glance, character.name, bulk, stage, postures) for glance in timeline.glances]
     results.sort(key=attrgetter("index"))
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
     return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful)

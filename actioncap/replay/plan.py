@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from actioncap.actions.model import Action
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import blend_poses, invert, make_pose, minimum_jerk
 from actioncap.replay.arms import EXACT, LEVER, Aim
@@ -15,6 +15,8 @@ from actioncap.replay.miss import Miss
 
 # A fingertip's lever, in metres: it hardly matters how it points.
 PRESS_LEVER = 0.015
+# A grip that is further than these metres or radians from the recorded one is another grasp.
+SAME_GRASP = (0.025, np.radians(20))
 # The lever of a thing in mid-air, which would rather turn than strain the arm, and the seconds in which that sets in.
 SLACK_LEVER, SLACKENING = 0.009, 0.3
 
@@ -31,6 +33,7 @@ class Plan:
     kept: bool  # whether the hand had hold already
     postures: np.ndarray  # (n, skeleton's angles)
     followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
+    note: str | None = None  # if the grip is not the recorded one
 
     @property
     def is_slack(self) -> bool:
@@ -67,8 +70,17 @@ def levers_for(step: Step, course: Course, press: bool) -> np.ndarray:
         return np.full(len(phases), PRESS_LEVER if press else LEVER)
     pins = np.sort([0.0, 1.0, *(via.fraction for via in action.vias if not action.is_recorded)])
     following = np.searchsorted(pins, phases).clip(1, len(pins) - 1)
-    seconds = np.minimum(phases - pins[following - 1], pins[following] - phases) * (step.end - step.contact)
+    seconds = np.minimum(phases - pins[following - 1], pins[following] - phases) * (step.done - step.contact)
     return LEVER * (SLACK_LEVER / LEVER) ** minimum_jerk(seconds / SLACKENING)
+
+
+def departure(grasps: list[np.ndarray], changes: list[Change]) -> str | None:
+    """Says how far the grip frames (4, 4) that a hand has taken are from the recorded ones, if that is worth saying."""
+    for grasp, change in zip(grasps, changes, strict=True):
+        if change.grasp is not None and not (miss := Miss.between(grasp, change.grasp, np.zeros(3))).within(SAME_GRASP):
+            apart = f"{np.degrees(miss.angle):.0f} degrees and {1000 * miss.distance:.0f} mm"
+            return f"the recorded grasp doesn't suit this body or layout; the one taken is {apart} from it"
+    return None
 
 
 def changes_of(action: Action) -> list[Change]:

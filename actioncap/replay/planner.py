@@ -1,5 +1,6 @@
-"""Plans one hand's part in a task, as if the other had nothing to do."""
+"""Plans one hand's part in a task, as if the other had nothing more to do."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,13 +9,14 @@ from scipy.ndimage import gaussian_filter1d
 
 from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.replay.arms import EXACT, LEVER, Arms
 from actioncap.replay.behaviours.transit import transit
+from actioncap.replay.company import Presence, in_the_way, places_to_pass
 from actioncap.replay.course import Course
 from actioncap.replay.grasp.chooser import Chooser
-from actioncap.replay.grasp.errand import errand_of
+from actioncap.replay.grasp.errand import Errand, errand_of
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
@@ -22,9 +24,10 @@ from actioncap.replay.obstacles.bulk import Bulk
 from actioncap.replay.obstacles.leaving import with_way_out
 from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.obstacles.steering import CREEP, Steering
-from actioncap.replay.plan import Plan, blended, changes_of, levers_for
+from actioncap.replay.plan import Plan, blended, changes_of, departure, levers_for
 from actioncap.replay.rest import resting_key
 from actioncap.replay.stage import FRAME_RATE, Obstacle, Stage, frame_at
+from actioncap.replay.toolwork import uses_after
 from actioncap.replay.track import Clip, Key, Track
 
 # How far out a hand lines up with its approach, in metres.
@@ -50,49 +53,71 @@ class HandPlanner:
         self._key = self._rest = resting_key(self.steering, steps)
         self.track = tracks[side] = Track(self._rest, stage.frames)
         # A grasp that would put the elbow in the belly is a poor one.
-        self._trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
-        own = [step for step in steps if side in sides_of(step.hands)]
+        self.trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
+        self._tracks = tracks
+        self._own = [step for step in steps if side in sides_of(step.hands)]
         self._going_on = {
             step.index
-            for step, following in pairwise(own)
+            for step, following in pairwise(self._own)
             if step.relax and not step.must_rest and following.start < step.end + step.relax + SHORTEST_REST
         }
-        self._kept: Grip | None = None  # from an action that didn't let go
+        self.kept: Grip | None = None  # from an action that didn't let go
         self._sets_out: int | None = None  # the frame in which it goes straight on, ahead of its next action
+
+    @property
+    def posture(self) -> np.ndarray:
+        """Where the plan has got to."""
+        return self._key.posture
+
+    def used_tool(self, step: Step) -> Grip | None:
+        """The grip on a step's piece, if this hand alone has it and has just worked with it."""
+        place = self._own.index(step)
+        return self.kept if place and self._own[place - 1].worked and step.hands != "both" else None
 
     def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
         """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
-        action, kept = step.action, None if regrip else self._kept
+        action, kept = step.action, None if regrip else self.kept
         if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
             kept = None  # it has been carried off with what it stands on
         if regrip or (step.hands == "both" and self._side == "left"):
             action = replace(action, site=None, grasp=None, vias=())
         how, changes = handling(action, step.piece), changes_of(action)
+        if (step.gives or step.early) and not action.site:
+            how = how._replace(places=places_to_pass(step, self._others))
         excerpt = self._manner.excerpts.get((self._side, action.events))
         grips, shape = [kept] if kept else [], excerpt.held if excerpt else None
         spans = zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True)
         for change, until in list(spans)[len(grips) :]:
-            errand = errand_of(step, course, self._stage, change.ends, until)
-            errand = replace(errand, obstacles=(errand.obstacles[0] + self._trunk, errand.obstacles[1] + self._trunk))
-            grips.append(self._chooser.choose(how, change.grasp, errand, shape))
+            grips.append(self._chooser.choose(how, change.grasp, self._errand(step, course, change.ends, until), shape))
+        grasps = [grip.wrist @ self.steering.flesh.hand.grip for grip in grips]
+        note = departure(grasps[bool(kept) :], changes[bool(kept) :])
         holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
         too_large = 0.0 if kept else grips[0].too_large_by
         levers, posture = levers_for(step, course, how.press), self._key.posture
-        plan = Plan(self._side, grips, how.press, holds, angles, levers, too_large, bool(kept), posture[None], 0)
+        plan = Plan(self._side, grips, how.press, holds, angles, levers, too_large, bool(kept), posture[None], 0, note)
         if not kept:
             aim = plan.aim(course.poses)
             posture, _ = self._arms.settle(aim._replace(wrist=aim.wrist[0], lever=levers[0]), self._arms.stance.posture)
             plan = replace(plan, postures=posture[None])
         return self.traced(plan, course)
 
-    def traced(self, plan: Plan, course: Course) -> Plan:
-        """With postures that go on from its first through the course."""
+    def in_grip(self, grip: Grip, course: Course, levers: np.ndarray, guide: np.ndarray) -> Plan:
+        """Work out a course that begins where the hand is, with the piece in it, near to postures (n, angles)."""
+        holds, angles = (np.repeat(values[None], len(levers), axis=0) for values in (grip.wrist, grip.angles))
+        return self.traced(
+            Plan(self._side, [grip], False, holds, angles, levers, 0.0, True, self.posture[None], 0), course, guide
+        )
+
+    def traced(self, plan: Plan, course: Course, guide: np.ndarray | None = None) -> Plan:
+        """With postures that go on from its first through the course, each near to the guide's or to the one before."""
         aim = plan.aim(course.poses)
         steps = Miss.between(aim.wrist[:-1], aim.wrist[1:], aim.centre)
         leeway = np.append(0.0, CREEP + GEARING * (steps.angle + steps.distance / FOREARM))
-        postures, _ = self._arms.follow([aim], plan.postures[0], leeway=leeway, inertia=INERTIA)
+        postures, _ = self._arms.follow([aim], plan.postures[0], guide, leeway, inertia=INERTIA)
         plan = self._with(postures, plan, course)
-        return self.traced(plan.firm, course) if plan.is_slack and not self.keeps_to(plan, course).all() else plan
+        return (
+            self.traced(plan.firm, course, guide) if plan.is_slack and not self.keeps_to(plan, course).all() else plan
+        )
 
     def spared(self, plan: Plan, course: Course) -> Plan:
         """With the arm and the trunk clear of things, as far as the hand can keep to its course for that."""
@@ -122,22 +147,42 @@ class HandPlanner:
         if not plan.kept:
             key = self._key_for(step, course, plan, 0)
             first, self._sets_out = course.reach if self._sets_out is None else self._sets_out, None
-            self._go_to(key, first, course.first, step, is_reach=not regrip)
+            self._go_to(key, first, course.first - frame_at(step.early), step, is_reach=not regrip)
         if frames:
             postures, exact = plan.postures[:frames], np.ones(frames)
             clip = Clip(self.steering.wrists(postures), plan.angles[:frames], postures, EXACT * exact, LEVER * exact)
             self.track.splice(course.first, clip)
             self._key = self._key_for(step, course, plan, frames - 1)
-        self._kept = plan.grips[-1] if frames else None
+            flesh = self.steering.flesh
+            self.track.presences.append(Presence(step.piece.id, course.first, course.last, plan.grips[-1], flesh))
+        self.kept = plan.grips[-1] if frames else None
 
     def finish(self, step: Step, last: int) -> None:
         """From the frame in which a step ends: keep hold, go straight on, or relax."""
+        if self.kept:
+            following = next((frame_at(later.contact) for later in self._own if later.contact >= step.end), math.inf)
+            presences = self.track.presences
+            presences[-1] = replace(presences[-1], last=last if step.action.release else following)
         if step.action.release:
-            self._kept = None
+            self.kept = None
             if step.index in self._going_on:
                 self._sets_out = last
             elif step.relax:
                 self._go_to(self._rest, last, frame_at(step.end + step.relax), step, is_reach=False)
+
+    @property
+    def _others(self) -> list[Presence]:
+        (other,) = set(SIDES) - {self._side}
+        return self._tracks[other].presences
+
+    def _errand(self, step: Step, course: Course, begin: float, end: float) -> Errand:
+        """Clear of the trunk and of the other hand, and fit for whatever the piece is then used for."""
+        errand = errand_of(step, course, self._stage, begin, end)
+        hand = in_the_way(step, course.first, course.last, self._others, self._stage)
+        first, last = errand.obstacles
+        first = first + self.trunk + [Obstacle(shape, errand.poses[0] @ pose) for shape, pose in hand]
+        uses = uses_after(step, self._own, self._stage)
+        return replace(errand, obstacles=(first, last + self.trunk), lifted=errand.lifted or bool(uses), uses=uses)
 
     def _with(self, postures: np.ndarray, plan: Plan, course: Course) -> Plan:
         miss = self._miss(plan := replace(plan, postures=postures), course)

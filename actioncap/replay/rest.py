@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.flesh import Flesh
 from actioncap.body.hand import Side, lateral_sign
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_from_rpy
@@ -107,7 +107,9 @@ def _foreseen(scene: Scene, steps: list[Step], side: Side) -> tuple[list[Solid],
     solids = {(name, b""): Solid(name, item.shape, item.pose[None]) for name, item in scene.objects.items()}
     for step in steps:
         piece, action = step.piece, step.action
-        if action.moves:
+        if step.worked and step.hands != side:
+            busy.append(step.worked.shape.middle(poses[step.worked.id]))
+        elif action.moves:
             path = waypoints(action, scene, poses).poses
             if step.hands not in (side, "both"):
                 busy.extend(apply(path, piece.shape.centre if action.grasp is None else action.grasp[:3, 3]))

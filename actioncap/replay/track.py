@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.replay.arms import EXACT, LEVER
+from actioncap.replay.company import Presence
 from actioncap.replay.reel import Reel
 
 
@@ -33,6 +34,7 @@ class Track:
     def __init__(self, key: Key, frames: int) -> None:
         self._reels = [Reel(value, frames) for value in (key.wrist, key.angles, key.posture, key.tolerance, LEVER)]
         self.wrists, _, self.postures, *_ = self._reels
+        self.presences: list[Presence] = []
 
     def splice(self, first: int, clip: Clip) -> None:
         for reel, values in zip(self._reels, clip, strict=True):

@@ -33,6 +33,7 @@ class Annotation:
     mass: float = USUAL_MASS
     friction: float = USUAL_FRICTION
     moving: tuple[tuple[Actuator, "Annotation"], ...] = ()
+    directions: dict[str, np.ndarray] = field(default_factory=dict)  # (3,) unit: the way that some sites face
 
     @cached_property
     def shape(self) -> Shape:
@@ -47,6 +48,7 @@ class Annotation:
             visual=tuple(solid for piece in pieces for solid in piece.visual),
             collision=tuple(solid for piece in pieces for solid in piece.collision),
             sites={name: place for piece in pieces for name, place in piece.sites.items()},
+            directions={name: way for piece in pieces for name, way in piece.directions.items()},
             affordances=tuple(affordance for piece in pieces for affordance in piece.affordances),
             moving=(),
         )

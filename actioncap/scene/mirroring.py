@@ -33,6 +33,7 @@ def mirrored_annotation(annotation: Annotation) -> Annotation:
         visual=tuple(map(_solid, annotation.visual)),
         collision=tuple(map(_solid, annotation.collision)),
         sites={name: mirrored(place) for name, place in annotation.sites.items()},
+        directions={name: mirrored(way) for name, way in annotation.directions.items()},
         moving=tuple(
             (replace(actuator, joints=tuple(map(_joint, actuator.joints))), mirrored_annotation(part))
             for actuator, part in annotation.moving

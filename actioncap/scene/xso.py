@@ -27,10 +27,12 @@ def annotation_from_xml(node: Node, problems: Problems) -> Annotation:
     visual, collision = (_solids(node, tag, problems) for tag in ("Visual", "Collision"))
     if not (node.child("Visual") or node.child("Collision") or node.where in problems.excused):
         problems.add(f"<{node.tag}> needs a <Visual> or a <Collision>", node.where)
-    sites, affordances, moving = {}, [], []
+    sites, directions, affordances, moving = {}, {}, [], []
     for site in node.children("Site"):
         with problems.noting():
             sites[site["name"]] = np.asarray(site.place("position"))
+            if site.get("direction") is not None:
+                directions[site["name"]] = _direction(site, "direction")
     for affordance in node.children("Affordance"):
         if affordance["site"] not in sites:
             problems.add(unknown("site", affordance["site"], sites), affordance.where)
@@ -43,7 +45,7 @@ def annotation_from_xml(node: Node, problems: Problems) -> Annotation:
     friction = USUAL_FRICTION if friction is None else friction
     drawn = tuple(solid for solids in visual or collision for solid in solids.drawn)
     felt = tuple(solids.felt for solids in collision or visual)
-    return Annotation(drawn, felt, sites, tuple(affordances), mass, friction, tuple(moving))
+    return Annotation(drawn, felt, sites, tuple(affordances), mass, friction, tuple(moving), directions)
 
 
 def joint_values(node: Node, attribute: str, joints: Sequence[Joint], actuator: str) -> np.ndarray:
@@ -86,16 +88,14 @@ def _actuator(node: Node, problems: Problems) -> Actuator:
 
 
 def _joint(node: Node) -> Joint:
-    angular, axis, position = node.tag == "Hinge", np.asarray(node.numbers("axis")), node.place("position")
-    if not axis.any():
-        raise node.error("axis needs a direction, such as 0 0 1")
+    angular, axis, position = node.tag == "Hinge", _direction(node, "axis"), node.place("position")
     scale = _scale(node, angular)
     lower, upper = (float(node.get(name) or unlimited) * scale for name, unlimited in (("min", "-inf"), ("max", "inf")))
     if lower > upper:
         raise node.error("min is above max")
     return Joint(
         angular,
-        axis / np.linalg.norm(axis),
+        axis,
         np.zeros(3) if position is None else position,
         lower,
         upper,
@@ -104,6 +104,13 @@ def _joint(node: Node) -> Joint:
         detent_step=(node.number("detentStep") or 0.0) * scale or None,
         friction=node.number("friction") or 0.0,
     )
+
+
+def _direction(node: Node, attribute: str) -> np.ndarray:
+    vector = np.asarray(node.numbers(attribute))
+    if not (length := np.linalg.norm(vector)):
+        raise node.error(f"{attribute} needs a direction, such as 0 0 1")
+    return vector / length
 
 
 def _scale(node: Node, angular: bool) -> float:

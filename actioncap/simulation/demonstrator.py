@@ -11,7 +11,8 @@ from scipy.interpolate import PchipInterpolator
 
 from actioncap.actions.handling import handling
 from actioncap.actions.model import Task, sides_of
-from actioncap.actions.timeline import Step, Timeline
+from actioncap.actions.step import Step
+from actioncap.actions.timeline import Timeline
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.geometry.transforms import make_pose, poses_from_rows, rows_from_poses

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import Hand
 from actioncap.body.sensors import default_sensors
 from actioncap.geometry.transforms import Z, make_pose, poses_from_rows, rows_from_poses, unit

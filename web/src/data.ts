@@ -4,7 +4,7 @@ export interface Step {
   index: number;
   action: string;
   target: string;
-  hand: "right" | "left" | "both";
+  hand: "right" | "left" | "both" | "eyes";
   start: number;
   contact: number;
   end: number;

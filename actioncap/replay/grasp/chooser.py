@@ -30,6 +30,8 @@ TYPE_COST = 5.0
 HOPELESS = 400.0
 # Searches for a lifted thing go on, each caring this little for comfort at first, until one finds a good grasp.
 DARINGS = (0.0, 0.5, 1.0, 0.75, 0.25)
+# A tool is picked up for the sake of its uses, and these make every grasp dear, so it gets a fixed few.
+TOOL_DARINGS = (0.5,)
 # With each of them, a grasp may cost this much more and still be good.
 IMPATIENCE = 4.0
 # An object wider than this share of the hand's length may be too large for it.
@@ -49,7 +51,8 @@ class Chooser:
         """`recorded` is a grip frame (4, 4) to keep to, and `shape` a posture (22,)."""
         things = [[(item.shape.fingerprint, item.pose) for item in end] for end in errand.obstacles]
         thing = errand.item.shape.fingerprint, bool(errand.item.actuator), errand.poses, errand.shared, errand.lifted
-        key = fingerprint(self._key, how, recorded, shape, thing, things)
+        uses = [(ways, [(it.shape.fingerprint, it.pose) for it in around]) for ways, around in errand.uses]
+        key = fingerprint(self._key, how, recorded, shape, thing, things, uses)
         return remembered(key, lambda: self._find(how, recorded, errand, shape))
 
     def _find(self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None) -> Grip:
@@ -81,7 +84,7 @@ class Chooser:
         """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""
         errand, jaws = feeler.errand, [Jaws.of(self.flesh, wish.prototype) for wish in wishes]
         best, any_span = None, False
-        for again, daring in enumerate(DARINGS if errand.lifted else DARINGS[:1]):
+        for again, daring in enumerate(TOOL_DARINGS if errand.uses else DARINGS if errand.lifted else DARINGS[:1]):
             surface = surface_points(errand.item.shape, wishes[0].places, random, by_detail=again % 2 == 1)
             spans = spans_from(errand.item.shape, surface, max(each.widths[0] for each in jaws), errand.around)
             starts = {}

@@ -14,7 +14,9 @@ FOREARM_RADII, ALONG_FOREARM = np.array([0.11, 0.14, 0.17, 0.17]), np.array([0.9
 # It may sink this many metres into something for one standard deviation.
 GIVE = 0.005
 # A miss costs little more than this for being larger, or an impossible goal would outweigh a possible start.
-MOST_FOR_A_MISS = 2000.0
+MOST_FOR_A_MISS, MOST_FOR_A_USE = 2000.0, 200.0
+# So many of the easiest ways to use a tool are tried for the forearm's room.
+WAYS_CLEARED = 2
 
 
 def efforts(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray, lever: float = LEVER) -> np.ndarray:
@@ -27,7 +29,21 @@ def efforts(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray, 
         costs[:, end] = _with_forearm_clear(arms, aim, postures[:, end], costs[:, end], obstacles)
     beyond = np.log1p(np.maximum(costs - MOST_FOR_A_MISS, 0.0))
     costs = np.minimum(costs, MOST_FOR_A_MISS) + beyond * np.where(np.arange(len(tolerances)), 10, 100)
-    return (costs[:, 0] + costs[:, -1] + costs.max(axis=1)) / 3
+    return (costs[:, 0] + costs[:, -1] + costs.max(axis=1)) / 3 + _of_uses(arms, errand, wrists, centre)
+
+
+def _of_uses(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """The cost (n,) of the hardest of a tool's later uses, each done in its easiest way."""
+    hardest = np.zeros(len(wrists))
+    for ways, obstacles in errand.uses:
+        poses = (ways @ wrists[:, None, None]).reshape(-1, *ways.shape[1:])
+        costs, postures = arms.efforts(poses, centre, np.full(ways.shape[1], AT_ENDS))
+        ranks = costs.max(axis=1).reshape(len(wrists), len(ways)).argsort(axis=1)[:, :WAYS_CLEARED]
+        tried = (ranks + len(ways) * np.arange(len(wrists))[:, None]).ravel()
+        aim, costs = Aim(poses[tried, 0], centre, AT_ENDS), costs[tried]
+        costs[:, 0] = _with_forearm_clear(arms, aim, postures[tried, 0], costs[:, 0], obstacles)
+        hardest = np.maximum(hardest, costs.max(axis=1).reshape(ranks.shape).min(axis=1))
+    return np.minimum(hardest, MOST_FOR_A_USE) + MOST_FOR_A_USE / 10 * np.log1p(hardest / MOST_FOR_A_USE)
 
 
 def _with_forearm_clear(

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.geometry.transforms import invert
 from actioncap.replay.course import Course
 from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage
 from actioncap.scene.model import SceneObject
+
+
+class LaterUse(NamedTuple):
+    """Of a tool, in the same grip."""
+
+    ways: np.ndarray  # (ways, poses, 4, 4) of the tool; any one way will do
+    obstacles: list[Obstacle]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +27,7 @@ class Errand:
     obstacles: tuple[list[Obstacle], list[Obstacle]]  # in the scene, at the first pose and the last
     shared: bool  # with the other hand
     lifted: bool  # by this hand alone
+    uses: tuple[LaterUse, ...] = ()
 
     @cached_property
     def around(self) -> list[Obstacle]:

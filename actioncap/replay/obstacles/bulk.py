@@ -84,11 +84,11 @@ def _hulls(character: Character) -> dict[str, Shape]:
     for name, bones in _BONES.items():
         own = skin.vertices[np.isin(owners, [index[bone] for bone in bones if bone in index])]
         if len(own) > 3 and np.linalg.matrix_rank(own - own[0], tol=1e-4) == 3:
-            hulls[name] = _hull(apply(invert(skin.bind[index[bones[0]]]), own))
+            hulls[name] = convex_hull(apply(invert(skin.bind[index[bones[0]]]), own))
     return hulls
 
 
-def _hull(points: np.ndarray) -> Shape:
+def convex_hull(points: np.ndarray) -> Shape:
     """Of the points that lie furthest out once their cloud is made round, so that a long limb keeps its sides."""
     rounded = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[0]
     hull = ConvexHull(points[np.unique((_HULL_DIRECTIONS @ rounded.T).argmax(axis=1))])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.geometry.transforms import Z, make_pose, unit
 from actioncap.replay.course import Course
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers, bump

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.actions.model import sides_of
-from actioncap.actions.timeline import Step
+from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply
 from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY

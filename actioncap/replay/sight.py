@@ -1,0 +1,76 @@
+"""Whether a glance sees what it is meant to. Metres and radians."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.actions.step import Glance
+from actioncap.body.hand import SIDES
+from actioncap.geometry.transforms import apply, unit
+from actioncap.replay.attempt import ActionResult
+from actioncap.replay.obstacles.bulk import Bulk, limb
+from actioncap.replay.obstacles.solids import near
+from actioncap.replay.stage import Stage, frame_at
+
+# What is within this angle of the eyes' direction is seen sharply.
+IN_FOCUS = math.radians(5)
+# A line of sight is a row of spheres of this radius, at most so many. It stops so far short, since a display is set in.
+RADIUS, MOST_SPHERES, SHORT = 0.002, 1000, 0.02
+# So many of a glance's frames are looked at.
+SAMPLES = 9
+
+
+class Sight(NamedTuple):
+    """What is looked at, in some frames."""
+
+    places: np.ndarray  # (n, 3)
+    facing: np.ndarray | None  # (n, 3) if it can be seen from one side only
+
+
+def sight_of(glance: Glance, stage: Stage, frames: np.ndarray) -> Sight:
+    look, scene = glance.look, stage.scene
+    pieces = [scene.objects[look.target], *scene.parts(look.target)]
+    for piece in pieces:
+        notes, poses = piece.annotation, stage.pose(piece.id, frames)
+        if (site := look.site or next(iter(notes.directions), "")) in notes.sites:
+            facing = poses[:, :3, :3] @ notes.directions[site] if site in notes.directions else None
+            return Sight(apply(poses, notes.sites[site]), facing)
+    return Sight(pieces[0].shape.middle(stage.pose(look.target, frames)), None)
+
+
+def judge_glance(glance: Glance, character: str, bulk: Bulk, stage: Stage, postures: np.ndarray) -> ActionResult:
+    """From the poses that the body really has."""
+    frames = np.linspace(frame_at(glance.start), frame_at(glance.end), SAMPLES).astype(int).clip(0, len(postures) - 1)
+    reason, metres = _fault(glance, bulk, stage, frames, postures[frames])
+    names, times = ("Look", "eyes", glance.look.target), (round(glance.start, 3), round(glance.end, 3))
+    return ActionResult(character, glance.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
+
+
+def _fault(
+    glance: Glance, bulk: Bulk, stage: Stage, frames: np.ndarray, postures: np.ndarray
+) -> tuple[str | None, float]:
+    skeleton, (places, facing) = bulk.stance.character.skeleton, sight_of(glance, stage, frames)
+    eyes = skeleton.frames(bulk.stance.root, postures)[:, [skeleton.index[f"{side}_eyeball_joint"] for side in "rl"]]
+    origins, gazes = eyes[..., :3, 3].mean(axis=1), unit(eyes[..., :3, 0].mean(axis=1))
+    lines, lengths = unit(places - origins), np.linalg.norm(places - origins, axis=1)
+    offs = np.arccos(np.clip(np.vecdot(lines, gazes), -1, 1))
+    miss = float((offs * lengths).min())
+    if offs.min() > IN_FOCUS:
+        return f"the object lies {math.degrees(offs.min()):.0f} degrees beyond where the neck and eyes turn", miss
+    if facing is not None and (behind := float(np.median(np.vecdot(places - origins, facing)))) > 0:
+        return "the object faces away from the eyes", behind
+
+    spans = np.maximum(lengths - SHORT, 0)
+    shares = np.linspace(0, 1, min(math.ceil(spans.max() / (2 * RADIUS)), MOST_SPHERES) + 1)
+    points = origins[:, None] + (spans[:, None] * shares)[..., None] * lines[:, None]
+    own, objects = stage.scene.objects[glance.look.target].owner, stage.scene.objects
+    things = [solid._replace(name=f"'{objects[solid.name].owner}'") for solid in stage.solids(frames)]
+    arms = [solid._replace(name=f"the {solid.name}") for side in SIDES for solid in bulk.solids(limb(side), postures)]
+    solids = [solid for solid in near(things + arms, points, RADIUS) if solid.name != f"'{own}'"]
+    radii = np.full(len(shares), RADIUS)
+    depths = np.array([-solid.gaps(points, radii, 0.0)[0].min(axis=1, initial=0.0) for solid in solids])
+    if solids and (depths > 0).any(axis=0).mean() > 0.5:  # what only passes by doesn't count
+        worst = int(np.argmax((depths > 0).sum(axis=1)))
+        return f"{solids[worst].name} blocks the line of sight", float(depths[worst].max())
+    return None, miss
