@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial import KDTree
 from trimesh.triangles import closest_point
 
@@ -252,6 +253,10 @@ def test_a_rig_that_will_not_do_is_told_what_it_lacks(cli):
     assert "don't form a tree" in complaint(save(file, "loop.glb"))
     file.json["extensionsRequired"] = ["KHR_draco_mesh_compression"]
     assert "export the rig without it" in complaint(save(file, "draco.glb"))
+    file = read_gltf(rig_file(scheme("unreal")))
+    del file.nodes[-1]["skin"]
+    assert "export it with its skin weights" in complaint(save(file, "unskinned.glb"))
+    assert "export this one as a GLB" in complaint(write("ann.fbx", "Kaydara FBX Binary"))
     Path("short.glb").write_bytes(Path("rig.glb").read_bytes()[:9000])
     assert "cut short" in complaint("short.glb")
     assert "not a glTF file" in complaint(write("text.vrm", "hello"))
@@ -266,6 +271,51 @@ def test_a_giant_is_warned_of_and_only_rigs_take_a_height(cli):
     assert "m tall, which is no human size; --height" in cli("replay", task, "-c", save(file, "giant.glb"))[2]
     assert "warning" not in cli("replay", task, "-c", "giant.glb", "--height", 1.75)[2]
     assert cli("replay", task, "-c", "male-p50", "--height", 1.75)[0] == 2
+
+
+def holding(file, bone, size):
+    """With a box called Prop that hangs from a bone."""
+    box = trimesh.creation.box(size)
+    primitive = {"attributes": {"POSITION": file.accessor(box.vertices, bounds=True)}}
+    mesh = file.add("meshes", primitives=[primitive | {"indices": file.accessor(box.faces.ravel(), "<u2")}])
+    parent = next(node for node in file.nodes if node["name"] == bone)
+    parent.setdefault("children", []).append(file.add("nodes", name="Prop", mesh=mesh))
+    return save(file, "holding.glb")
+
+
+@pytest.mark.parametrize("bone", ["hand_r", "index_03_r", "spine_03"])
+def test_what_a_rig_carries_changes_neither_its_height_nor_its_hand(bone, caplog):
+    plain = load_character(rig_file(scheme("unreal")), 1.7)
+    laden = load_character(holding(read_gltf(Path("rig.glb")), bone, [3, 3, 3]), 1.7)
+    assert laden.rig.scale == pytest.approx(plain.rig.scale)
+    assert laden.hands["right"].bones == pytest.approx(plain.hands["right"].bones)
+    assert ("'Prop' is taken for a prop" in caplog.text) == (bone != "spine_03")
+    assert "Prop" in contorted(laden)[1].names
+
+
+def test_a_hat_counts_towards_the_height_and_a_ring_is_part_of_the_hand(caplog):
+    plain = load_character(rig_file(scheme("unreal")))
+    hatted = load_character(holding(read_gltf(Path("rig.glb")), "head", [0.5] * 3))
+    assert hatted.measurements["stature"] > plain.measurements["stature"] + 0.05
+    ringed = load_character(holding(read_gltf(Path("rig.glb")), "ring_01_r", [0.02] * 3))
+    assert (len(ringed.rig.skin.vertices), caplog.text) == (len(plain.rig.skin.vertices) + 8, "")
+
+
+def test_a_rig_with_its_names_on_the_wrong_sides_still_faces_forward(caplog):
+    names, other = scheme("unreal"), {"r_": "l_", "l_": "r_"}
+    mirrored = {joint: names[other.get(joint[:2], joint[:2]) + joint[2:]] for joint in names}
+    character = load_character(rig_file(mirrored))
+    assert found(character, ["r_wrist", "l_hip"]) == {"r_wrist": "hand_l", "l_hip": "thigh_r"}
+    assert_moves_like_the_model(character)
+    assert "the sides are swapped" in caplog.text
+    mapped = write("c.xml", '<Character rig="rig.glb"><Bone joint="r_wrist" name="hand_r"/></Character>')
+    assert found(load_character(mapped), ["r_wrist"]) == {"r_wrist": "hand_r"}
+    assert "its feet point backwards" in caplog.text
+
+
+def test_bones_that_were_guessed_are_named(cli):
+    assert f"r_elbow = '{nonsense()['r_elbow']}'" in cli("check", rig_file(nonsense()))[2]
+    assert cli("check", rig_file(scheme("mixamo")))[2] == ""
 
 
 def source_json(path):

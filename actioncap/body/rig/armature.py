@@ -80,9 +80,13 @@ class Armature(Tree):
         """The vertices (n, 3) that mostly go with a node or what hangs from it."""
         return self.vertices[self.weights[:, self.below(node)].sum(axis=1) > 0.5]
 
-    def part(self, node: int) -> "Armature":
-        """Without the meshes that don't hang from a node, such as a floor."""
-        kept = self.weights[:, self.below(node)].sum(axis=1) > 0.999
+    def outline(self, node: int) -> np.ndarray:
+        """Its flesh, or in a bare skeleton the places of its bones."""
+        return self.flesh(node) if len(self.vertices) else self.places[self.below(node)]
+
+    def part(self, nodes: Iterable[int]) -> "Armature":
+        """With only the vertices that go wholly with these nodes."""
+        kept = self.weights[:, list(nodes)].sum(axis=1) > 0.999
         faces = (np.cumsum(kept) - 1)[self.faces[kept[self.faces].all(axis=1)]]
         return replace(self, vertices=self.vertices[kept], faces=faces, weights=self.weights[np.flatnonzero(kept)])
 

@@ -22,6 +22,8 @@ from actioncap.geometry.transforms import Z, apply, frame_from_xy, invert, make_
 SQUARE_WITHIN = np.radians(15)
 # An elbow that is bent by more than this shows where its hinge lies.
 TELLING_BEND = np.radians(20)
+# A foot shows where the front is if it is longer on one side of the ankle by this share of the shin.
+TELLING_TOES = 0.1
 # A finger with less than this share of the fingers' skin has none to speak of; likewise a joint within its finger.
 LEAST_SKIN = 0.08
 # A hand's usual length as a share of the forearm's.
@@ -37,6 +39,14 @@ def upright(armature: Armature, bones: Bones) -> np.ndarray:
         raise UnfitRig("its hips and shoulders don't lie to the left and right of an upright body")
     up, across = (np.round(axis) if np.abs(axis).max() > np.cos(SQUARE_WITHIN) else axis for axis in (up, across))
     return invert(make_pose((right[0] + left[0]) / 2, frame_from_xy(up, np.cross(across, up))[:, [1, 2, 0]]))
+
+
+def faces_backwards(armature: Armature, bones: Bones) -> bool:
+    """Whether the toes point to the rear, as they do if the bones that are taken for the right are on the left."""
+    forward, ankles = upright(armature, bones)[0, :3], [bones[f"{side}ankle"] for side in PREFIXES]
+    ahead = np.concatenate([(armature.outline(ankle) - armature.places[ankle]) @ forward for ankle in ankles])
+    shin = np.linalg.norm(armature.places[bones["r_knee"]] - armature.places[bones["r_ankle"]])
+    return bool(-ahead.min(initial=0.0) > ahead.max(initial=0.0) + TELLING_TOES * shin)
 
 
 class Binding:

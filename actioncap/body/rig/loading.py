@@ -11,11 +11,12 @@ from actioncap.body.anthropometry import SEXES, Sex, survey
 from actioncap.body.hand import DIGITS
 from actioncap.body.rig import measuring
 from actioncap.body.rig.armature import Armature, read_armature
-from actioncap.body.rig.binding import Binding, upright
-from actioncap.body.rig.bones import MAPPABLE, UnfitRig, find_bones
+from actioncap.body.rig.binding import Binding, faces_backwards, upright
+from actioncap.body.rig.bones import MAPPABLE, PREFIXES, REQUIRED, UnfitRig, find_bones
 from actioncap.body.rig.cal3d import read_cal3d
 from actioncap.body.rig.model import Rig
-from actioncap.body.rig.names import Bones, vrm_bones
+from actioncap.body.rig.names import Bones, named_bones, vrm_bones
+from actioncap.body.rig.props import props
 from actioncap.body.rig.skinning import lent_skin, own_skin, share_with_stiff_joints
 from actioncap.body.skeleton import Skeleton
 from actioncap.errors import InputError, Location, unknown
@@ -23,7 +24,9 @@ from actioncap.gltf.document import Document
 from actioncap.gltf.reader import read_gltf
 from actioncap.xmlio import Node
 
-READERS = {".glb": read_gltf, ".gltf": read_gltf, ".vrm": read_gltf, ".xsf": read_cal3d, ".csf": read_cal3d}
+_FORMATS = {".glb": read_gltf, ".gltf": read_gltf, ".vrm": read_gltf, ".xsf": read_cal3d, ".csf": read_cal3d}
+# With the formats that animators are likely to try, so that they are told what to do.
+READERS = _FORMATS | dict.fromkeys((".fbx", ".blend", ".dae", ".ma", ".mb", ".max", ".usd", ".usdz"))
 # Metres: the statures that people have, those that may be asked for, and the one for a skeleton with no unit.
 HUMAN_HEIGHTS, ALLOWED_HEIGHTS, USUAL_HEIGHT = (1.0, 2.3), (0.3, 10.0), 1.75
 # Heights of the ankle and of the head's joint, as shares of stature, to size a skeleton that has no mesh.
@@ -34,10 +37,10 @@ log = logging.getLogger(__name__)
 def load_rig(path: Path, height: float | None = None, sex: Sex | None = None, mapped: Iterable[Node] = ()) -> Rig:
     """`height` scales it to a stature in metres, and the `mapped` <Bone> elements override what would be found."""
     where = Location(str(path))
-    if path.suffix.lower() not in READERS:
-        raise InputError(f"a rig is one of {', '.join(READERS)}", where)
+    if (read := READERS.get(path.suffix.lower())) is None:
+        raise InputError(f"a rig is one of {', '.join(_FORMATS)}; export this one as a GLB with its skin", where)
     try:
-        file = READERS[path.suffix.lower()](path)
+        file = read(path)
         armature, table = read_armature(file), vrm_bones(file.json)
     except (LookupError, TypeError, ValueError, AttributeError, RuntimeError, struct.error) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else error
@@ -45,13 +48,18 @@ def load_rig(path: Path, height: float | None = None, sex: Sex | None = None, ma
     given = _mapped_bones(armature, mapped)
     table = {joint: node for joint, node in table.items() if node in armature.order and node not in given.values()}
     try:
-        bones = find_bones(armature, table | given)
-        armature = armature.part(bones["humanoid_root"]).moved(upright(armature, bones))
+        bones = _right_way_round(path, armature, find_bones(armature, table | given), given)
+        armature = _body(path, armature, bones).moved(upright(armature, bones))
+        if not len(armature.vertices) and any("mesh" in node for node in file.nodes):
+            raise UnfitRig("no triangle of its mesh is bound to its bones; export it with its skin weights")
     except UnfitRig as error:
         raise InputError(f"this rig won't do: {error}", where) from error
+    named = named_bones(armature, table | given)
+    if guessed := [f"{joint} = '{armature.names[bones[joint]]}'" for joint in REQUIRED if joint not in named]:
+        log.info("%s: guessed from the hierarchy: %s. A character file can correct that.", path, ", ".join(guessed))
     stature = _extent(armature, bones)[1]
     if height is None and not HUMAN_HEIGHTS[0] <= stature <= HUMAN_HEIGHTS[1]:
-        if READERS[path.suffix.lower()] is read_cal3d:
+        if read is read_cal3d:
             height = USUAL_HEIGHT
             log.warning("%s: is %.3g units tall, and is scaled to %g m; --height sets another", path, stature, height)
         else:
@@ -82,12 +90,36 @@ def _mapped_bones(armature: Armature, elements: Iterable[Node]) -> Bones:
     return bones
 
 
+def _right_way_round(path: Path, armature: Armature, bones: Bones, given: Bones) -> Bones:
+    """A mirrored rig has its names on the wrong sides. The user's own map has the last word."""
+    if not faces_backwards(armature, bones):
+        return bones
+    if any(joint.startswith(PREFIXES) for joint in given):
+        log.warning("%s: its feet point backwards; see that each r_ <Bone> is on the character's own right", path)
+        return bones
+    log.warning("%s: the bones that it calls right are on its left, so the sides are swapped", path)
+    other = dict(zip(PREFIXES, reversed(PREFIXES), strict=True))
+    return {other.get(joint[:2], joint[:2]) + joint[2:]: node for joint, node in bones.items()}
+
+
+def _body(path: Path, armature: Armature, bones: Bones) -> Armature:
+    """Without what it holds, and without meshes that don't hang from it, such as a floor."""
+    nodes = set(armature.below(bones["humanoid_root"]))
+    for prop in props(armature, bones):
+        log.warning(
+            "%s: '%s' is taken for a prop: it moves with the hand, but touches nothing", path, armature.names[prop]
+        )
+        nodes -= set(armature.below(prop))
+    return armature.part(nodes)
+
+
 def _extent(armature: Armature, bones: Bones) -> tuple[float, float]:
-    """The height of the soles, and the stature."""
+    """The height of the soles, and the stature. Wings, a tail or a raised hand don't count."""
     ankle, skull = armature.places[[bones["r_ankle"], bones["skullbase"]], 2]
-    heights, stature = armature.vertices[:, 2], (skull - ankle) / (SKULL_HEIGHT - ANKLE_HEIGHT)
-    sole = heights.min() if (heights < ankle).any() else ankle - ANKLE_HEIGHT * stature
-    crown = heights.max() if (heights > skull).any() else skull + (1 - SKULL_HEIGHT) * stature
+    feet = np.vstack([armature.flesh(bones[f"{side}knee"]) for side in PREFIXES])[:, 2]
+    head, stature = armature.flesh(bones["vc7"])[:, 2], (skull - ankle) / (SKULL_HEIGHT - ANKLE_HEIGHT)
+    sole = feet.min() if (feet < ankle).any() else ankle - ANKLE_HEIGHT * stature
+    crown = head.max() if (head > skull).any() else skull + (1 - SKULL_HEIGHT) * stature
     return float(sole), float(crown - sole)
 
 

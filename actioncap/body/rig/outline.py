@@ -31,8 +31,7 @@ def outlined_bones(armature: Armature) -> Bones:
     )
     places = armature.places
     up = (places[shoulders] - places[hips]).sum(axis=0)
-    feet = [armature.flesh(ankle) if len(armature.vertices) else places[armature.below(ankle)] for ankle in ankles]
-    ahead = sum((foot - places[ankle]).sum(axis=0) for foot, ankle in zip(feet, ankles, strict=True))
+    ahead = sum((armature.outline(ankle) - places[ankle]).sum(axis=0) for ankle in ankles)
     if not np.any(ahead):
         return {}
     rows = {"hip": hips, "knee": knees, "ankle": ankles, "shoulder": shoulders, "elbow": elbows, "wrist": wrists}
