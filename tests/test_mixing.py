@@ -15,7 +15,7 @@ from actioncap.recording.readings import Received
 from actioncap.scene.reader import load_scene
 from actioncap.sources.devices.registry import construct
 from actioncap.sources.gloves.calibration import Calibration
-from actioncap.sources.live.clock import Clock
+from actioncap.sources.live.clock import Clock, spread
 from actioncap.sources.live.mixer import Mixer
 from actioncap.sources.live.setup import gather_setup, setup_from_xml, setup_to_xml
 from actioncap.xmlio import parse_xml, to_text
@@ -86,6 +86,28 @@ def test_time_only_ever_rises(steps, alone):
     clock, arrivals = Clock(alone=alone), np.cumsum([waited for _, waited in steps])
     stamps = [clock.stamp(sent, at) for (sent, _), at in zip(steps, arrivals.tolist(), strict=True)]
     assert (np.diff([stamp for stamp in stamps if stamp is not None]) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("sent", "since", "expected"),
+    [
+        ([None] * 4, 9.96, [9.97, 9.98, 9.99, 10]),
+        ([None] * 2, 3.0, [10 - 1 / 30, 10]),  # after a gap, which stays one
+        ([500.0, 500.5, 500.6], 9.0, [9.4, 9.9, 10]),
+        ([500.0, 501.0, 502.0], 9.9, [9.9, 9.9, 10]),  # played faster than it was recorded
+        ([86_399.99, float("nan"), 0.01], 9.97, [9.98, 9.99, 10]),
+    ],
+)
+def test_readings_that_arrive_together_are_spread_over_the_wait(sent, since, expected):
+    assert spread(sent, since, 10.0) == pytest.approx(expected)
+
+
+def test_a_first_body_that_is_hidden_at_the_start_is_the_right_hand_once_it_shows(caplog):
+    other, both = Reading(bodies={"1": pose([1, 1, 1])}), Reading(bodies={"1": pose([1, 1, 1]), "0": WRIST})
+    frames, _ = mixed(None, tracker=steady(other, 0.1) + steady(both, 0.5, start=0.1) + steady(other, start=0.6))
+    assert frames[30].hands["right"].wrist == pytest.approx(WRIST)
+    assert not any(frame.hands for frame in frames[36:])
+    assert caplog.text.count("body 0 of tracker is the right hand from now on, not 1") == 1
 
 
 def test_a_lone_trackers_first_body_is_the_right_hand_and_stays_so():

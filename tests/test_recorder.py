@@ -8,6 +8,9 @@ import pytest
 
 import actioncap
 from actioncap import InputError, Reading
+from actioncap.sources.live import link
+from actioncap.sources.live.setup import DeviceSetup
+from actioncap.workflows.live import recording
 from actioncap.workflows.live.recorder import Recorder
 from actioncap.workflows.live.stage import Stage
 from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file, write
@@ -80,6 +83,41 @@ def test_a_take_with_no_data_leaves_no_session_and_a_used_name_is_refused(moving
     with pytest.raises(InputError, match="'take' already exists"):
         record(moving_the_bottle[:5], empty)
     assert [session.frames for session in actioncap.list_sessions()] == [20]
+
+
+def test_a_duration_runs_out_though_the_device_has_fallen_silent_and_the_silence_is_told(monkeypatch, caplog):
+    monkeypatch.setattr(recording, "LONG_SILENCE", 0.0)
+    device = Scripted(Reading(i / 60, {"0": np.eye(4)}) for i in range(30))
+    recorder = Recorder(Stage.load(write("empty.xml", "<Scene/>"), ["scripted"]), drivers={"scripted": device})
+    assert recording.record_one_take(recorder, "take", 2.5, threading.Event()).frames == 30
+    assert "nothing is coming from scripted" in caplog.text
+
+
+def test_a_driver_that_keeps_failing_even_to_close_is_told_of_once_and_tried_again(monkeypatch, caplog):
+    monkeypatch.setattr(link, "RETRY", 0.0)
+    device, received = Scripted([OSError("hung up")] * 5 + [Reading()]), []
+    device.close = lambda: device.never_opened
+    kept = link.Link(DeviceSetup("it", "scripted"), device, received.append, alone=True)
+    kept.open()
+    wait_until(device.done.is_set)
+    kept.close()
+    assert (len(received), device.connections, caplog.text.count("hung up")) == (1, 6, 1)
+
+
+def test_a_driver_that_is_stuck_does_not_keep_a_take_from_ending(monkeypatch, caplog):
+    monkeypatch.setattr(link, "PATIENCE", 0.1)
+    stuck, free = threading.Event(), threading.Event()
+
+    def steps():
+        yield from (Reading(i / 60, {"0": np.eye(4)}) for i in range(30))
+        stuck.set()
+        free.wait()
+
+    stage = Stage.load(write("empty.xml", "<Scene/>"), ["scripted"])
+    session = recording.record_one_take(Recorder(stage, drivers={"scripted": Scripted(steps())}), "take", None, stuck)
+    free.set()
+    assert (session.frames, session.interrupted) == (30, False)
+    assert caplog.text.count("is left behind") == 1
 
 
 def test_lining_up_puts_the_eyes_over_the_seat_facing_the_work():

@@ -1,15 +1,29 @@
 """Puts a device's readings on the clock that all devices share. Seconds."""
 
 import math
+from collections.abc import Sequence
 
-# Readings that arrive in one piece are set this far apart.
-TICK = 1e-4
+# Readings are at least the first apart. Those that arrive in one piece with no clock are at most the second.
+TICK, SLOWEST_STEP = 1e-4, 1 / 30
 # Two clocks drift apart by at most the first share of the time. A wrong offset is mended at the second.
 DRIFT, SLEW = 2e-4, 0.05
 # A reading this little behind the last was overtaken on the way. Further back, the device's clock was reset.
 OVERTAKEN = 0.25
 # A step this much longer than on the computer's clock is a fault of the device's.
 LEAP = 10.0
+
+
+def spread(sent: Sequence[float | None], since: float, now: float) -> list[float]:
+    """When readings that were held up, and are all here `now`, would have arrived one by one.
+
+    `sent` is the device's clock for each, if any. None of them had come at the time `since`.
+    """
+    step, last = min((now - since) / len(sent), SLOWEST_STEP), sent[-1]
+    ages = (
+        last - time if time is not None and last is not None and 0 <= last - time < LEAP else later * step
+        for later, time in zip(reversed(range(len(sent))), sent, strict=True)
+    )
+    return [max(now - age, since) for age in ages]
 
 
 class Clock:

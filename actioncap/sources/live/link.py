@@ -12,12 +12,14 @@ from actioncap.body.hand import Side
 from actioncap.errors import InputError
 from actioncap.recording.readings import Reading, Received
 from actioncap.sources.devices.device import Device
-from actioncap.sources.live.clock import Clock
+from actioncap.sources.live.clock import Clock, spread
 from actioncap.sources.live.setup import DeviceSetup
 
 log = logging.getLogger(__name__)
 # Seconds: between tries to connect, and without a reading before a device counts as silent.
 RETRY, SILENT_AFTER = 0.25, 1.0
+# The end waits this many seconds for a driver that is stuck.
+PATIENCE = 10.0
 RATE_OVER = 64
 
 
@@ -36,7 +38,8 @@ class Link:
         self._setup, self._sink, self._clock = setup, sink, Clock(alone=alone)
         self._arrivals: deque[float] = deque(maxlen=RATE_OVER)
         self._readings = self._overtaken = 0
-        self._connected, self._problem = False, ""
+        self._connected, self._problem, self._heard = False, "", 0.0
+        self._complained = False  # since the last reading
         self._wanted: dict[Side, Sequence[bool]] = {}
         self._felt: dict[Side, Sequence[bool]] = {}
         self._closing = threading.Event()
@@ -49,14 +52,19 @@ class Link:
         except OSError as error:
             self._lose(error)
         except InputError as error:
-            self.device.close()
+            self._let_go()
             raise InputError(f"{self._setup.connect}: {error}") from error
         self._thread.start()
 
     def close(self) -> None:
+        if self._closing.is_set():
+            return
         self._closing.set()
         if self._thread.is_alive():
-            self._thread.join()
+            self._thread.join(PATIENCE)
+        if self._thread.is_alive():
+            self._sink = lambda _: None
+            log.warning("the driver of %s does not answer, and is left behind", self.id)
 
     def feel(self, side: Side, digits: Sequence[bool]) -> None:
         self._wanted = self._wanted | {side: digits}
@@ -85,32 +93,42 @@ class Link:
                     self._connect()
             except Exception as error:  # whatever goes wrong in a driver, the take goes on
                 self._lose(error)
-        with suppress(OSError):
-            self.device.close()
+        self._let_go()
 
     def _connect(self) -> None:
+        self._heard = time.perf_counter()
         self.device.connect()
-        if self._problem:
-            log.info("%s is connected.", self.id)
         self._connected, self._problem, self._felt = True, "", {}
 
     def _exchange(self) -> None:
-        readings, arrival = list(self.device.read()), time.perf_counter()
-        for reading in readings:
+        if readings := list(self.device.read()):
+            self._pass_on(readings)
+        for side, digits in self._wanted.items():
+            if self._felt.get(side) != digits:
+                self.device.feel(side, digits)
+                self._felt[side] = digits
+
+    def _pass_on(self, readings: Sequence[Reading]) -> None:
+        since, self._heard = self._heard, time.perf_counter()
+        if self._complained:
+            self._complained = False
+            log.info("%s is connected.", self.id)
+        arrivals = spread([reading.time for reading in readings], since, self._heard)
+        for reading, arrival in zip(readings, arrivals, strict=True):
             if (stamp := self._clock.stamp(reading.time, arrival)) is None:
                 self._overtaken += 1
                 continue
             self._arrivals.append(arrival)
             self._readings, self.latest = self._readings + 1, reading
             self._sink(Received(self.id, stamp - self._setup.latency, reading))
-        for side, digits in self._wanted.items():
-            if self._felt.get(side) != digits:
-                self.device.feel(side, digits)
-                self._felt[side] = digits
 
     def _lose(self, error: Exception) -> None:
-        if not self._problem:
-            log.warning("%s: %s; waiting for it", self._setup.connect, str(error) or repr(error))
         self._connected, self._problem = False, str(error) or repr(error)
-        with suppress(OSError):
+        if not self._complained:
+            self._complained = True
+            log.warning("%s: %s; waiting for it", self._setup.connect, self._problem)
+        self._let_go()
+
+    def _let_go(self) -> None:
+        with suppress(Exception):  # such as a driver that closes what it never got to open
             self.device.close()

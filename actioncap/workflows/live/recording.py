@@ -3,12 +3,14 @@
 import logging
 import math
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from actioncap.errors import InputError
 from actioncap.events.dispatcher import Listener
 from actioncap.sources.devices.registry import kind_of
+from actioncap.sources.live.link import Link
 from actioncap.store.database import Address
 from actioncap.store.sessions import Session
 from actioncap.workflows.live.recorder import Recorder
@@ -16,6 +18,8 @@ from actioncap.workflows.live.stage import File, Stage
 
 log = logging.getLogger(__name__)
 POLL = 0.02
+# The user is told of a device that has sent nothing for this many seconds.
+LONG_SILENCE = 3.0
 
 
 def record_session(
@@ -37,7 +41,7 @@ def record_session(
 ) -> Session | None:
     """Record from devices such as "dtrack:5000", and from those of a `setup` file. None if nothing was received.
 
-    It ends when `duration` seconds have been received, when `stop` is set, or on a KeyboardInterrupt. Each of the
+    It ends `duration` seconds after the first reading, when `stop` is set, or on a KeyboardInterrupt. Each of the
     `listeners` is called with every event, on a thread of its own. The rest is as for `import_recording`.
     """
     named = [devices] if isinstance(devices, str) else devices
@@ -58,8 +62,9 @@ def record_one_take(
         devices = ", ".join(device.connect for device in recorder.stage.setup.devices)
         log.info("Recording '%s' from %s. Ctrl-C ends the take.", name, devices)
         with suppress(KeyboardInterrupt):
-            while recorder.take.time < (duration or math.inf) and not stop.wait(POLL):
-                pass
+            silences = _Silences(recorder.links)
+            while recorder.take.elapsed < (duration or math.inf) and not stop.wait(POLL):
+                silences.report()
         recorder.hang_up()
         for health in (link.health() for link in recorder.links):
             if not health.readings:
@@ -67,3 +72,22 @@ def record_one_take(
             if health.skipped:
                 log.warning("%s: skipped %d pieces of data that made no sense", health.device, health.skipped)
         return recorder.stop()
+
+
+class _Silences:
+    """A tracker that sends to the wrong port, or no longer at all, raises no error. Here it is missed in good time."""
+
+    def __init__(self, links: Sequence[Link]) -> None:
+        self._fine_at = dict.fromkeys(links, time.monotonic())
+        self._missed: set[Link] = set()
+
+    def report(self) -> None:
+        for link, fine_at in self._fine_at.items():
+            if (state := link.health().state) in ("receiving", "disconnected"):  # a link tells of the second itself
+                if link in self._missed and state == "receiving":
+                    log.info("%s is sending.", link.id)
+                self._missed.discard(link)
+                self._fine_at[link] = time.monotonic()
+            elif link not in self._missed and time.monotonic() - fine_at > LONG_SILENCE:
+                self._missed.add(link)
+                log.warning("nothing is coming from %s; waiting for it", link.id)

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cache
+from time import monotonic
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,8 @@ class Take:
             self._dispatcher.subscribe("the database", self._writer.add_event, essential=True)
         for name, listener in listeners.items():
             self._dispatcher.subscribe(name, listener)
-        self._origin = math.nan
+        self._origin = self._last_arrival = math.nan
+        self._discarded = False
         self._heard: dict[str, float] = {}
         self._task: Task | None = None
         self._backlog: queue.Queue[Received | None] = queue.Queue(BACKLOG)
@@ -77,13 +79,19 @@ class Take:
     def trouble(self) -> str:
         return self._writer.trouble if self._writer else ""
 
+    @property
+    def elapsed(self) -> float:
+        """The `time` of the latest reading, which runs on while every device is silent."""
+        silence = monotonic() - self._last_arrival
+        return self.time + silence if silence > GAP else self.time
+
     def receive(self, received: Received) -> None:
         """Not to be called from two threads at once."""
         if math.isnan(self._origin):
             self._origin = received.time
         received = received._replace(time=round(received.time - self._origin, 6))
         self._note_gap(received.device, received.time)
-        self.time = max(self.time, received.time)
+        self._last_arrival, self.time = monotonic(), max(self.time, received.time)
         if self._writer:
             self._writer.add_received(received)
         self._backlog.put(received)
@@ -103,7 +111,7 @@ class Take:
         return self._writer.finish(self._task)
 
     def discard(self) -> None:
-        writer, self._writer = self._writer, None
+        writer, self._writer, self._discarded = self._writer, None, True
         self._drain()
         if writer:
             writer.discard()
@@ -125,7 +133,8 @@ class Take:
                 _warm_up_process()
                 self.ready.set()
                 for received in backlog:
-                    self._capture(capture, self._mixer.feed(received))
+                    if not self._discarded:
+                        self._capture(capture, self._mixer.feed(received))
                 self._capture(capture, self._mixer.finish())
                 self._task = capture.finish() if self._writer else None
         except Exception as error:
