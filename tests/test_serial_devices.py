@@ -225,6 +225,7 @@ def test_feedback_can_be_turned_off(kind):
         (make_device, "cyberglove:COM3,baud=0", "baud must be"),
         (make_device, "cyberglove:COM3,rate=0", "rate must be"),
         (make_device, "5dt:socket://127.0.0.1", "socket://HOST:PORT"),
+        (make_device, "5dt:socket://127.0.0.1:99999", "from 1 to 65535"),
         (make_device, "5dt:nothing://here", "protocol 'nothing' not known"),
         (make_device, "lucidgloves:COM3,scale=255", "1023, 4095"),
         (make_device, "liberty:COM3,hemisphere=up", r"\+x, -x"),

@@ -150,6 +150,14 @@ def test_grasps_are_taught_by_holding_them(cli, monkeypatch):
     assert [namer.name("right", person.read(angles))[1] for angles in shapes.values()] == ["CYLINDRICAL", "TIP"]
 
 
+def test_teaching_says_so_when_no_grasp_was_held(monkeypatch, cli):
+    worn(monkeypatch, Sitting(Person(1)), "teach")
+    monkeypatch.setattr("actioncap.workflows.teaching.ask_for_examples", lambda *_: ())
+    code, _, err = cli("teach", "held.csv", "--device", "cyberglove:COM3", "--grasp", "wrap", "--grasp", "tip")
+    assert (code, Path("held.csv").exists()) == (2, False)
+    assert "no grasp was held" in err
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

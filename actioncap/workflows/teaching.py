@@ -80,6 +80,8 @@ def record_examples(
             if len(examples) > earlier:
                 write_examples(path, examples)
                 log.info("Added %d examples to %s.", len(examples) - earlier, path)
+    if len(examples) == earlier:
+        raise InputError("no grasp was held still for long enough, so there is nothing new to teach")
 
 
 def _examples_in(name: str, db: Address) -> Iterator[Example]:

@@ -1,6 +1,7 @@
 """What the drivers of devices on a serial line share. Times are in seconds."""
 
 import logging
+import os
 import re
 import time
 from abc import abstractmethod
@@ -33,8 +34,9 @@ class SerialDevice(Device, Generic[ParserType]):
             raise InputError("name its port after a colon, such as :COM3, :/dev/ttyUSB0 or :socket://HOST:PORT")
         if baud not in BAUDS:
             raise InputError(f"baud must be from {BAUDS[0]} to {BAUDS[-1]}")
-        if address.startswith("socket://") and not re.fullmatch(r"socket://.+:\d{1,5}", address):
-            raise InputError("write the address as socket://HOST:PORT")
+        remote = re.fullmatch(r"socket://.+:(\d{1,5})", address)
+        if address.startswith("socket://") and not (remote and 0 < int(remote[1]) < 2**16):
+            raise InputError("write the address as socket://HOST:PORT, with a port from 1 to 65535")
         try:
             self._port = serial.serial_for_url(
                 address, baud, timeout=0, write_timeout=WRITE_TIMEOUT, exclusive=True, do_not_open=True
@@ -61,6 +63,8 @@ class SerialDevice(Device, Generic[ParserType]):
             self._port.open()
         except (ValueError, NotImplementedError) as error:
             raise InputError(str(error)) from error
+        except OSError as error:  # pyserial's own words give the port twice, and the number of the error too
+            raise OSError(f"can't be opened: {os.strerror(error.errno) if error.errno else error}") from error
         self._parser, self._readings = self._make_parser(), []
         self._restart()
 
