@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = ("segmentation", "grasps", "reaches", "ik", "capture", "synthesis", "cad", "classifier", "calibration")
+NEED_NO_DATA = ("capture",)
 
 
 def main() -> None:
@@ -13,7 +14,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     data = Path(os.environ.get("ACTIONCAP_DATA", ""))
-    if not (data / "recordings").is_dir():
+    if arguments.name not in NEED_NO_DATA and not (data / "recordings").is_dir():
         parser.error("set ACTIONCAP_DATA to the folder of public data; see docs/data.md")
     figures = list(import_module(f"benchmarks.{arguments.name}").run(data))
     if arguments.json:

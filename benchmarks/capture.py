@@ -17,6 +17,7 @@ from actioncap.events.model import Event
 from actioncap.recording.readings import Reading, Received
 from actioncap.workflows.live.stage import Stage
 from actioncap.workflows.live.take import Take, View
+from benchmarks import kills
 from benchmarks.driver import BUTTONS_A_LAP, COCKPIT, RATE, Driver, Hands, tracked
 from benchmarks.figure import Figure, at_most, baseline, between
 
@@ -34,6 +35,7 @@ def run(_: Path) -> Iterator[Figure]:
         driver = Driver(folder)
         yield from frame_times(driver, folder)
         yield from long_take(driver, folder, minutes=60)
+    yield from kills.run()
 
 
 def frame_times(driver: Driver, folder: Path) -> Iterator[Figure]:

@@ -62,12 +62,13 @@ def test_a_device_that_fails_in_mid_carry_is_connected_again_and_nothing_is_let_
     assert "gap" in cli("sessions", "show", "take")[1]
 
 
-def test_gloves_are_told_of_contact_and_of_its_end(moving_the_bottle):
+@pytest.mark.parametrize("last", [None, 170], ids=["let go", "fallen silent"])
+def test_gloves_are_told_of_contact_and_of_its_end(moving_the_bottle, last):
     def paced():
         yield from moving_the_bottle[:170]
         while not any(any(digits) for _, digits in device.felt):
             yield False
-        yield from moving_the_bottle[170:]
+        yield from moving_the_bottle[170:last]
 
     device = Scripted(paced())
     with Recorder(Stage.load(scene_file(), ["scripted"]), drivers={"scripted": device}):

@@ -40,7 +40,7 @@ class Link:
         self._readings = self._overtaken = 0
         self._connected, self._problem, self._heard = False, "", 0.0
         self._complained = False  # since the last reading
-        self._wanted: dict[Side, Sequence[bool]] = {}
+        self._wanted: dict[Side, tuple[float, Sequence[bool]]] = {}
         self._felt: dict[Side, Sequence[bool]] = {}
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"device {self.id}", daemon=True)
@@ -67,7 +67,8 @@ class Link:
             log.warning("the driver of %s does not answer, and is left behind", self.id)
 
     def feel(self, side: Side, digits: Sequence[bool]) -> None:
-        self._wanted = self._wanted | {side: digits}
+        """To be said in every frame. When the frames stop, so does the feedback."""
+        self._wanted = self._wanted | {side: (time.perf_counter(), digits)}
 
     def health(self) -> Health:
         arrivals, rate = list(self._arrivals), 0.0
@@ -103,7 +104,8 @@ class Link:
     def _exchange(self) -> None:
         if readings := list(self.device.read()):
             self._pass_on(readings)
-        for side, digits in self._wanted.items():
+        for side, (said, touching) in self._wanted.items():
+            digits = touching if time.perf_counter() - said < SILENT_AFTER else (False,) * len(touching)
             if self._felt.get(side) != digits:
                 self.device.feel(side, digits)
                 self._felt[side] = digits

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -127,12 +128,10 @@ class Recorder:
     def _show(self, take: int, view: View) -> None:
         if take != self._takes:  # one that has ended is working through its last readings
             return
-        before, self.view = self.view, view
+        self.view = view
         self._watch(view)
-        if view.touches != before.touches:
-            for link in self.links:
-                for side in SIDES:
-                    link.feel(side, view.touches[side].digits if side in view.touches else _NOTHING_FELT)
+        for link, side in product(self.links, SIDES):
+            link.feel(side, view.touches[side].digits if side in view.touches else _NOTHING_FELT)
 
     def _close(self, *, keep: bool) -> None:
         self.hang_up()
