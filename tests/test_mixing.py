@@ -144,6 +144,21 @@ def test_a_slower_stream_is_interpolated_to_the_first_ones_instants():
         assert frame.head == pytest.approx(pose([frame.time, 0, 2], [0, 0, 50 * frame.time]))
 
 
+@pytest.mark.parametrize("latencies", [(0.0, 0.12), (0.0, 0.4), (0.4, 0.0)])
+def test_a_device_that_lags_is_waited_for(latencies):
+    def moving(device, body, rate):
+        return [Received(device, t, Reading(bodies={body: pose([t, 0, 1])})) for t in np.arange(2 * rate + 1) / rate]
+
+    late = dict(zip("ab", latencies, strict=True))
+    devices = "".join(f'<Device id="{name}" connect="vmc" latency="{late[name]}"/>' for name in late)
+    mixer = Mixer(setup_of(f"<Setup>{devices}</Setup>"), load_scene(scene_file()), Calibration())
+    arriving = sorted(moving("a", "r_elbow", 60) + moving("b", "l_elbow", 50), key=lambda r: r.time + late[r.device])
+    frames = [frame for one in arriving for frame in mixer.feed(one)] + list(mixer.finish())
+    assert len(frames) == 121
+    for elbow in ("r_elbow", "l_elbow"):
+        assert [frame.points[elbow][0] for frame in frames[1:]] == pytest.approx(np.arange(1, 121) / 60)
+
+
 def test_a_glove_and_a_tracker_make_one_hand_that_is_lost_when_either_is():
     tracker = steady(Reading(bodies={"0": WRIST}), 2) + steady(Reading(bodies={"0": WRIST}), 1, start=3)
     frames, _ = mixed(None, glove=steady(curled(1), 1, 100) + steady(curled(0), 2.5, 100, 1.5), tracker=tracker)

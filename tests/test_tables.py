@@ -71,6 +71,20 @@ def test_units_and_up_axis_are_converted():
     assert found[-1].object_pose == pytest.approx(expected[-1].object_pose, abs=1e-5)
 
 
+def test_a_hand_that_is_written_as_zeros_is_lost_and_is_exported_as_empty_cells(clean):
+    def zeroed(points):
+        points[22 * 5 : 22 * 8] = 0  # three rows, each of a hand and an object
+        return points
+
+    header, *rows = rescaled(clean, zeroed).splitlines()
+    rows = [",".join(row.split(",")[:64]) for row in rows]
+    write("zeros.csv", "\n".join([",".join(header.split(",")[:64]), *rows]))
+    actioncap.import_recording("zeros.csv", scene=scene_file(), name="zeros")
+    actioncap.export_session("zeros", "out.csv")
+    exported = [row.split(",")[1:64] for row in Path("out.csv").read_text().splitlines()[1:]]
+    assert [number for number, cells in enumerate(exported) if not any(cells)] == [5, 6, 7]
+
+
 BROKEN = {
     r"bad\.csv:2: .*add --units mm": lambda text: rescaled(text, lambda points: points * 1000),
     r"bad\.csv:51: time runs backwards": lambda text: with_cell(text, 50, 0, "0.1"),

@@ -1,7 +1,9 @@
 """Merges streams that come at their own rates into instants at which all devices are known. Seconds."""
 
+from bisect import insort
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from operator import attrgetter
 
 import numpy as np
 
@@ -18,13 +20,26 @@ Instant = tuple[float, Mapping[str, Reading]]
 class Merger:
     """One device sets the pace: the first that is sending places, or else the first that is sending at all."""
 
-    def __init__(self, devices: Sequence[str]) -> None:
-        self._streams: dict[str, deque[Received]] = {device: deque() for device in devices}
+    def __init__(self, latencies: Mapping[str, float]) -> None:
+        """Of each device, in their order. The readings' times have them taken off already."""
+        self._leads = {device: max(latencies.values()) - latency for device, latency in latencies.items()}
+        self._early: list[Received] = []  # in order of time, until the device that lags most has got as far
+        self._streams: dict[str, deque[Received]] = {device: deque() for device in latencies}
         self._placing: set[str] = set()
         self._waiting: deque[float] = deque()
         self._paced_until = -np.inf
 
     def feed(self, received: Received) -> Iterator[Instant]:
+        insort(self._early, received, key=attrgetter("time"))
+        while self._early and self._early[0].time <= received.time - self._leads[received.device]:
+            yield from self._merge(self._early.pop(0))
+
+    def finish(self) -> Iterator[Instant]:
+        while self._early:
+            yield from self._merge(self._early.pop(0))
+        yield from self._until(np.inf)
+
+    def _merge(self, received: Received) -> Iterator[Instant]:
         device, time, reading = received
         self._streams[device].append(received)
         if reading.bodies or reading.keypoints:
@@ -35,9 +50,6 @@ class Merger:
             self._waiting.append(time)
             self._paced_until = time
         yield from self._until(max(min(alive.values()), time - LONGEST_WAIT))
-
-    def finish(self) -> Iterator[Instant]:
-        return self._until(np.inf)
 
     def _until(self, limit: float) -> Iterator[Instant]:
         while self._waiting and self._waiting[0] <= limit:

@@ -32,7 +32,8 @@ class Mixer:
         """Hands that are not `measured` yet are measured when their keypoints are first seen."""
         self._origins = {device.id: room_of(setup, calibration) @ device.origin for device in setup.devices}
         self._mounts = Mounts(setup)
-        self._merger, self._hands = Merger(list(self._origins)), Hands(calibration, measured or {})
+        self._merger = Merger({device.id: device.latency for device in setup.devices})
+        self._hands = Hands(calibration, measured or {})
         self._guards: dict[tuple[str, bool], JumpGuard] = defaultdict(JumpGuard)
         # Until a wrist has been tracked at all, a glove on it is shown in front of the actor.
         self._stand_ins = {side: resting_wrist(scene, side) for side in SIDES}
