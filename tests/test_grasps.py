@@ -1,6 +1,7 @@
 """Grasps and presses, judged from the exported files."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import actioncap
 from actioncap.geometry.mesh import box, lathe
 from actioncap.geometry.shape import Shape
 from actioncap.replay.grasp import chooser, memory
+from actioncap.replay.grasp.chooser import _width
 from actioncap.replay.grasp.stability import LEFT_OVER, squeezes
 from benchmarks import buttons
 from benchmarks.glb import Glb
@@ -75,12 +77,13 @@ def test_a_pen_is_taken_between_the_fingertips():
     assert pen.depth(0.75) < 0.003
 
 
-def test_a_thin_cup_is_taken_from_outside_and_not_pierced():
+def test_a_thin_cup_is_taken_from_the_side_and_not_pierced():
     cup = held(CUP, "female-p50")
     assert cup.is_in_force_closure()
     assert max(cup.depth(0.75), cup.cut()) < 0.003
     points = cup.samples.points - [0.42, -0.17, 0.75]
     assert np.linalg.norm(points[points[:, 2] < 0.085, :2], axis=1).min() > 0.03
+    assert np.linalg.norm(points[:, :2], axis=1).min() > 0.02  # nothing is over its mouth
 
 
 def test_a_mallet_is_taken_by_its_shaft_near_where_it_balances():
@@ -88,6 +91,12 @@ def test_a_mallet_is_taken_by_its_shaft_near_where_it_balances():
     mallet = held(trimesh.util.concatenate(lying_rod(0.015, 0.27), head))
     along = np.mean([place[1] for place, _ in mallet.contacts.values()])
     assert along == pytest.approx(mallet.centre_of_mass[1], abs=0.04)
+
+
+def test_a_mallets_width_is_that_of_its_shaft():
+    head = trimesh.creation.box([0.2, 0.035, 0.03]).apply_translation([0, 0.15, 0])
+    item = SimpleNamespace(shape=Shape(trimesh.util.concatenate(lying_rod(0.015, 0.27), head).triangles))
+    assert _width(SimpleNamespace(item=item, poses=[np.eye(4)])) == pytest.approx(0.03, abs=0.002)
 
 
 def test_a_given_type_is_honoured():

@@ -368,3 +368,10 @@ def test_the_page_shows_a_rigs_textures_and_follows_its_hand(browser, data):
     assert red > green + 20 > blue + 25  # skin, where an untextured hand would be grey
     assert trouble == []
     page.close()
+
+
+def test_a_replay_never_overwrites_the_rig(cli):
+    rig_file(scheme("mixamo"), "own.glb")
+    before = Path("own.glb").read_bytes()
+    code, _, error = cli("replay", task_file('<Wait duration="0.1"/>'), "-c", "own.glb", "-o", "own.glb")
+    assert (code, "not overwritten" in error, Path("own.glb").read_bytes()) == (2, True, before)

@@ -43,7 +43,7 @@ def print_results(results: Sequence["ActionResult"]) -> None:
     rows: list[Sequence[object]] = [("character", "#", "action", "hand", "target", "time", "result")]
     compared = len({done.scene for done in results}) > 1
     for done in results:
-        verdict = "ok" if done.ok else f"FAILED: {done.reason} (misses by {done.miss_mm:.0f} mm)"
+        verdict = "ok" if done.ok else f"FAILED: {done.reason} (by {done.miss_mm:.0f} mm)"
         rows.append(
             (
                 f"{done.character} in {done.scene}" if compared else done.character,

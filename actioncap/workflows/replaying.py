@@ -55,10 +55,17 @@ class Replay:
         for labels in zip(*((it.scene or "", it.motion.character.name) for it in self._showings), strict=True):
             for name, label in zip(names, labels, strict=True):
                 name += [_file_name(label)] * (len(set(labels)) > 1)
-        return [
-            _write(path.with_stem(".".join(name)), convert(shown.motion))
-            for name, shown in zip(names, self._showings, strict=True)
-        ]
+        files = [path.with_stem(".".join(name)) for name in names]
+        self._check_unused(files)
+        return [_write(file, convert(shown.motion)) for file, shown in zip(files, self._showings, strict=True)]
+
+    def _check_unused(self, files: list[Path]) -> None:
+        motions = [shown.motion for shown in self._showings]
+        used = {item.file for motion in motions for item in motion.scene.objects.values()}
+        used |= {motion.character.rig.path.resolve() for motion in motions if motion.character.rig}
+        for file in files:
+            if file.resolve() in used:
+                raise InputError("this replay was made from it, so it is not overwritten", Location(str(file)))
 
 
 def replay_actions(

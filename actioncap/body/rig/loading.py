@@ -64,7 +64,7 @@ def load_rig(path: Path, height: float | None = None, sex: Sex | None = None, ma
             log.warning("%s: is %.3g units tall, and is scaled to %g m; --height sets another", path, stature, height)
         else:
             log.warning("%s: is %.3g m tall, which is no human size; --height scales it", path, stature)
-    return _fitted(file, armature, bones, height / stature if height else 1.0, sex)
+    return _fitted(path, file, armature, bones, height / stature if height else 1.0, sex)
 
 
 def check_height(height: float, where: Location | None = None) -> float:
@@ -123,7 +123,7 @@ def _extent(armature: Armature, bones: Bones) -> tuple[float, float]:
     return float(sole), float(crown - sole)
 
 
-def _fitted(file: Document, armature: Armature, bones: Bones, scale: float, sex: Sex | None) -> Rig:
+def _fitted(path: Path, file: Document, armature: Armature, bones: Bones, scale: float, sex: Sex | None) -> Rig:
     armature = armature.moved(np.diag([scale, scale, scale, 1]))
     (sole, stature), binding = _extent(armature, bones), Binding(armature, bones)
     sex = sex or min(SEXES, key=lambda each: abs(survey(each).percentile("stature", 50) - stature))
@@ -141,7 +141,7 @@ def _fitted(file: Document, armature: Armature, bones: Bones, scale: float, sex:
     for hand in binding.hands.values():
         share_with_stiff_joints(skin, skeleton, hand)
     measurements |= measuring.from_skin(skin, skeleton)
-    return Rig(file, scale, armature, nodes, follows, bare, sex, measurements, binding.hands, skeleton, skin)
+    return Rig(path, file, scale, armature, nodes, follows, bare, sex, measurements, binding.hands, skeleton, skin)
 
 
 def _nodes(skeleton: Skeleton, binding: Binding) -> dict[str, int]:

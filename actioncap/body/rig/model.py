@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from actioncap.gltf.document import Document
 
 @dataclass(frozen=True, eq=False)
 class Rig:
+    path: Path
     file: Document  # as the user gave it
     scale: float  # metres for each of the file's units
     armature: Armature  # in the frame of the skeleton's root, in metres

@@ -7,7 +7,7 @@ import numpy as np
 from actioncap.actions.handling import Handling
 from actioncap.body.flesh import flesh_of
 from actioncap.body.hand import Side
-from actioncap.geometry.transforms import X, Y, apply
+from actioncap.geometry.transforms import Z, apply, rotation_about
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.replay.arms import Arms
 from actioncap.replay.grasp import placings
@@ -100,7 +100,14 @@ class Chooser:
 
 
 def _width(errand: Errand) -> float:
-    """How wide the object is where it stands, the narrowest way round."""
-    turns = np.linspace(0, np.pi, 36, endpoint=False)
-    directions = np.outer(X, np.cos(turns)) + np.outer(Y, np.sin(turns))
-    return float(np.ptp(apply(errand.poses[0], errand.item.shape.outline) @ directions, axis=0).min())
+    """How wide the object is where it stands, in the narrowest upright cut through its middle."""
+    shape, pose, widths = errand.item.shape, errand.poses[0], []
+    starts = apply(pose, shape.triangles) - shape.middle(pose)
+    ends = np.roll(starts, 1, axis=1)
+    for turn in np.linspace(0, np.pi, 36, endpoint=False):
+        along, normal = rotation_about(Z, turn)[:2]
+        before, after = starts @ normal, ends @ normal
+        cut = (before < 0) != (after < 0)
+        crossings = starts[cut] + (before[cut] / (before - after)[cut])[:, None] * (ends - starts)[cut]
+        widths.append(float(np.ptp(crossings @ along)) if cut.any() else np.inf)
+    return min(*widths, 2 * shape.radius)

@@ -7,10 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.actions.step import Step
-from actioncap.geometry.transforms import invert
+from actioncap.geometry.transforms import X, Y, Z, apply, invert
 from actioncap.replay.course import Course
-from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage
+from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage, clearance
 from actioncap.scene.model import SceneObject
+
+# In metres.
+LOWEST_CUP, WIDEST_CUP = 0.06, 0.11
 
 
 class LaterUse(NamedTuple):
@@ -28,6 +31,18 @@ class Errand:
     shared: bool  # with the other hand
     lifted: bool  # by this hand alone
     uses: tuple[LaterUse, ...] = ()
+
+    @cached_property
+    def is_a_cup(self) -> bool:
+        """Whether the object stands open upwards, with walls all round that are near enough for a hand to go round."""
+        shape, pose = self.item.shape, self.poses[0]
+        heights, inside = apply(pose, shape.outline)[:, 2], apply(pose, shape.centre_of_mass)
+        inside[2] = (heights.min() + 3 * heights.max()) / 4
+        steps, turns = np.linspace(0, WIDEST_CUP / 2, 16), np.linspace(0, 2 * np.pi, 8, endpoint=False)
+        directions = np.vstack([Z, np.outer(np.cos(turns), X) + np.outer(np.sin(turns), Y)])
+        rays = inside + directions[:, None] * steps[:, None]
+        blocked = (clearance([Obstacle(shape, pose)], rays, steps[1])[0] < steps[1] / 2).any(axis=1)
+        return bool(np.ptp(heights) > LOWEST_CUP and blocked[1:].all() and not blocked[0])
 
     @cached_property
     def around(self) -> list[Obstacle]:

@@ -44,6 +44,8 @@ SIDEWAYS, STRONGER = 0.4, 1.4
 PAD_RADIUS, FLATNESS = 0.004, (0.6, 0.95)
 # What it costs to put a finger in a hollow between these shares of the hand's length across.
 INTRUSION, HOLLOWS, HOLLOW_STEPS = 25.0, (0.27, 0.5), 5
+# What it costs to have the palm over a cup: nothing and all of it at these cosines of its angle from straight down.
+COVERING, PALM_DOWN = 25.0, (0.4, 0.75)
 # A type's postures vary by these shares of its closing, together and digit by digit, and by these radians at a joint.
 TOGETHER, BY_DIGIT, BY_JOINT, BY_SPREAD = 0.5, 0.3, np.radians(11), np.radians(5)
 # The posture model has this share of its own weight, beside that.
@@ -84,7 +86,7 @@ class Scorer:
         easy = self._arms.efforts(anyhow, np.zeros(3), np.array([0.01]), lever=1e-4)[1][0, 0]
         turned = angle_between(pose @ wrists, self._arms.frames(easy, self._arms.skeleton.names[-1]))
         sunk = room - clearance(self.feeler.thing + self.feeler.others, places, room)[0]
-        return ((1 - daring) * turned / AWKWARD) ** 2 + (sunk / UNCLOSED) ** 2
+        return ((1 - daring) * turned / AWKWARD) ** 2 + (sunk / UNCLOSED) ** 2 + self._covering(wrists)
 
     def of_unclosed(self, hands: Hands) -> np.ndarray:
         touch = self.feeler.roughly(*hands)
@@ -146,13 +148,20 @@ class Scorer:
             walls = (clearance(self.feeler.thing, behind, step)[0] < step / 2).any(axis=-1) & (tips.gaps < LOOSEST)
         return np.where(walls.any(axis=1), INTRUSION, 0.0)
 
+    def _covering(self, wrists: np.ndarray) -> np.ndarray:
+        """People take a cup from the side, and keep their palm off its mouth."""
+        if not (self._errand.lifted and self.wish.recorded is None and self._errand.is_a_cup):
+            return np.zeros(len(wrists))
+        palm_down = wrists[:, :3, 2] @ self._errand.poses[0][2, :3]
+        return COVERING * np.interp(palm_down, PALM_DOWN, [0, 1])
+
     def _straying(self, wrists: np.ndarray) -> np.ndarray:
         grips, wish = wrists @ self._hand.grip, self.wish
         if wish.recorded is not None:
             shifts = np.linalg.norm(grips[:, :3, 3] - wish.recorded[:3, 3], axis=1)
             return (angle_between(grips, wish.recorded) / FAITHFUL_TURN) ** 2 + (shifts / FAITHFUL_SHIFT) ** 2
         if not len(wish.places):
-            return np.zeros(len(wrists))
+            return self._covering(wrists)
         shifts = np.linalg.norm(grips[:, None, :3, 3] - wish.places, axis=2).min(axis=1)
         return (np.maximum(shifts - PLACE_ROOM * self._hand.length, 0) / FAITHFUL_SHIFT) ** 2
 
