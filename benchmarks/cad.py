@@ -1,6 +1,7 @@
 """What a million triangles cost: the same workcell and task at two finenesses, each replayed by fresh processes."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ import trimesh
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import apply
 from actioncap.scene.reader import load_scene
+from actioncap.workflows.converting import convert_cad
 from benchmarks.caches import empty_cache
 from benchmarks.figure import Figure, at_least, at_most, baseline
 from benchmarks.workcell import export, make_playable, workcell
@@ -46,14 +48,14 @@ class Cost(NamedTuple):
 def run(data: Path) -> Iterator[Figure]:
     with TemporaryDirectory() as name, empty_cache():
         folders, originals = [Path(name, "light"), Path(name, "heavy")], workcell(HEAVY)
-        firsts = []
         for folder, parts in zip(folders, (workcell(LIGHT), originals), strict=True):
             folder.mkdir()
             export(parts, folder / "cell.glb")
-            with empty_cache():
-                _cost(folder, "actioncap.convert_cad('cell.glb', 'cell.scene.xml')")
+        convert_cad(folders[0] / "cell.glb", folders[0] / "cell.scene.xml")
+        shutil.copy(folders[0] / "cell.scene.xml", folders[1])
+        for folder in folders:
             make_playable(folder / "cell.scene.xml")
-            firsts.append(_cost(folder, _REPLAY))
+        firsts = [_cost(folder, _REPLAY) for folder in folders]
         tries = np.array([[_cost(folder, _REPLAY) for folder in folders] for _ in range(TRIES)])
         light, heavy = (Cost(*row) for row in tries.min(axis=0))
 

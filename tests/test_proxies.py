@@ -13,9 +13,12 @@ from actioncap.cad import loading
 from actioncap.cad.assembly import Shell
 from actioncap.cad.proxy import proxies
 from actioncap.capture.dynamics import dynamics_for
+from actioncap.geometry.convex import container_pieces
 from actioncap.geometry.mesh import Mesh, lathe
 from actioncap.geometry.transforms import angle_between, apply
+from actioncap.resources import OBJECT_LIBRARY
 from actioncap.scene.reader import load_scene
+from actioncap.scene.xso import load_annotation
 from benchmarks.cad import hausdorff
 from benchmarks.workcell import export, make_playable, workcell
 from tests.bench import pose, scene_file, write
@@ -91,6 +94,13 @@ def test_a_hand_reaches_into_a_heavy_bin():
         assert len(item.shape.triangles) < 3000
         assert hausdorff(parts[name].triangles / 1000, apply(item.pose, item.shape.triangles), 2000) < 0.001
     assert [result.reason for result in actioncap.replay_actions(task, "female-p05").results if not result.ok] == []
+
+
+def test_only_a_container_is_cut_into_pieces():
+    shapes = {
+        name: load_annotation(OBJECT_LIBRARY / f"{name}.xso").shape for name in ("mug", "hammer", "bottle", "box")
+    }
+    assert [name for name, shape in shapes.items() if container_pieces(shape)] == ["mug"]
 
 
 @pytest.mark.usefixtures("bullet")

@@ -44,7 +44,7 @@ def read_obj(path: Path) -> Assembly:
 
 
 def material_files(path: Path) -> list[Path]:
-    """Those that it names before its first face, and that are there. A name may have spaces in it."""
+    """Those that it names before its first vertex, and that are there. A name may have spaces in it."""
     files = []
     for _, (keyword, *rest) in _statements(path):
         if keyword in ("f", "v"):

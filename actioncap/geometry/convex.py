@@ -8,28 +8,33 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from actioncap.geometry.mesh import face_normals
-from actioncap.geometry.shape import Shape
+from actioncap.geometry.shape import Shape, spread_directions
 from actioncap.geometry.transforms import unit
 
-# A shape is a container if its hull holds room this far from it, and if this share of the hull is empty.
-ROOM, EMPTY = 0.015, 0.5
-# Pieces are split until none reaches further than this out of the shape, or there are so many.
+# A shape is a container if some place is this far from it, and yet walled in on this share of all sides.
+ROOM, WALLED = 0.008, 0.55
+RAYS, STEPS = 48, 24
+# Pieces are split until no sample of one is further than this out of the shape, or there are so many.
 TOLERANCE, MOST_PIECES = 0.002, 128
 SAMPLES = 256
 
 
-@lru_cache(maxsize=256)
 def container_pieces(shape: Shape) -> list[np.ndarray]:
     """For a bin, a cup or a bowl, point sets (n, 3) whose hulls cover its surface and leave its hollow free.
 
     For any other shape, none: one hull will do. The points are the shape's own, so a flat base stays flat.
     """
-    random = np.random.default_rng(0)
-    room = _excess(shape, shape.outline, random)
-    if room.max() < ROOM or np.mean(room > TOLERANCE) < EMPTY:
+    return _pieces(shape.triangles.tobytes())
+
+
+@lru_cache(maxsize=64)
+def _pieces(content: bytes) -> list[np.ndarray]:
+    """Kept by content, since each take loads its scene anew."""
+    shape = Shape(np.frombuffer(content).reshape(-1, 3, 3))
+    random, order = np.random.default_rng(0), count()
+    if not _is_container(shape, random):
         return []
-    order = count()
-    pieces = [(-room.max(), next(order), shape.triangles)]
+    pieces = [(-np.inf, next(order), shape.triangles)]
     while -pieces[0][0] > TOLERANCE and len(pieces) < MOST_PIECES:
         ways = [
             [(_excess(shape, half.reshape(-1, 3), random), half) for half in halves]
@@ -45,10 +50,23 @@ def hull_corners(triangles: np.ndarray) -> np.ndarray:
     return vertices[ConvexHull(vertices, qhull_options="QJ").vertices] if len(vertices) > 4 else vertices
 
 
+def _is_container(shape: Shape, random: np.random.Generator) -> bool:
+    places = _within_hull(shape.outline, random)
+    places = places[shape.distance(np.eye(4), places, 2 * ROOM)[0] > ROOM][:RAYS]
+    ends, rays = np.repeat(places, RAYS, axis=0), np.tile(spread_directions(RAYS), (len(places), 1))
+    for _ in range(STEPS):  # each ray goes on by as much as is sure to be free
+        free = shape.distance(np.eye(4), ends, shape.radius / 4)[0]
+        ends += free[:, None] * rays
+    return bool(((free < TOLERANCE).reshape(-1, RAYS).mean(axis=1) > WALLED).any())
+
+
 def _excess(shape: Shape, points: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """How far some places in the hull of points (n, 3) are outside the shape."""
-    places = np.einsum("nk,nkj->nj", random.dirichlet([1, 1, 0.5], SAMPLES), random.choice(points, (SAMPLES, 3)))
-    return np.maximum(shape.distance(np.eye(4), places)[0], 0)
+    return np.maximum(shape.distance(np.eye(4), _within_hull(points, random))[0], 0)
+
+
+def _within_hull(points: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return np.einsum("nk,nkj->nj", random.dirichlet([1, 1, 0.5], SAMPLES), random.choice(points, (SAMPLES, 3)))
 
 
 def _halvings(triangles: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
