@@ -11,7 +11,8 @@ from actioncap.body.objective import Goals, Prior, Root
 from actioncap.body.solver import planar, solve
 from actioncap.geometry.transforms import X, Y, apply, make_pose, minimum_jerk, rotation_about, unit
 from actioncap.models.swivel import swivel_model
-from actioncap.replay.arms import Aim, Arms, Pushes
+from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.pushes import Pushes
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
 from benchmarks import elbow

@@ -1,6 +1,7 @@
 """How long a movement takes when the task doesn't say, in seconds, from metres and radians."""
 
 import math
+from collections.abc import Sequence
 
 # Seconds, and seconds per metre or radian: straight lines through the MTM-1 tables.
 REACH, RETURN, MOVE, TURN = (0.16, 0.62), (0.16, 0.88), (0.17, 1.23), (0.05, 0.092)
@@ -17,6 +18,10 @@ RETAKE = 0.6
 GLANCE, SWING, HANDING_OVER = 1.0, 0.3, 0.35
 # Nothing that a hand can reach is further, so a goal out of reach doesn't take for ever.
 FURTHEST = 2.0
+# Someone who stands steps to work that is further aside than this, for one hand and for both, and stoops to work that
+# is lower than the last. The seconds that each metre of those adds are estimates.
+ASIDE, ASIDE_FOR_BOTH, LOW = 0.3, 0.08, 0.75
+STEPPING, STOOPING = 1.6, 1.3
 
 
 def reaching(distance: float, width: float) -> float:
@@ -40,6 +45,14 @@ def operating(strokes: list[tuple[float, float]]) -> float:
     moving = sum(max(_along(MOVE, distance), _along(TURN, angle)) for distance, angle in strokes)
     regrips = sum(int(angle / ONE_GRIP) for _, angle in strokes)
     return _rounded(PACE * moving + REGRIP * regrips + GRASP_OR_RELEASE)
+
+
+def shifting(start: Sequence[float], end: Sequence[float], *, both_hands: bool) -> float:
+    """What a standing body adds to a hand's time between two places in the actor's frame."""
+    free = ASIDE_FOR_BOTH if both_hands else ASIDE
+    steps = [math.copysign(min(max(abs(y) - free, 0), FURTHEST / 2), y) for _, y, _ in (start, end)]
+    stoops = [min(max(LOW - z, 0), LOW) for _, _, z in (start, end)]
+    return _rounded(STEPPING * abs(steps[1] - steps[0]) + STOOPING * abs(stoops[1] - stoops[0]))
 
 
 def _along(line: tuple[float, float], amount: float) -> float:

@@ -14,7 +14,7 @@ from actioncap.actions.path import waypoints
 from actioncap.actions.step import Glance, Step
 from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.errors import InputError, Location, Problems
-from actioncap.geometry.transforms import angle_between, apply
+from actioncap.geometry.transforms import angle_between, apply, invert
 from actioncap.scene.model import SceneObject
 
 MAX_SECONDS, MAX_ELEMENTS = 3600.0, 10_000
@@ -140,9 +140,10 @@ class _Scheduler:
             if isinstance(item, Look):
                 self.done.append(Glance(self._next_index(), item, start, time))
             if steps and (idle := time - steps[-1].end) >= LONG_WAIT:
-                relax(min(idle, durations.returning(USUAL_REACH)))
+                relax(min(idle, durations.returning(USUAL_REACH) + self._shifting(unit.hands, hand_at, rest)))
         at_work = steps and steps[-1].action.release and not steps[-1].relax
-        resting = _given(unit.relax_duration, durations.returning(_distance(rest, hand_at)) if at_work else 0.0)
+        returning = durations.returning(_distance(rest, hand_at)) + self._shifting(unit.hands, hand_at, rest)
+        resting = _given(unit.relax_duration, returning if at_work else 0.0)
         if at_work:
             relax(time + resting - steps[-1].end, unit.relax_duration is not None or time > steps[-1].end)
         self.done += steps
@@ -161,8 +162,9 @@ class _Scheduler:
             again = before is not None and before.piece is piece and not handling(action, piece).press
             reaching = durations.reaching(_distance(hand_at, place), _width(action, piece))
             reaching, self._lay[piece.id] = max(reaching, durations.RETAKE * again), self._poses[piece.id][:3, :3]
-        contact = time + _given(action.reach_duration, reaching)
-        end = _checked(contact + _given(action.interaction_duration, self._perform(action, target)), action.where)
+        contact = time + _given(action.reach_duration, reaching and reaching + self._shifting(hands, hand_at, place))
+        working = self._perform(action, target) + self._shifting(hands, place, self._place(action, target))
+        end = _checked(contact + _given(action.interaction_duration, working), action.where)
         _checked(end + ((action.fall and action.fall.duration) or 0.0), action.where)
         if action.kind == "PickAndPlace":  # perhaps out of the other hand
             self._held |= {side: None for side in SIDES if self._held.get(side) == piece.id}
@@ -187,6 +189,13 @@ class _Scheduler:
         return (
             apply(actor.pose, (SEATED_REST if actor.seated else STANDING_REST) * lateral_sign(side)) if actor else None
         )
+
+    def _shifting(self, hands: Hands, start: np.ndarray | None, end: np.ndarray | None) -> float:
+        actor = self._scene.actor
+        if actor is None or actor.seated or start is None or end is None:
+            return 0.0
+        here, there = apply(invert(actor.pose), np.array([start, end])).tolist()
+        return durations.shifting(here, there, both_hands=hands == "both")
 
     def _place(self, action: Action, piece: SceneObject) -> np.ndarray:
         return apply(self._poses[piece.id], (handling(action, piece).places or [piece.shape.centre])[0])

@@ -51,12 +51,12 @@ class Linkage(NamedTuple):
 class Skeleton:
     """Joints, parents first. A posture is an array of angles in radians, in the order of `angle_names`."""
 
-    def __init__(self, joints: Sequence[Joint]) -> None:
+    def __init__(self, joints: Sequence[Joint], first_angles: Sequence[str] = ()) -> None:
         self.joints = tuple(joints)
         self.names = [joint.name for joint in joints]
         self.index = {name: i for i, name in enumerate(self.names)}
         hinges = [hinge for joint in joints for hinge in joint.hinges]
-        limits = {hinge.angle: hinge.limits for hinge in hinges}
+        limits = dict.fromkeys(first_angles, (0.0, 0.0)) | {hinge.angle: hinge.limits for hinge in hinges}
         self.angle_names = list(limits)
         self.angle_index = {name: i for i, name in enumerate(limits)}
         self.limits = np.radians(list(limits.values()))

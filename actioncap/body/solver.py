@@ -20,6 +20,8 @@ NEGLIGIBLE_GAIN = 1e-3
 FIRST_DAMPING, SETBACK_DAMPING = 1e-5, 1e-3
 # An undamped step near the end leaves little for the next, so one worth under this many negligible gains is the last.
 LAST_STEP = 100
+# The precision, in 1/rad², of a spring that nothing else can stretch.
+RIGID = 1e14
 
 
 class State(NamedTuple):
@@ -59,7 +61,7 @@ def solve(
     state, scratch = prepare(linkage)
     place(linkage, pose, angles, scratch.step, state)
     objective = Objective(goals, prior, root, np.zeros((0, 3)))
-    cost = descend(linkage, objective, state, scratch, iterations, NEGLIGIBLE_GAIN)
+    cost = descend(linkage, objective, state, scratch, iterations, NEGLIGIBLE_GAIN, np.zeros(0, np.int64))
     return state.pose, state.angles, cost
 
 
@@ -93,9 +95,18 @@ def place(linkage: Linkage, pose: np.ndarray, angles: np.ndarray, step: np.ndarr
 
 @inner
 def descend(
-    linkage: Linkage, objective: Objective, state: State, scratch: Scratch, iterations: int, enough: float
+    linkage: Linkage,
+    objective: Objective,
+    state: State,
+    scratch: Scratch,
+    iterations: int,
+    enough: float,
+    leaning: np.ndarray,
 ) -> float:
-    """Improve a state in place until a step promises to gain less than `enough`. Returns its cost."""
+    """Improve a state in place until a step promises to gain less than `enough`. Returns its cost.
+
+    `leaning` has the indices of angles that are drawn far below their limits, so that cutting a step short won't do.
+    """
     pose, angles, frames, axes = state
     slopes, lower, step, best_pose, best_angles = scratch
     size = len(step) if objective.root.position_precision < np.inf else len(angles)
@@ -105,6 +116,10 @@ def descend(
             _copy(pose, angles, best_pose, best_angles)
             linearise(linkage, objective, pose, angles, frames, axes, slopes)
         promised = _newton_step(slopes, linkage.limits, best_angles, size, damping, lower, step)
+        for _ in range(len(leaning)):
+            if not _stop_at_limit(slopes, linkage.limits, best_angles, leaning, step):
+                break
+            promised = _newton_step(slopes, linkage.limits, best_angles, size, damping, lower, step)
         if promised < enough:
             break
         place(linkage, best_pose, best_angles, step, state)
@@ -118,6 +133,21 @@ def descend(
     if not moved:
         place(linkage, best_pose, best_angles, step, state)
     return cost
+
+
+@inner
+def _stop_at_limit(
+    slopes: Slopes, limits: np.ndarray, angles: np.ndarray, leaning: np.ndarray, step: np.ndarray
+) -> bool:
+    """Tie to its lower limit the leaning angle that a step takes furthest below it. Returns whether there is one."""
+    worst, excess = -1, 1e-6
+    for i in leaning:
+        if limits[i, 0] - angles[i] - step[i] > excess:
+            worst, excess = i, limits[i, 0] - angles[i] - step[i]
+    if worst >= 0:
+        slopes.hessian[worst, worst] += RIGID
+        slopes.gradient[worst] += RIGID * (angles[worst] - limits[worst, 0])
+    return worst >= 0
 
 
 @inner

@@ -21,7 +21,7 @@ _TURNS = "Zrotation Xrotation Yrotation"
 def to_bvh(motion: Motion) -> bytes:
     """A rig keeps its own bones and rest pose."""
     skeleton, rig = motion.character.skeleton, motion.character.rig
-    frames = skeleton.frames(motion.root, motion.postures)
+    frames = motion.frames()
     if rig is None:
         return _bvh(skeleton.names, skeleton.linkage.parents, skeleton.frames(np.eye(4), skeleton.posture()), frames)
     armature, rest = rig.armature, TO_Y_UP.T @ rig.resting

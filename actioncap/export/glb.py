@@ -28,7 +28,7 @@ class _Builder:
 
     def build(self) -> bytes:
         motion, file = self._motion, self._file
-        frames = motion.character.skeleton.frames(motion.root, motion.postures)
+        frames = motion.frames()
         if motion.character.rig:
             self._rig(motion.character.rig, frames)
         else:

@@ -15,9 +15,7 @@ MOST_PLACES = 20
 
 def clearest_side(motion: Motion, timeline: Timeline) -> float:
     skeleton, steps = motion.character.skeleton, timeline.steps[:MOST_PLACES]
-    frames = skeleton.frames(
-        motion.root, motion.postures[[0, *(min(frame_at(step.contact), len(motion.postures) - 1) for step in steps)]]
-    )
+    frames = motion.frames([0, *(min(frame_at(step.contact), len(motion.postures) - 1) for step in steps)])
     hands = [
         frames[i + 1, skeleton.index["l_middle1" if step.hands == "left" else "r_middle1"]]
         for i, step in enumerate(steps)

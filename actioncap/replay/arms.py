@@ -9,6 +9,8 @@ from actioncap.body.hand import Side
 from actioncap.geometry.transforms import apply, invert
 from actioncap.models.swivel import Swivel, swivel_model
 from actioncap.replay.habits import Limb
+from actioncap.replay.poise import poise
+from actioncap.replay.pushes import NO_PUSHES, Pushes
 from actioncap.replay.stance import Stance
 from actioncap.replay.tracking import Chain, Demands, track
 
@@ -31,41 +33,32 @@ class Aim(NamedTuple):
     centre: np.ndarray  # (3,) the point of the hand whose position matters
     tolerance: PerFrame = EXACT
     lever: PerFrame = LEVER  # smaller cares less for the orientation
-
-
-class Pushes(NamedTuple):
-    """Points of the body that must stay on the outer side of planes. The planes may have a leading axis of frames."""
-
-    joints: Sequence[str]  # (n,) any of the skeleton's; one that the arms don't turn stays as the stance has it
-    points: np.ndarray  # (n, 3) in their joints' frames
-    origins: np.ndarray  # (n, 3) on the planes, in the scene; NaN for no plane
-    normals: np.ndarray  # (n, 3) outward, of unit length; zero for no plane
-    tolerance: float | np.ndarray = 0.003  # metres behind a plane that cost one standard deviation; or (n,)
-
-
-_NO_PUSHES = Pushes((), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros((0, 3)))
+    shared: np.ndarray | None = None  # (3,) in the hand's frame, the middle of a thing that both hands hold
 
 
 class Arms:
-    """Postures going in and out are the whole skeleton's; only the trunk's and these arms' angles change.
+    """Postures going in and out are the whole skeleton's; only the trunk, these arms and standing legs change.
 
     Aims come one to an arm, in the order of `sides`. Costs are in squared standard deviations.
     """
 
     def __init__(self, stance: Stance, *sides: Side, swivel: Swivel | None = None) -> None:
         wrists = [f"{side[0]}_wrist" for side in sides]
-        self.stance, self.skeleton = stance, stance.character.skeleton.chain_to(*wrists)
-        self.angles = stance.character.skeleton.indices(self.skeleton.angle_names)
+        self.stance, self.skeleton = stance, stance.skeleton.chain_to(*wrists)
+        self.angles = stance.skeleton.indices(self.skeleton.angle_names)
         deviations = stance.deviations[self.angles]
+        self._sides = sides
+        self._least_cost = float(np.sum((stance.reluctances[self.angles] / deviations) ** 2))
         self._chain = Chain(
             self.skeleton.linkage._replace(limits=stance.limits[self.angles]),
             np.ascontiguousarray(stance.root),
             np.array([Limb.of(self.skeleton, side) for side in sides]),
-            stance.posture[self.angles],
+            (stance.posture - stance.reluctances)[self.angles],
             deviations**-2.0,
             stance.ease[self.angles],
             swivel or swivel_model(),
             np.where(deviations < STIFF, TRUNK_AGILITY, 1.0),
+            np.flatnonzero(stance.reluctances[self.angles]),
         )
 
     def follow(
@@ -89,7 +82,7 @@ class Arms:
         postures = _filled(start, len(starts), start.shape[-1])
         inertia = float(preferred is not None) if inertia is None else inertia
         postures[:, self.angles], costs = self._track(aims, starts, preferred, leeway, pushes, inertia, FINELY)
-        return postures, costs
+        return self.stance.footed(postures), costs
 
     def solve(
         self,
@@ -113,17 +106,25 @@ class Arms:
         return postures[-1], float(costs[-1])
 
     def efforts(
-        self, wrists: np.ndarray, centre: np.ndarray, tolerances: np.ndarray, lever: float = LEVER
+        self,
+        wrists: np.ndarray,
+        centre: np.ndarray,
+        tolerances: np.ndarray,
+        lever: float = LEVER,
+        shared: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Settle one arm on each candidate's first pose, from the stance, and take it through the rest.
 
         For wrists (candidates, poses, 4, 4), a centre (3,) or one for each candidate, and tolerances (poses,),
         returns costs (candidates, poses) and postures (candidates, poses, angles).
+        `shared` (candidates, 3) is as an aim has it.
         """
         count, staged = len(wrists), np.concatenate([np.maximum(STAGES, tolerances[0]), tolerances])
         poses = np.maximum(np.arange(len(staged)) - len(STAGES), 0)
         centres = np.repeat(_filled(centre, count, 3), len(staged), axis=0)
         aim = Aim(wrists[:, poses].reshape(-1, 4, 4), centres, np.tile(staged, count), lever)
+        if shared is not None:
+            aim = aim._replace(shared=np.repeat(shared, len(staged), axis=0))
         starts = np.full((len(centres), len(self.angles)), np.nan)
         starts[:: len(staged)] = self.stance.posture[self.angles]
         angles, costs = self._track([aim], starts, None, np.inf, None, 0.0, ROUGHLY)
@@ -145,12 +146,18 @@ class Arms:
         inertia: PerFrame,
         enough: float,
     ) -> tuple[np.ndarray, np.ndarray]:
-        frames, pushes = len(starts), pushes or _NO_PUSHES
+        frames, pushes = len(starts), pushes or NO_PUSHES
+        least = np.full(frames, self._least_cost)
+        if self.stance.legs and len(aims) == 1:  # two arms keep to the hips that were planned for each
+            wrist, centre, _, _, shared = aims[0]
+            places = apply(wrist, centre if shared is None else shared)
+            poised = poise(self.stance, self.stance.legs, self._sides[0], places, shared=shared is not None)
+            pushes, least = pushes.joined(poised.pushes, frames), least + poised.cost
         wrists, centres, tolerances, levers = (
             np.empty((frames, len(aims), *shape)) for shape in ((4, 4), (3,), (), ())
         )
         for arm, aim in enumerate(aims):
-            wrists[:, arm], centres[:, arm], tolerances[:, arm], levers[:, arm] = aim
+            wrists[:, arm], centres[:, arm], tolerances[:, arm], levers[:, arm] = aim[:4]
         demands = Demands(
             wrists,
             centres,
@@ -167,11 +174,11 @@ class Arms:
         )
         angles, costs = np.empty_like(starts), np.empty(frames)
         track(self._chain, demands, angles, costs)
-        return angles, costs
+        return angles, costs - least * (1 - demands.inertias) ** 2
 
     def _carried(self, pushes: Pushes) -> tuple[np.ndarray, np.ndarray]:
         """The joints (n,) of this chain that carry the pushed points, and the points (n, 3) in their frames."""
-        whole = self.stance.character.skeleton
+        whole = self.stance.skeleton
         joints, points = np.zeros(len(pushes.joints), np.int64), _filled(pushes.points, len(pushes.joints), 3)
         for i, name in enumerate(pushes.joints):
             own = carrier = whole.index[name]

@@ -1,6 +1,7 @@
 """Plays a task on a character."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -9,8 +10,10 @@ from actioncap.actions.model import Task
 from actioncap.actions.timeline import Timeline
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
+from actioncap.body.skeleton import Skeleton
 from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.attempt import ActionResult
+from actioncap.replay.balance import judge_footing, on_its_feet
 from actioncap.replay.behaviours.gaze import turn_head
 from actioncap.replay.behaviours.idle import idle_motion
 from actioncap.replay.director import direct
@@ -30,6 +33,8 @@ from actioncap.scene.placement import staffed
 LONGEST_DROP = 0.7
 # How far a joint may leave its own hand's plan for the sake of the other, in radians. Further would be another posture.
 LEEWAY = 0.9
+# Degrees for each hip height of the other hand's squat.
+DRAWING_UP = {"shoulder_flexion": -130, "shoulder_abduction": 45, "elbow_flexion": 220}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,15 @@ class Motion:
     objects: dict[str, np.ndarray]  # poses (frames, 4, 4) of those that move
     results: list[ActionResult]  # in the order of the file
     doubtful: frozenset[int] = frozenset()  # the indices of those whose grasp may slip
+    standing: Skeleton | None = None  # whose postures they are, if the hips move; else they are the character's own
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.standing or self.character.skeleton
+
+    def frames(self, which: slice | list[int] = slice(None)) -> np.ndarray:
+        """The poses (frames, joints, 4, 4) of the character's own joints."""
+        return self.skeleton.frames(self.root, self.postures[which])[:, -len(self.character.skeleton.names) :]
 
     @property
     def times(self) -> np.ndarray:
@@ -51,7 +65,8 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
     scene, actor, floor = staffed(task.scene, timeline.targets)
     stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
-    rehearsal, manner, bulk, tracks = Stage(scene, frames), manner or Manner(), Bulk(stance), dict[Side, Track]()
+    new_stage = partial(Stage, scene, frames, None if actor.seated else actor.pose)
+    rehearsal, manner, bulk, tracks = new_stage(), manner or Manner(), Bulk(stance), dict[Side, Track]()
     planners = {side: HandPlanner(side, bulk, rehearsal, timeline.steps, manner, tracks) for side in SIDES}
     rest = _merge(stance, {side: track.until(1) for side, track in tracks.items()})[0]
     # A hand that only holds on goes where the other takes the thing, so it is planned after that.
@@ -63,17 +78,22 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     arms, clips = Arms(stance, *SIDES), {side: track.until(frames) for side, track in tracks.items()}
     idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(manner.seed))
     postures = _both_arms(arms, clips, _merge(stance, clips) + idling)
-    postures = character.skeleton.clip(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal))
+    footing = stance.legs and on_its_feet(stance, stance.legs, postures, attempts, partial(_again, clips))
+    postures = footing.postures if footing else postures
+    postures = stance.clipped(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal))
 
-    stage, wrists = Stage(scene, frames), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
+    stage, wrists = new_stage(), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
     inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
+    if footing:
+        results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
     results += [judge_glance(glance, character.name, bulk, stage, postures) for glance in timeline.glances]
     results.sort(key=attrgetter("index"))
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
-    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful)
+    standing = stance.skeleton if footing else None
+    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing)
 
 
 def _length(timeline: Timeline) -> float:
@@ -88,9 +108,13 @@ def _both_arms(arms: Arms, clips: dict[Side, Clip], merged: np.ndarray) -> np.nd
     return arms.follow(aims, merged, merged, LEEWAY)[0]
 
 
+def _again(clips: dict[Side, Clip], stance: Stance, postures: np.ndarray) -> np.ndarray:
+    return _both_arms(Arms(stance, *SIDES), clips, postures)
+
+
 def _merge(stance: Stance, clips: dict[Side, Clip]) -> np.ndarray:
     """Each arm as its own plan has it, on a trunk that goes mostly with the plan that needs it more."""
-    skeleton = stance.character.skeleton
+    skeleton = stance.skeleton
     trunk = skeleton.indices(skeleton.chain_to("vt6").angle_names)
     leans = np.array([clip.postures[:, trunk] - stance.posture[trunk] for clip in clips.values()])
     needs = np.sum(leans**2, axis=-1, keepdims=True) + 1e-9
@@ -102,4 +126,7 @@ def _merge(stance: Stance, clips: dict[Side, Clip]) -> np.ndarray:
         # An arm keeps its direction in the room when the other makes the trunk bow, so a hanging one still hangs.
         bow = (postures - clip.postures)[:, bowing].sum(axis=1)
         postures[:, skeleton.angle_index[f"{side[0]}_shoulder_flexion"]] += bow
-    return postures
+        if stance.legs:  # and it draws its hand up from the floor when the other makes the legs bend
+            sunk = (postures - clip.postures)[:, skeleton.angle_index["squat"]].clip(min=0)
+            postures += np.outer(sunk, skeleton.posture(**{f"{side[0]}_{name}": by for name, by in DRAWING_UP.items()}))
+    return stance.footed(postures)

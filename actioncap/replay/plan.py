@@ -34,6 +34,7 @@ class Plan:
     postures: np.ndarray  # (n, skeleton's angles)
     followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
     note: str | None = None  # if the grip is not the recorded one
+    shared: np.ndarray | None = None  # as an aim has it
 
     @property
     def is_slack(self) -> bool:
@@ -46,7 +47,7 @@ class Plan:
 
     def aim(self, poses: np.ndarray) -> Aim:
         """For the piece's poses (n, 4, 4)."""
-        return Aim(poses @ self.holds, self.grips[0].centre, EXACT, self.levers)
+        return Aim(poses @ self.holds, self.grips[0].centre, EXACT, self.levers, self.shared)
 
     def miss(self, wrists: np.ndarray, poses: np.ndarray) -> Miss:
         """Of wrists (n, 4, 4) from their places on the piece at its poses. A fingertip may point as it likes."""

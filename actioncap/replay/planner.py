@@ -11,6 +11,7 @@ from actioncap.actions.handling import handling
 from actioncap.actions.model import sides_of
 from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
+from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.arms import EXACT, LEVER, Arms
 from actioncap.replay.behaviours.transit import transit
 from actioncap.replay.company import Presence, in_the_way, places_to_pass
@@ -95,6 +96,8 @@ class HandPlanner:
         too_large = 0.0 if kept else grips[0].too_large_by
         levers, posture = levers_for(step, course, how.press), self._key.posture
         plan = Plan(self._side, grips, how.press, holds, angles, levers, too_large, bool(kept), posture[None], 0, note)
+        if step.hands == "both":
+            plan = replace(plan, shared=apply(invert(holds[0]), step.piece.shape.centre))
         if not kept:
             aim = plan.aim(course.poses)
             posture, _ = self._arms.settle(aim._replace(wrist=aim.wrist[0], lever=levers[0]), self._arms.stance.posture)

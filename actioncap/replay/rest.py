@@ -57,7 +57,7 @@ def resting_key(steering: Steering, steps: list[Step]) -> Key:
 def _hanging(steering: Steering) -> np.ndarray:
     """As near to the body as the hips let the arm hang."""
     stance, prefix = steering.arms.stance, steering.side[0]
-    postures, index = np.tile(stance.posture, (len(ABDUCTIONS), 1)), stance.character.skeleton.angle_index
+    postures, index = np.tile(stance.posture, (len(ABDUCTIONS), 1)), stance.skeleton.angle_index
     for name, degrees in (_HANGING_ARM | {"shoulder_abduction": ABDUCTIONS}).items():
         postures[:, index[f"{prefix}_{name}"]] = np.radians(degrees)
     spheres = Spheres.joined([steering.forearm, steering.hand(RELAXED)], len(postures))

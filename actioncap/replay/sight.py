@@ -50,7 +50,7 @@ def judge_glance(glance: Glance, character: str, bulk: Bulk, stage: Stage, postu
 def _fault(
     glance: Glance, bulk: Bulk, stage: Stage, frames: np.ndarray, postures: np.ndarray
 ) -> tuple[str | None, float]:
-    skeleton, (places, facing) = bulk.stance.character.skeleton, sight_of(glance, stage, frames)
+    skeleton, (places, facing) = bulk.stance.skeleton, sight_of(glance, stage, frames)
     eyes = skeleton.frames(bulk.stance.root, postures)[:, [skeleton.index[f"{side}_eyeball_joint"] for side in "rl"]]
     origins, gazes = eyes[..., :3, 3].mean(axis=1), unit(eyes[..., :3, 0].mean(axis=1))
     lines, lengths = unit(places - origins), np.linalg.norm(places - origins, axis=1)
@@ -64,10 +64,10 @@ def _fault(
     spans = np.maximum(lengths - SHORT, 0)
     shares = np.linspace(0, 1, min(math.ceil(spans.max() / (2 * RADIUS)), MOST_SPHERES) + 1)
     points = origins[:, None] + (spans[:, None] * shares)[..., None] * lines[:, None]
-    own, objects = stage.scene.objects[glance.look.target].owner, stage.scene.objects
-    things = [solid._replace(name=f"'{objects[solid.name].owner}'") for solid in stage.solids(frames)]
+    own = stage.title(glance.look.target)
+    things = [solid._replace(name=stage.title(solid.name)) for solid in stage.solids(frames)]
     arms = [solid._replace(name=f"the {solid.name}") for side in SIDES for solid in bulk.solids(limb(side), postures)]
-    solids = [solid for solid in near(things + arms, points, RADIUS) if solid.name != f"'{own}'"]
+    solids = [solid for solid in near(things + arms, points, RADIUS) if solid.name != own]
     radii = np.full(len(shares), RADIUS)
     depths = np.array([-solid.gaps(points, radii, 0.0)[0].min(axis=1, initial=0.0) for solid in solids])
     if solids and (depths > 0).any(axis=0).mean() > 0.5:  # what only passes by doesn't count

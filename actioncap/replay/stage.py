@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actioncap.geometry.mesh import box
 from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import invert
+from actioncap.geometry.transforms import Z, invert, make_pose
 from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.reel import Reel
 from actioncap.scene.model import Scene, SceneObject
@@ -13,6 +14,8 @@ from actioncap.scene.model import Scene, SceneObject
 FRAME_RATE = 30
 # Things within this many metres may be in a hand's way.
 SURROUNDINGS = 0.45
+# No object's id has a space. The slab is wider than anyone reaches from one place.
+FLOOR, _SLAB = "the floor", Shape(box(np.array([5.0, 5.0, 1.0])).moved(make_pose(-0.5 * Z)).triangles)
 
 
 def frame_at(time: float) -> int:
@@ -36,8 +39,10 @@ def clearance(obstacles: list[Obstacle], points: np.ndarray, within: float) -> t
 
 
 class Stage:
-    def __init__(self, scene: Scene, frames: int) -> None:
+    def __init__(self, scene: Scene, frames: int, underfoot: np.ndarray | None = None) -> None:
+        """The floor is in the way only of someone who stands, at the pose `underfoot`."""
         self.scene, self.frames = scene, frames
+        self._floor = [] if underfoot is None else [Solid(FLOOR, _SLAB, underfoot[None])]
         self.values = scene.values  # of the controls' joints, as last set
         self._reels: dict[str, Reel] = {}  # of the objects that move
         self._parents = {name: item.parent for name, item in scene.objects.items()}
@@ -62,15 +67,22 @@ class Stage:
     def solids(self, frames: np.ndarray, but: str | None = None) -> list[Solid]:
         """The objects over some frames, but for one and whatever it carries."""
         ignored = {but, *self._riders(but)} if but else set()
-        return [
+        return self._floor + [
             Solid(name, item.shape, self.pose(name, frames) if name in self._reels else item.pose[None])
             for name, item in self.scene.objects.items()
             if name not in ignored
         ]
 
+    def title(self, name: str) -> str:
+        """What a report calls one of the solids."""
+        return name if name == FLOOR else f"'{self.scene.objects[name].owner}'"
+
     def obstacles(self, frame: int, near: np.ndarray, radius: float, but: str | None = None) -> list[Obstacle]:
         """As `solids`, in one frame, for those that may be within a radius of a point."""
-        placed = (Obstacle(shape, poses[0]) for _, shape, poses in self.solids(np.array([frame]), but))
+        solids = self.solids(np.array([frame]), but)
+        if self._floor and near[2] > self._floor[0].poses[0, 2, 3] + radius:
+            del solids[0]
+        placed = (Obstacle(shape, poses[0]) for _, shape, poses in solids)
         return [
             item for item in placed if np.linalg.norm(item.shape.middle(item.pose) - near) < item.shape.radius + radius
         ]

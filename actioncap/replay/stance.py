@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from actioncap.body.character import Character
-from actioncap.body.humanoid import hip_height
+from actioncap.body.legs import Legs
+from actioncap.body.skeleton import Skeleton
+from actioncap.body.standing import standing_skeleton
 from actioncap.geometry.transforms import Z, make_pose
 from actioncap.scene.model import Actor
 
@@ -37,7 +39,12 @@ EASE = {
 }
 # How far people lean back and forward with the feet or the seat where they are, in degrees: less than the joints allow.
 SEATED_LEAN = {"pelvis_tilt": (-3, 25), "trunk_flexion": (-5, 35)}
-STANDING_LEAN = {"pelvis_tilt": (-2, 40), "trunk_flexion": (-4, 45)}
+STANDING_LEAN = {"pelvis_tilt": (-5, 45), "trunk_flexion": (-10, 55)}
+# Someone who stands bows more readily, by these deviations in degrees.
+STANDING_BOW = {"pelvis_tilt": 3.8, "trunk_flexion": 5.0}
+# Each slide of the hips, in hip heights: its deviation, and its reluctance. It prefers to be that far beyond the end of
+# its range, so it stays at zero until the arms and the trunk are under some strain.
+SLIDING = {"sway": (0.012, 0.0), "squat": (0.06, 1.1), "step_left": (0.09, 1.4), "step_right": (0.09, 1.4)}
 # A seated thigh slopes between these angles below the level, and a shank forward by these from the vertical.
 THIGH_SLOPES, SHANK_SLOPES = np.radians([-8, 16]), np.radians([8, 70])
 
@@ -45,28 +52,49 @@ THIGH_SLOPES, SHANK_SLOPES = np.radians([-8, 16]), np.radians([8, 70])
 @dataclass(frozen=True, eq=False)
 class Stance:
     character: Character
-    seated: bool
+    skeleton: Skeleton  # the character's, and for one who stands with hips that move; postures are this one's
+    legs: Legs | None  # of one who stands
     root: np.ndarray  # (4, 4) in the scene
     posture: np.ndarray  # (angles,) the most comfortable one, radians
     deviations: np.ndarray  # (angles,) how readily each leaves it
     limits: np.ndarray  # (angles, 2)
     ease: np.ndarray  # (angles, 3) each one's easy range, and the precision outside it in 1/rad²
+    reluctances: np.ndarray  # (angles,) how far below the posture each would rather be
+
+    @property
+    def seated(self) -> bool:
+        return self.legs is None
+
+    def clipped(self, postures: np.ndarray) -> np.ndarray:
+        """Within the joints' limits. The slides are no joints, and balance may have taken them beyond their ranges."""
+        slides = np.isin(self.skeleton.angle_names, list(SLIDING))
+        return np.where(slides, postures, self.skeleton.clip(postures))
+
+    def footed(self, postures: np.ndarray) -> np.ndarray:
+        """Postures (..., angles) with the feet below the hips, if it stands."""
+        return self.legs.placed(postures) if self.legs else postures
 
 
 def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
-    skeleton = character.skeleton
-    legs: dict[str, float] = {}
-    for side in "rl":
-        leg = _seated_leg(character, side, actor.position[2] - floor) if actor.seated else {"hip_abduction": 2.0}
-        legs |= {f"{side}_{name}": angle for name, angle in leg.items()}
+    skeleton = character.skeleton if actor.seated else standing_skeleton(character)
     unsided = [name.removeprefix("r_").removeprefix("l_") for name in skeleton.angle_names]
-    posture = skeleton.clip(np.radians([COMFORT.get(name, (0,))[0] for name in unsided]) + skeleton.posture(**legs))
+    posture = np.radians([COMFORT.get(name, (0,))[0] for name in unsided])
     deviations = np.radians([COMFORT[name][1] if name in COMFORT else 1.0 for name in unsided])
-    ease = np.radians([EASE.get(name, (0, 0, np.inf)) for name in unsided]) ** [1, 1, -2]
+    ease, reluctances = np.radians([EASE.get(name, (0, 0, np.inf)) for name in unsided]) ** [1, 1, -2], 0 * deviations
     limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
     limits[skeleton.indices(lean)] = np.radians(list(lean.values()))
-    root = actor.pose if actor.seated else make_pose(Z * hip_height(character.measurements)) @ actor.pose
-    return Stance(character, actor.seated, root, posture, deviations, limits, ease)
+    if actor.seated:
+        for side in "rl":
+            leg = _seated_leg(character, side, actor.position[2] - floor)
+            posture += skeleton.posture(**{f"{side}_{name}": angle for name, angle in leg.items()})
+        return Stance(
+            character, skeleton, None, actor.pose, skeleton.clip(posture), deviations, limits, ease, reluctances
+        )
+    legs, slides = Legs(character, skeleton), skeleton.indices(SLIDING)
+    deviations[skeleton.indices(STANDING_BOW)] = np.radians(list(STANDING_BOW.values()))
+    deviations[slides], reluctances[slides] = np.transpose(list(SLIDING.values()))
+    root = make_pose(Z * legs.height) @ actor.pose
+    return Stance(character, skeleton, legs, root, legs.placed(posture), deviations, limits, ease, reluctances)
 
 
 def _seated_leg(character: Character, side: str, hip_above_floor: float) -> dict[str, float]:

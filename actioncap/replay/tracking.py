@@ -33,6 +33,7 @@ class Chain(NamedTuple):
     ease: np.ndarray  # (angles, 3) as the objective's
     swivel: Swivel
     agility: np.ndarray  # (angles,) each one's share of a leeway
+    leaning: np.ndarray  # the indices of the angles whose comfort lies beyond their limits
 
 
 class Demands(NamedTuple):
@@ -80,7 +81,8 @@ def track(chain: Chain, demands: Demands, postures: np.ndarray, costs: np.ndarra
         for _ in range(1 if inertia > 0 else ROUNDS):
             if not guided:
                 _set_comfort(chain, state, inertia, objective)
-            costs[frame], moved = descend(linkage, objective, state, scratch, ITERATIONS, demands.enough), 0.0
+            costs[frame] = descend(linkage, objective, state, scratch, ITERATIONS, demands.enough, chain.leaning)
+            moved = 0.0
             for i in range(count):
                 moved, posture[i] = max(moved, abs(state.angles[i] - posture[i])), state.angles[i]
             if moved < NEARBY:

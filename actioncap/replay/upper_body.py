@@ -1,6 +1,6 @@
 """A recorded person's posture, from whichever of their wrists, elbows, shoulders and head were tracked.
 
-What the trackers leave open is filled in with the habits that replay has. The hips stay in one place.
+What the trackers leave open is filled in with the habits that replay has. Seated hips stay in one place.
 """
 
 import math
@@ -12,12 +12,14 @@ import numpy as np
 
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
+from actioncap.body.skeleton import Skeleton
 from actioncap.body.solver import Goals, Prior, Root, isotropic, solve
 from actioncap.geometry.transforms import X, Y, apply, invert, make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import Frame
 from actioncap.recording.resampling import Resampled, resampled
 from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.balance import stepping
 from actioncap.replay.stance import Stance, take_stance
 from actioncap.scene.model import Actor
 
@@ -27,7 +29,7 @@ DEVIATIONS = {"wrist": 0.002, "elbow": 0.006, "shoulder": 0.006, "head": 0.006}
 LEVER = 0.1
 _POSE_POINTS = np.array([0 * X, X, Y]) * LEVER
 # Standard deviations in degrees. A trunk that is tracked follows its trackers more readily than replay's leans.
-SUPPLENESS = {"neck": 25, "trunk": 10, "pelvis": 5, "girdle": 8}
+SUPPLENESS = {"neck": 25, "trunk": 10, "pelvis": 5, "girdle": 8, "sway": 2, "squat": 8}
 # How far the hips may be from the scene's actor, in metres, and how far they may turn or tip, in radians.
 HIPS_ASTRAY, HIPS_TIPPED = 0.5, 0.05
 FRAMES_FOR_HIPS, ROUNDS_FOR_HIPS, ITERATIONS = 40, 3, 30
@@ -48,6 +50,7 @@ class UpperBody(NamedTuple):
     root: np.ndarray  # (4, 4)
     postures: np.ndarray  # (times, angles)
     fits: list[Fit]
+    standing: Skeleton | None  # as a motion has it
 
 
 def solve_upper_body(
@@ -67,7 +70,10 @@ def solve_upper_body(
         fingers = resampled(((f.time, f.hands[side].angles) for f in frames if side in f.hands), times)
         own = character.skeleton.indices(character.hands[side].skeleton.angle_names)
         postures[:, own] = fingers.values if fingers else RELAXED
-    return UpperBody(actor, solver.stance.root, postures, solver.fits(postures))
+    stance = solver.stance
+    if stance.legs:
+        postures = stepping(stance, stance.legs, postures)
+    return UpperBody(actor, stance.root, postures, solver.fits(postures), None if stance.seated else stance.skeleton)
 
 
 def _tracked_parts(frames: Sequence[Frame], times: np.ndarray) -> dict[str, Resampled]:
@@ -90,7 +96,7 @@ def _facing_as_tracked(actor: Actor, parts: Mapping[str, Resampled]) -> Actor:
 
 class _Solver:
     def __init__(self, stance: Stance, parts: Mapping[str, Resampled]) -> None:
-        whole = stance.character.skeleton
+        whole = stance.skeleton
         self.stance, self._parts = stance, parts
         self._chain = whole.chain_to("skullbase", "r_wrist", "l_wrist")
         self._angles = whole.indices(self._chain.angle_names)
@@ -134,7 +140,7 @@ class _Solver:
 
     def _habitual(self, indices: np.ndarray) -> np.ndarray:
         """What replay would do with the wrists alone."""
-        skeleton, start = self.stance.character.skeleton, self.stance.posture.copy()
+        skeleton, start = self.stance.skeleton, self.stance.posture.copy()
         sides: list[Side] = [side for side in SIDES if f"{side[0]}_wrist" in self._parts]
         for side in set(SIDES) - set(sides):
             idle = IN_THE_LAP if self.stance.seated else HANGING
@@ -150,7 +156,7 @@ class _Solver:
         deviations = self.stance.deviations[self._angles]
         if any(not name.endswith("wrist") for name in self._parts):
             for i, name in enumerate(self._chain.angle_names):
-                if degrees := SUPPLENESS.get(name.split("_")[-2]):
+                if degrees := SUPPLENESS.get(name.removeprefix("r_").removeprefix("l_").partition("_")[0]):
                     deviations[i] = math.radians(degrees)
         return deviations
 
@@ -158,7 +164,7 @@ class _Solver:
         """The joint that carries a part, and the part's pose (4, 4) in that joint's frame."""
         if part != "head":
             return self._chain.index[part], np.eye(4)
-        whole = self.stance.character.skeleton
+        whole = self.stance.skeleton
         upright = whole.frames(np.eye(4), np.zeros(len(whole.angle_names)))
         eyes = upright[[whole.index["r_eyeball_joint"], whole.index["l_eyeball_joint"]], :3, 3].mean(axis=0)
         return self._chain.index["skullbase"], invert(upright[whole.index["skullbase"]]) @ make_pose(eyes)

@@ -56,7 +56,9 @@ def recorded_posture(name: str, character: str | None = None, *, db: Address = N
         if any(now[piece] is not item.pose for now in poses)
     }
     objects = {piece: track.values for piece, track in tracks.items() if track}
-    motion = Motion(body, replace(scene, actor=solved.actor), solved.root, solved.postures, objects, [])
+    motion = Motion(
+        body, replace(scene, actor=solved.actor), solved.root, solved.postures, objects, [], standing=solved.standing
+    )
     return Replay(name, [Showing(motion, Timeline([], float(motion.times[-1])))]), solved.fits
 
 

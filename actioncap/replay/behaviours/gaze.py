@@ -27,7 +27,7 @@ def turn_head(
     stance: Stance, postures: np.ndarray, attempts: list[Attempt], glances: Sequence[Glance], stage: Stage
 ) -> np.ndarray:
     """Radians (frames, angles) to add to postures, before those are held to their limits."""
-    skeleton, turns = stance.character.skeleton, np.zeros_like(postures)
+    skeleton, turns = stance.skeleton, np.zeros_like(postures)
     looks = partial(_looks, stance, attempts, glances, stage, len(postures))
     chain = skeleton.chain_to("r_eyeball_joint", "l_eyeball_joint")
 

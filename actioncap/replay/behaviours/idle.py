@@ -20,7 +20,7 @@ def idle_motion(stance: Stance, times: np.ndarray, random: np.random.Generator) 
         rates, shifts = random.uniform(*SWAY_RATES, WAVES), random.random(WAVES)
         return np.sin(2 * np.pi * (np.outer(times, rates) + shifts)).sum(axis=1) * np.sqrt(2 / WAVES)
 
-    skeleton = stance.character.skeleton
+    skeleton = stance.skeleton
     breaths = np.sin(2 * np.pi * (random.uniform(*BREATHING_RATES) * times + random.random()) + UNEVENNESS * drift())
     angles = np.outer(breaths, skeleton.posture(**BREATH))
     angles[:, skeleton.indices(SWAY)] += np.column_stack([np.radians(size) * drift() for size in SWAY.values()])

@@ -42,7 +42,7 @@ class Chooser:
     def __init__(self, arms: Arms, side: Side, manner: Manner) -> None:
         self._arms, self._model, self._seed = arms, manner.models.postures, manner.seed
         self.flesh, self._places, stance = flesh_of(arms.stance.character, side), Places(arms, side), arms.stance
-        body = stance.character.skeleton.linkage, stance.root, stance.posture, stance.limits
+        body = stance.skeleton.linkage, stance.root, stance.posture, stance.limits
         self._key = fingerprint(side, self.flesh.blend.sum(axis=0), body, self._seed, self._model.fingerprint)
 
     def choose(

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from actioncap.geometry.transforms import apply
-from actioncap.replay.arms import LEVER, Aim, Arms, Pushes
+from actioncap.geometry.transforms import apply, invert
+from actioncap.replay.arms import LEVER, Aim, Arms
 from actioncap.replay.grasp.errand import Errand
+from actioncap.replay.pushes import Pushes
 from actioncap.replay.stage import Obstacle, clearance
 
 # In metres: the tolerance at the ends of a carry and on the way.
@@ -23,9 +24,10 @@ def efforts(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray, 
     """Costs (n,) for wrists (n, 4, 4) on the object: mostly those of both ends, and of the worst place between."""
     tolerances = np.full(len(errand.poses), ON_THE_WAY)
     tolerances[[0, -1]] = AT_ENDS
-    costs, postures = arms.efforts(errand.poses @ wrists[:, None], centre, tolerances, lever)
+    shared = apply(invert(wrists), errand.item.shape.centre) if errand.shared else None
+    costs, postures = arms.efforts(errand.poses @ wrists[:, None], centre, tolerances, lever, shared)
     for end, obstacles in zip((0, -1), errand.obstacles, strict=True):
-        aim = Aim(errand.poses[end] @ wrists, centre, AT_ENDS, lever)
+        aim = Aim(errand.poses[end] @ wrists, centre, AT_ENDS, lever, shared)
         costs[:, end] = _with_forearm_clear(arms, aim, postures[:, end], costs[:, end], obstacles)
     beyond = np.log1p(np.maximum(costs - MOST_FOR_A_MISS, 0.0))
     costs = np.minimum(costs, MOST_FOR_A_MISS) + beyond * np.where(np.arange(len(tolerances)), 10, 100)
@@ -68,6 +70,7 @@ def _with_forearm_clear(
         pushes = Pushes(
             [elbow] * len(points), points, (surface[:, None] + outwards * radii[:, None])[hit], outwards[hit], GIVE
         )
-        swung, costs[hit] = arms.follow([aim._replace(wrist=aim.wrist[hit])], postures[hit], pushes=pushes)
+        aim = aim._replace(wrist=aim.wrist[hit], shared=None if aim.shared is None else aim.shared[hit])
+        swung, costs[hit] = arms.follow([aim], postures[hit], pushes=pushes)
         costs[hit] += np.sum(felt(swung)[1] ** 2, axis=1) / (2 * GIVE) ** 2
     return costs

@@ -32,11 +32,13 @@ _BONES = {
         "hand": ("wrist",),
         "thigh": ("hip",),
         "shin": ("knee",),
+        "foot": ("ankle",),
     }.items()
 }
 UPPER_BODY = ("head", "chest", "belly")
 # What a hand, a forearm and what they carry have to go round.
 CORE = (*UPPER_BODY, "pelvis", *(f"{side} {part}" for side in SIDES for part in ("thigh", "shin")))
+_FEET = tuple(f"{side} foot" for side in SIDES)
 SPHERES_IN_A_PART = 6
 _HULL_DIRECTIONS = spread_directions(100)
 
@@ -49,8 +51,11 @@ class Bulk:
     """A part that has no skin, as some rigs' don't, takes up no room."""
 
     def __init__(self, stance: Stance) -> None:
-        whole, self.stance, self._hulls = stance.character.skeleton, stance, _hulls(stance.character)
-        self.skeleton = whole.chain_to(*(bones[0] for bones in _BONES.values()))
+        whole, self.stance, self._hulls = stance.skeleton, stance, _hulls(stance.character)
+        self.moving = UPPER_BODY if stance.seated else CORE + _FEET  # the parts that do, besides the arms
+        self.skeleton = whole.chain_to(
+            *(_BONES[name][0] for name in (*CORE, *self.moving, *limb("right"), *limb("left")))
+        )
         self._angles = whole.indices(self.skeleton.angle_names)
 
     def frames(self, postures: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from actioncap.replay.stage import Stage
 
 # An overlap is a collision beyond these: flesh and upholstery give, and the shapes are rough.
 GIVE = {"object": 0.01, "hand": 0.015, "forearm": 0.025, "upper arm": 0.035, "head": 0.02, "chest": 0.05, "belly": 0.06}
+GIVE |= {"pelvis": 0.04, "thigh": 0.03, "shin": 0.02, "foot": 0.02}
 # Against the body itself. Its hulls bridge the waist, and a forearm is pressed into that in any work near the chest.
 SELF_GIVE = {"object": 0.025, "hand": 0.03, "forearm": 0.08}
 # So much more is allowed in a recorded action, whose via points are only good to that.
@@ -75,9 +76,9 @@ class Inspector:
             things = others if mover.kind in ("object", "hand") or action.moves else everything
             for solid in things:
                 if not self._is_placed_in(mover, solid):
-                    depths, owner = mover.depths(solid), self._stage.scene.objects[solid.name].owner
+                    depths, what = mover.depths(solid), self._stage.title(solid.name)
                     had = max(depths[0], self._at_rest.get((mover.name, solid.name), 0.0) * GIVE[mover.kind])
-                    collision = Collision(f"{mover.name} hits '{owner}'", float(depths.max()))
+                    collision = Collision(f"{mover.name} hits {what}", float(depths.max()))
                     yield collision.depth - had - GIVE[mover.kind] - leniency, collision
             # A recording seldom says where its person stood, so only its goal is held against the body.
             if mover.kind in (("object",) if action.is_recorded else SELF_GIVE):
@@ -103,7 +104,8 @@ class Inspector:
         return np.union1d(frames[np.unique(gone.astype(int), return_index=True)[1]], last)
 
     def _body(self, sides: Sequence[Side], postures: np.ndarray) -> Iterator[_Mover]:
-        poses, parts = self._bulk.frames(postures), {(name, name): self._bulk.spheres(name) for name in UPPER_BODY}
+        poses = self._bulk.frames(postures)
+        parts = {(name, name.split()[-1]): self._bulk.spheres(name) for name in self._bulk.moving}
         for arm in (self._arms[side] for side in sides):
             fingers = self._bulk.stance.character.skeleton.indices(arm.flesh.hand.skeleton.angle_names)
             own = {"upper arm": arm.upper_arm, "forearm": arm.forearm, "hand": arm.hand(postures[:, fingers])}

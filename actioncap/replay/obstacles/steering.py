@@ -9,7 +9,7 @@ from actioncap.body.flesh import Flesh
 from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers
-from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY, Bulk, limb
+from actioncap.replay.obstacles.bulk import CORE, Bulk, limb
 from actioncap.replay.obstacles.room import Room, is_clear, rooms_for
 from actioncap.replay.obstacles.solids import Solid, Spheres, near
 from actioncap.replay.stage import Stage
@@ -21,6 +21,8 @@ BERTH, FLARE = 0.008, 0.2
 ELBOW_ROOM, FLESH = 0.008, 0.015
 # A joint bends for an obstacle by about this share of how readily it leaves its comfort.
 EASE = 0.5
+# Nobody squats or steps to get round one, by more than about this many hip heights.
+FOOTED_EASE = 0.001
 # No bend takes the arm further than this from where it would have been.
 SCOPE = 0.3
 # A working arm is looked at in every so many frames, up to a limit, with a knot for so many of those samples.
@@ -55,13 +57,14 @@ class Steering:
         """Postures (n, angles) with offsets (n, the arm's angles), within the joints' limits."""
         moved = postures.copy()
         moved[:, self.arms.angles] += offsets
-        return np.clip(moved, *self.arms.stance.limits.T)
+        return self.arms.stance.footed(np.clip(moved, *self.arms.stance.limits.T))
 
     def bending(self, spline: Spline, postures: np.ndarray, tethers: Tethers) -> Bending:
         """Of postures at the spline's phases, with nothing in the way as yet."""
         stance, own = self.arms.stance, self.arms.angles
         lowest, highest = stance.limits[own].T[:, None] - postures[:, own]
         mechanism, ease = self.bulk.mechanism(postures, own), EASE * stance.deviations[own]
+        ease[stance.reluctances[own] > 0] = FOOTED_EASE
         return Bending(spline, mechanism, ease, tethers, tethers.points, (), (lowest, highest))
 
     def free_hand(self, postures: np.ndarray, fingers: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
@@ -101,7 +104,9 @@ class Steering:
 
     def _working_arm(self, postures: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
         """The trunk may stay as deep in anything as the stance has it, such as the back of a seat."""
-        spheres = Spheres.joined([self.upper_arm, self.forearm, *map(self.bulk.spheres, UPPER_BODY)], len(postures))
+        spheres = Spheres.joined(
+            [self.upper_arm, self.forearm, *map(self.bulk.spheres, self.bulk.moving)], len(postures)
+        )
         centres, arm = spheres.centres(self.bulk.frames(postures)), len(self.upper_arm.radii) + len(self.forearm.radii)
         at_rest, rooms = spheres.centres(self.bulk.frames(self.arms.stance.posture[None]))[:1], []
         for solid in near(self.stage.solids(frames), centres, SCOPE / 2):
