@@ -21,7 +21,7 @@ if "PYTEST_XDIST_WORKER" not in os.environ:  # workers inherit these
     _CACHE = tempfile.TemporaryDirectory()  # so that every run finds its own grasps, but only once
     os.environ["ACTIONCAP_CACHE"] = _CACHE.name
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # or each worker's idle threads spin on the others' cores
-os.environ["ACTIONCAP_SPOOL"] = str(Path(_CACHE.name, "spool"))
+os.environ["ACTIONCAP_SPOOL"] = str(Path(os.environ["ACTIONCAP_CACHE"], "spool", str(os.getpid())))
 if os.environ.get("ACTIONCAP_DATA"):  # each test runs in a folder of its own
     os.environ["ACTIONCAP_DATA"] = str(Path(os.environ["ACTIONCAP_DATA"]).resolve())
 
