@@ -8,6 +8,7 @@ import pytest
 
 import actioncap
 from actioncap import InputError, Reading
+from actioncap.capture.pipeline import Capture
 from actioncap.sources.live import link
 from actioncap.sources.live.setup import DeviceSetup
 from actioncap.workflows.live import recording
@@ -84,6 +85,31 @@ def test_a_take_with_no_data_leaves_no_session_and_a_used_name_is_refused(moving
     with pytest.raises(InputError, match="'take' already exists"):
         record(moving_the_bottle[:5], empty)
     assert [session.frames for session in actioncap.list_sessions()] == [20]
+
+
+def test_devices_are_read_and_stored_while_capture_is_still_warming_up(monkeypatch):
+    warmings, stop = [], threading.Event()
+
+    def slow(_):
+        warmings.append(None)
+        wait_until(lambda: any(session.frames == 30 for session in actioncap.list_sessions()), 60)
+        stop.set()
+
+    monkeypatch.setattr(Capture, "warm_up", slow)
+    device = Scripted(Reading(i / 60, {"0": np.eye(4)}) for i in range(30))
+    recorder = Recorder(Stage.load(write("empty.xml", "<Scene/>"), ["scripted"]), drivers={"scripted": device})
+    assert not recording.record_one_take(recorder, "take", None, stop).interrupted
+    assert len(warmings) == 1
+
+
+def test_a_take_can_be_started_while_the_rehearsal_is_still_warming_up(monkeypatch):
+    started, in_time = threading.Event(), []
+    monkeypatch.setattr(Capture, "warm_up", lambda _: in_time.append(started.wait(60)))
+    with Recorder(Stage.load(write("empty.xml", "<Scene/>"), ["scripted"]), drivers={"scripted": Scripted([])}) as it:
+        it.start("take")
+        started.set()
+        wait_until(lambda: len(in_time) == 2)
+    assert all(in_time)
 
 
 def test_a_duration_runs_out_though_the_device_has_fallen_silent_and_the_silence_is_told(monkeypatch, caplog):

@@ -54,8 +54,8 @@ class Recorder:
         names = ((f"listener {number} ({getattr(it, '__name__', it)})", it) for number, it in enumerate(listeners, 1))
         self._postboxes = {name: Postbox(name, listener) for name, listener in names}
         self._switching, self._receiving = threading.RLock(), threading.Lock()
-        self._takes = 0
-        self.take = Take(stage, partial(self._show, 0), self._postboxes)
+        self._takes, self._listening = 0, False
+        self.take = Take(stage, partial(self._show, 0), self._postboxes, asleep=True)
 
     def __enter__(self) -> Self:
         with ExitStack() as undo:
@@ -63,6 +63,9 @@ class Recorder:
             for link in self.links:
                 link.open()
             undo.pop_all()
+        with self._switching:  # only now, so that no device has to wait for capture to warm up
+            self._listening = True
+            self.take.wake()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -75,7 +78,7 @@ class Recorder:
             if self.take.name:
                 raise InputError(f"'{self.take.name}' is being recorded already")
             texts = {"name": name, "source": source, "person": person, "video": video, "notes": notes}
-            self._switch(texts).discard()
+            self._switch(texts).discard(wait=False)
 
     def stop(self) -> Session | None:
         """None if there was no take, or nothing was received in it."""
@@ -91,6 +94,7 @@ class Recorder:
 
     def hang_up(self) -> None:
         """Close the devices, after reading what they have sent."""
+        self._listening = False
         for link in self.links:
             link.close()
 
@@ -112,7 +116,8 @@ class Recorder:
 
     def _switch(self, texts: Mapping[str, str] | None = None) -> Take:
         """Gives the take that has been running. No reading is lost between the two."""
-        following = Take(self.stage, partial(self._show, self._takes + 1), self._postboxes, texts, self._db)
+        show = partial(self._show, self._takes + 1)
+        following = Take(self.stage, show, self._postboxes, texts, self._db, asleep=not self._listening)
         with self._receiving:
             ended, self.take, self._takes = self.take, following, self._takes + 1
             self._show(self._takes, self._at_rest())

@@ -15,11 +15,10 @@ from actioncap.store.database import Address
 from actioncap.store.sessions import Session
 from actioncap.workflows.live.recorder import Recorder
 from actioncap.workflows.live.stage import File, Stage
+from actioncap.workflows.live.take import LONG_SILENCE
 
 log = logging.getLogger(__name__)
 POLL = 0.02
-# The user is told of a device that has sent nothing for this many seconds.
-LONG_SILENCE = 3.0
 
 
 def record_session(

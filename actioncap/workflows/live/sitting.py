@@ -138,7 +138,7 @@ class Sitting:
             self.phase = "ready"
         elif self.phase == "starting" and not self.countdown:
             self._start()
-        elif self.phase == "recording" and self.recorder.take.time >= self._duration:
+        elif self.phase == "recording" and self.recorder.take.elapsed >= self._duration:
             self._stop()
 
     def _start(self) -> None:

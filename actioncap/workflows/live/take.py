@@ -32,8 +32,8 @@ from actioncap.xmlio import to_text
 log = logging.getLogger(__name__)
 # So many readings may wait, as they do while the first run compiles. Then devices are held up until there is room.
 BACKLOG = 30_000
-# A device that sends nothing for this many seconds leaves a gap.
-GAP = 0.5
+# A device that sends nothing for the first of these seconds leaves a gap. After the second it is missed.
+GAP, LONG_SILENCE = 0.5, 2.0
 
 
 class View(NamedTuple):
@@ -55,8 +55,10 @@ class Take:
         listeners: Mapping[str, Listener],
         texts: Mapping[str, str] | None = None,
         db: Address = None,
+        *,
+        asleep: bool = False,
     ) -> None:
-        """`texts` are the session's name, source, person, video and notes."""
+        """`texts` are the session's name, source, person, video and notes. While it is `asleep` it only stores."""
         self.name, self.time, self.frames = texts and texts["name"], 0.0, 0
         self._stage, self._show, self._mixer, self._dispatcher = stage, show, stage.mixer(), Dispatcher()
         self._writer: LiveWriter | None = None
@@ -73,7 +75,8 @@ class Take:
         self._backlog: queue.Queue[Received | None] = queue.Queue(BACKLOG)
         self.ready = threading.Event()  # set once it is warmed up; earlier readings wait in the backlog
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
-        self._thread.start()
+        if not asleep:
+            self.wake()
 
     @property
     def trouble(self) -> str:
@@ -81,9 +84,14 @@ class Take:
 
     @property
     def elapsed(self) -> float:
-        """The `time` of the latest reading, which runs on while every device is silent."""
+        """The `time` of the latest reading, which runs on once every device is missed."""
         silence = monotonic() - self._last_arrival
-        return self.time + silence if silence > GAP else self.time
+        return self.time + silence if silence > LONG_SILENCE else self.time
+
+    def wake(self) -> None:
+        """Begin to warm up and to capture. On the first run that takes a minute, and the end has to wait for it."""
+        if self._thread.ident is None:
+            self._thread.start()
 
     def receive(self, received: Received) -> None:
         """Not to be called from two threads at once."""
@@ -102,23 +110,29 @@ class Take:
 
     def finish(self) -> Session | None:
         """None for a rehearsal, and for a take in which nothing was received."""
-        if not self._writer or not self._heard:
+        if not self._heard:
             self.discard()
+            return None
+        if not self._writer:
+            self._drain()
             return None
         for device in self._stage.setup.devices:
             self._note_gap(device.id, self.time)
+        self.wake()
         self._drain()
         return self._writer.finish(self._task)
 
-    def discard(self) -> None:
+    def discard(self, *, wait: bool = True) -> None:
+        """Without `wait`, capture ends in its own time, which is long if it is still warming up."""
         writer, self._writer, self._discarded = self._writer, None, True
-        self._drain()
+        self._drain(wait=wait)
         if writer:
             writer.discard()
 
-    def _drain(self) -> None:
-        self._backlog.put(None)
-        self._thread.join()
+    def _drain(self, *, wait: bool = True) -> None:
+        if self._thread.is_alive():
+            self._backlog.put(None)
+            self._thread.join(None if wait else 0)
 
     def _note_gap(self, device: str, time: float) -> None:
         last, self._heard[device] = self._heard.get(device, 0.0), time
