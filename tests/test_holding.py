@@ -18,6 +18,8 @@ DISPLAY = '<FixedObject id="Display" annotation="display.xso" position="{}" rota
 CARTON = (
     '<AnnotatedObject type="carton"><Visual><Box size="0.22 0.3 0.18" position="0 0 0.09"/></Visual></AnnotatedObject>'
 )
+CARTON_IN_SCENE = '<MovableObject id="Carton" annotation="carton.xso" position="0.33 0.25 0.75"/>'
+CARRYING = '<PickAndPlace targetObject="Carton" targetPosition="0.3 0.3 0.85" interactionDuration="1"/>'
 HAMMERING = """<Touch targetObject="Hammer" release="false"/>
   <Repeat count="2"><Touch targetObject="Nail" with="Hammer"/></Repeat>
   <PickAndPlace targetObject="Hammer" relativeTo="Table" targetPosition="-0.1 -0.19 0.75"/>"""
@@ -175,9 +177,7 @@ def test_a_tool_that_cant_get_to_its_work_leaves_that_alone():
 
 def test_two_hands_carry_a_carton_that_is_too_large_for_one():
     write("carton.xso", CARTON)
-    carton = '<MovableObject id="Carton" annotation="carton.xso" position="0.33 0.25 0.75"/>'
-    carry = '<PickAndPlace targetObject="Carton" targetPosition="0.3 0.3 0.85" interactionDuration="1"/>'
-    (result,), glb = played(f"<Bimanual>{carry}</Bimanual>", more=carton)
+    (result,), glb = played(f"<Bimanual>{CARRYING}</Bimanual>", more=CARTON_IN_SCENE)
     assert result.ok
     assert max(slide(glb, "Carton", wrist, result.end - 1, result.end) for wrist in ("r_wrist", "l_wrist")) < 0.002
     right, left = (fingers(glb, side)[glb.frame(result.end)] - [0.3, 0.3, 0.85] for side in "rl")

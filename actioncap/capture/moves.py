@@ -32,7 +32,7 @@ def moving_action(
 ) -> tuple[Action, np.ndarray]:
     """The action that a hold or a touch turns out to be, and where it leaves the object that began at `origin`."""
     contact = next(event for event in events if event.type in ("grasp", "touch"))
-    times, wrists, poses = _tracks(contact, origin, [event for event in events if event.type in ("displace", "push")])
+    times, wrists, poses = tracks(contact, origin, [event for event in events if event.type in ("displace", "push")])
     last, shape = events[-1], scene.objects[hold.target].shape
     rest = poses[-1] if last.object_pose is None else last.object_pose
     fall = last.object_path if last.type == "release" else None
@@ -57,7 +57,7 @@ def moving_action(
     return replace(action, fall=_fall(hold.target, scene, fall, goal) if fall else None), rest
 
 
-def _tracks(contact: Event, origin: np.ndarray, moves: list[Event]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def tracks(contact: Event, origin: np.ndarray, moves: list[Event]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Times, wrists and object poses. An event without trajectories, as people write them, gives only its ends."""
     wrist, pose, pieces = contact.hand_pose, origin, []
     for move in moves:

@@ -13,8 +13,9 @@ from actioncap.capture.actor import ActorFinder
 from actioncap.capture.describe import Outlet
 from actioncap.capture.feedback import Touch
 from actioncap.capture.naming import GraspNamer
+from actioncap.capture.performed import Performed
 from actioncap.capture.plausibility import FOR_DEVICES, FOR_FILES, check_against_scene, check_hands_last
-from actioncap.capture.recogniser import Performed, Recogniser
+from actioncap.capture.recogniser import Recogniser
 from actioncap.capture.script import arrange
 from actioncap.capture.segmenter import Segmenter
 from actioncap.events.dispatcher import Dispatcher

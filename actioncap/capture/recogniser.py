@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from actioncap.actions.handling import handled_piece
-from actioncap.actions.model import Action, Hands
+from actioncap.actions.model import Action
 from actioncap.body.hand import Hand, Side
-from actioncap.capture.moves import moving_action
+from actioncap.capture.moves import moving_action, tracks
 from actioncap.capture.operations import operating_action
+from actioncap.capture.performed import Performed, paired, unbroken
+from actioncap.capture.tools import ToolWatch, Use
 from actioncap.events.model import Event
 from actioncap.geometry.transforms import apply, invert, make_pose
 from actioncap.scene.model import Scene, SceneObject
@@ -21,23 +22,12 @@ from actioncap.scene.model import Scene, SceneObject
 RESTING_CONTACTS, LEVEL = 4, 0.8
 # The time for a reach that was not recorded.
 UNSEEN_REACH = 0.8
-# Two hands that take hold and let go within this time of each other work together.
-TOGETHER = 1.0
+# So many sensors make a flat hand.
+FLAT_CONTACTS = 8
 # A hold that goes on for longer is made into several actions, with a moment between them.
 LONGEST_ACTION, MOMENT = 25.0, 0.1
 STROKES = ("displace", "push", "pull", "turn")
 _MADE_UP = -1  # the id of a grasp that was never told
-
-
-class Performed(NamedTuple):
-    """An action, and when it was done on the recording's clock."""
-
-    action: Action
-    hands: Hands
-    piece: str
-    start: float
-    contact: float
-    end: float
 
 
 class Recogniser:
@@ -47,7 +37,7 @@ class Recogniser:
         self._scene, self._poses = scene, scene.poses
         self._pending: dict[Side, list[Event]] = defaultdict(list)
         self._moved_until: dict[str, float] = {}
-        self._latest = -np.inf
+        self._latest, self._tools = -np.inf, ToolWatch(scene)
         self._performed: list[Performed] = []
 
     def __call__(self, event: Event) -> None:
@@ -66,7 +56,7 @@ class Recogniser:
         """All the actions in order of contact, with any that the end of the recording cut short."""
         while self._pending:
             self._recognise(self._pending.popitem()[1])
-        return _paired(sorted(self._performed, key=lambda performed: performed.contact))
+        return paired(unbroken(sorted(self._performed, key=lambda performed: performed.contact)))
 
     def _break_off(self, side: Side) -> None:
         """Make an action of what a hand has done so far. It keeps hold, as if it had just grasped."""
@@ -92,6 +82,9 @@ class Recogniser:
             action = Action(
                 "Touch", piece.id, grasp_type=contact.grasp_type, grasp=grasp, release=last.type == "release"
             )
+        elif self._bears(contact, ended):
+            grasp = invert(pose) @ contact.hand_pose @ make_pose(_grip_centre(contact))
+            action, strokes, began = Action("Touch", piece.id, grasp=grasp), [], contact.start
         elif strokes or not _is_rest(contact, piece):
             action = Action("Touch", piece.id, point=_pressed_point(contact, pose))
         else:
@@ -111,7 +104,45 @@ class Recogniser:
             self._tidied(action, piece), events=() if contact.id == _MADE_UP else tuple(event.id for event in events)
         )
         action = deepcopy(action)  # its poses are views, which would keep whole trajectories alive
-        self._performed.append(Performed(action, contact.side, piece.id, start, began, ended))
+        done, uses = Performed(action, contact.side, piece.id, start, began, ended), []
+        if action.moves and action.grasp is not None and piece.annotation.directions:
+            times, _, poses = tracks(contact, pose, [event for event in strokes if event.type == "displace"])
+            uses = self._tools.uses(piece, times, poses, self._poses)
+        self._performed += self._through_a_tool(done, uses) if uses else [done]
+
+    def _bears(self, touch: Event, until: float) -> bool:
+        """Whether a flat hand lies on what the other hand is carrying, as on the side of a box that it can't grasp."""
+        others = (event for side, events in self._pending.items() if side != touch.side for event in events)
+        is_held = any(event.type == "grasp" and event.piece == touch.piece and event.start < until for event in others)
+        is_carried = any(
+            (done.piece, done.action.kind) == (touch.piece, "PickAndPlace") and done.contact < touch.start < done.end
+            for done in self._performed[-2:]
+        )
+        return (
+            len(touch.contacts) >= FLAT_CONTACTS
+            and self._scene.objects[touch.piece].movable
+            and (is_held or is_carried)
+        )
+
+    def _through_a_tool(self, carry: Performed, uses: list[Use]) -> list[Performed]:
+        """What seemed one carry is the taking of a tool, its uses, and the putting down."""
+        whole = carry.action
+        taking = Action("Touch", whole.target, grasp_type=whole.grasp_type, grasp=whole.grasp, events=whole.events)
+        parts = [carry._replace(action=replace(taking, release=False), end=carry.contact + MOMENT)]
+        for action, contact, end in uses:
+            action, contact = (
+                self._tidied(action, self._scene.objects[action.target]),
+                max(contact, parts[-1].end + MOMENT),
+            )
+            parts.append(
+                carry._replace(action=action, start=parts[-1].end, contact=contact, end=max(end, contact + MOMENT))
+            )
+        putting = replace(whole, kind="PickAndPlace", grasp_type=None, grasp=None, vias=(), events=())
+        free = parts[-1].end
+        return [
+            *parts,
+            carry._replace(action=putting, start=free, contact=free + MOMENT, end=max(carry.end, free + 2 * MOMENT)),
+        ]
 
     def _tidied(self, action: Action, piece: SceneObject) -> Action:
         """Without what a control's annotation says anyway, and naming its part only where that is needed."""
@@ -160,27 +191,3 @@ def _is_rest(touch: Event, piece: SceneObject) -> bool:
 def _pressed_point(touch: Event, pose: np.ndarray) -> np.ndarray | None:
     tips = [contact for contact in touch.contacts if contact.sensor == "index-tip"] or touch.contacts
     return apply(invert(pose), np.mean([contact.position for contact in tips], axis=0)) if tips else None
-
-
-def _paired(performed: list[Performed]) -> list[Performed]:
-    """Where one hand moved a thing while the other held it too, both did."""
-    paired: list[Performed] = []
-    for done in performed:
-        other = paired[-1] if paired else None
-        if (
-            other is None
-            or {other.hands, done.hands} != {"right", "left"}
-            or (other.piece, other.action.release) != (done.piece, done.action.release)
-            or max(done.contact - other.contact, abs(done.end - other.end))
-            > min(TOGETHER, (done.end - done.contact) / 2)
-            or [other.action.kind, done.action.kind].count("Touch") != 1
-            or any(part.action.point is not None for part in (other, done))
-        ):
-            paired.append(done)
-            continue
-        mover = done if other.action.kind == "Touch" else other
-        vias = tuple(replace(via, grasp=None) for via in mover.action.vias if via.position is not None)
-        events = tuple(sorted(other.action.events + done.action.events))
-        action = replace(mover.action, site=None, grasp=None, vias=vias, events=events)
-        paired[-1] = mover._replace(action=action, hands="both", start=min(other.start, done.start))
-    return paired

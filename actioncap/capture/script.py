@@ -1,17 +1,22 @@
 """Arranges recognised actions in hand units, and those in sequence or in parallel, keeping the recorded timing."""
 
 from dataclasses import replace
+from itertools import permutations
 from typing import NamedTuple
 
+from actioncap.actions import durations
 from actioncap.actions.model import UNIT_TAGS, Composite, Unit, Wait, sides_of
 from actioncap.body.hand import Side
-from actioncap.capture.recogniser import Performed
+from actioncap.capture.performed import Performed
 
 # Seconds: a hand that is idle for less than the first goes straight on, and for less than the second it waits.
 STRAIGHT_ON, IDLE = 0.7, 1.2
 # Seconds to come to rest; and the least for a reach, where there is time and where there is none. What was recorded may
 # be only the last stretch, from where the hand hovered.
 RELAX, BRISK_REACH, SHORTEST_REACH = 0.8, 0.6, 0.1
+# Seconds: a hold lasts at least the first, and may end the second before the other hand's work does. That hand then has
+# at least the third to come to rest. A hold that goes on for the fourth after that keeps its own duration too.
+SHORTEST_HOLD, EARLY, BRISK_RELAX, LINGERING = 1.2, 0.2, 0.4, 0.5
 
 
 class _Span(NamedTuple):
@@ -34,7 +39,7 @@ def arrange(performed: list[Performed], first_frame: float) -> Composite:
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         deadline = following[0].start if following else float("inf")
         own = ([span for span in group if span.unit.hands == hands] for hands in UNIT_TAGS)
-        lanes = [_lane(lane, clock, deadline) for lane in own if lane]
+        lanes = _lanes([lane for lane in own if lane], clock, deadline)
         parts.append(lanes[0][0] if len(lanes) == 1 else Composite(True, tuple(part for part, _ in lanes)))
         clock = max(end for _, end in lanes)
     return Composite(False, tuple(parts))
@@ -58,6 +63,34 @@ def _units(performed: list[Performed]) -> list[_Span]:
             spans.append(_Span(start, end, Unit(hands, (timed,))))
             latest |= dict.fromkeys(sides_of(hands), len(spans) - 1)
     return spans
+
+
+def _lanes(own: list[list[_Span]], clock: float, deadline: float) -> list[tuple[Composite | Unit, float]]:
+    """As `_lane`, for each hand of a group. One that holds on through the other's last action waits for that."""
+    for holder, worker in permutations(own) if len(own) == 2 else ():
+        if _holds_through(last := holder[-1], worker[-1]):
+            work = _lane(worker, clock, min(deadline, max(last.end, worker[-1].end + BRISK_RELAX)))
+            hold = replace(last.unit.actions[-1], hold=True)
+            if last.end < work[1] + LINGERING and _contact(last) + durations.PRESS <= work[1]:
+                hold, last = replace(hold, interaction_duration=None), last._replace(end=work[1])
+            last = last._replace(
+                end=max(last.end, work[1]), unit=replace(last.unit, items=(*last.unit.items[:-1], hold))
+            )
+            held = _lane([*holder[:-1], last], clock, deadline)
+            return [held, work] if holder is own[0] else [work, held]
+    return [_lane(lane, clock, deadline) for lane in own]
+
+
+def _holds_through(hold: _Span, work: _Span) -> bool:
+    action = hold.unit.actions[-1]
+    apart = {hold.unit.hands, work.unit.hands} == {"right", "left"}
+    covers = _contact(hold) < _contact(work) and hold.end > work.end - EARLY
+    return apart and covers and action.kind == "Touch" and not action.tool and hold.end - _contact(hold) > SHORTEST_HOLD
+
+
+def _contact(span: _Span) -> float:
+    """Of its last action."""
+    return span.end - (span.unit.actions[-1].interaction_duration or 0.0)
 
 
 def _lane(spans: list[_Span], clock: float, deadline: float) -> tuple[Composite | Unit, float]:

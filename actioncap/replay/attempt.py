@@ -123,8 +123,8 @@ class Attempt:
             reason, metres = collision
         names, times = (step.action.kind, step.hands, step.action.target), (round(step.start, 3), round(step.end, 3))
         note = next((plan.note for stroke in self.strokes for plan in stroke.plans if plan.note), None)
-        verdict = reason is None, reason, round(1000 * metres, 1)
-        return ActionResult(character, step.index, *names, *times, *verdict, note=note)
+        result = ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
+        return replace(result, note=note)
 
     @property
     def _as_inspected(self) -> Step:

@@ -43,6 +43,11 @@ class Course:
         """The radians (n,) that the piece has turned through by each frame."""
         return np.append(0, np.cumsum(angle_between(self.poses[1:], self.poses[:-1])))
 
+    def led_up_to(self, poses: np.ndarray) -> "Course":
+        """With poses (n, 4, 4) before its first, in which a control stays as it is."""
+        values = None if self.values is None else np.pad(self.values, ((len(poses), 0), (0, 0)), "edge")
+        return replace(self, first=self.first - len(poses), poses=np.concatenate([poses, self.poses]), values=values)
+
     def tested_between(self, begin: float, end: float) -> np.ndarray:
         """A few poses that stand for those between two fractions."""
         marks = np.unique(np.clip(self.marks, begin, end))

@@ -58,10 +58,8 @@ def work_of(step: Step, stage: Stage, arms: Arms, flesh: Flesh, grip: Grip, body
     _, mount, strokes = min(map(best_roll, _ways(step, stage)), key=lambda found: found[0])
     ends, values, engaged = _ratcheted(strokes, spot)
     frames = min(frame_at(SWING), (strokes[0].first - strokes[0].reach) // 2)
-    poses = np.concatenate([_swing(step, ends[0], mount, frames), ends @ mount])
-    values = None if values is None else np.pad(values, ((frames, 0), (0, 0)), "edge")
-    course = Course(strokes[0].reach, strokes[0].first - frames, poses, np.zeros(1), values)
-    return Work(course, np.pad(engaged, (frames, 0)))
+    course = Course(strokes[0].reach, strokes[0].first, ends @ mount, np.zeros(1), values)
+    return Work(course.led_up_to(_swing(step, ends[0], mount, frames)), np.pad(engaged, (frames, 0)))
 
 
 def uses_after(step: Step, own: Sequence[Step], stage: Stage) -> tuple[LaterUse, ...]:

@@ -90,9 +90,7 @@ def laid_down(step: Step, whole: Course, hand: HandPlanner, grip: Grip) -> Strok
 def _carried_to(work: Course, step: Step, hand: HandPlanner, grip: Grip) -> Stroke:
     """From the frame in which the hand sets out for a course, to that course's end."""
     poses, postures = _carry(step, hand, grip, work)
-    before, after = len(poses) - 1, len(work.poses) - 1
-    values = None if work.values is None else np.pad(work.values, ((before, 0), (0, 0)), "edge")
-    course = replace(work, first=work.reach, poses=np.concatenate([poses[:-1], work.poses]), values=values)
+    course, after = work.led_up_to(poses[:-1]), len(work.poses) - 1
     levers = LEVER * (SLACK_LEVER / LEVER) ** np.pad(bump(np.linspace(0, 1, len(poses))), (0, after))
     plan = hand.in_grip(grip, course, levers, np.pad(postures, ((0, after), (0, 0)), "edge"))
     return Stroke(course, [hand.spared(plan, course)])

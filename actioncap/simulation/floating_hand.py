@@ -46,7 +46,8 @@ class FloatingHand:
         wrists = course.poses @ grip.wrist @ make_pose(OVERSHOOT * pressing * grip.approach)
         back = make_pose(-STAND_OFF * grip.approach)
         opened = self._hand.skeleton.clip(grip.angles + 1.2 * (grip.opened - grip.angles))
-        start, contact, end = (clock(frame / FRAME_RATE) for frame in (course.reach, course.first, course.last))
+        start, contact, done = (clock(frame / FRAME_RATE) for frame in (course.reach, course.first, course.last))
+        arrival, end = contact - SLOWNESS * step.early, done + SLOWNESS * step.lingers
         if not self._holds:
             closing = (
                 [_Key(0.92, wrists[0], opened)]
@@ -55,14 +56,15 @@ class FloatingHand:
             )
             around = stage.obstacles(course.reach, wrists[0, :3, 3], 1.0)
             self._travel(
-                start, contact, [_Key(0.6, self._clear(wrists[0] @ back, opened, around), opened), *closing], around
+                start, arrival, [_Key(0.6, self._clear(wrists[0] @ back, opened, around), opened), *closing], around
             )
         self._add(
             [
                 _Key(time, wrist, grip.angles)
-                for time, wrist in zip(np.linspace(contact, end, len(wrists)), wrists, strict=True)
+                for time, wrist in zip(np.linspace(contact, done, len(wrists)), wrists, strict=True)
             ]
         )
+        self._add([_Key(end, wrists[-1], grip.angles)])
         self._holds, self._leaving = not step.action.release, (wrists[-1] @ back, opened)
         if step.action.release and step.relax:
             around = stage.obstacles(course.last, wrists[-1, :3, 3], 1.0)
