@@ -16,7 +16,7 @@ from actioncap.actions.path import goal_pose
 from actioncap.actions.step import Step
 from actioncap.actions.tooling import worked_spot, working_end
 from actioncap.body.flesh import Flesh
-from actioncap.geometry.transforms import X, apply, blend_poses, invert, make_pose, minimum_jerk, unit
+from actioncap.geometry.transforms import X, Y, Z, apply, blend_poses, invert, make_pose, minimum_jerk, unit
 from actioncap.replay.arms import Arms
 from actioncap.replay.course import Course, whole_course, with_regrips
 from actioncap.replay.grasp.effort import efforts
@@ -33,6 +33,10 @@ POISED, DISENGAGED = 0.04, 0.008
 BACKSWING, ONE_STROKE = np.radians(22), np.radians(65)
 # What each further stroke of a turn costs; and the metres of overlap that cost one standard deviation.
 STROKE_COST, CROWDING = 4.0, 0.002
+# A blow may come in so many radians aslant, at this cost.
+SLANT, SLANT_COST = np.radians(14), 100.0
+# No overlap costs more than this, so that a collision is told as one, and not as something out of reach.
+MOST_FOR_CROWDING = 500.0
 # A site that stays within these metres as its piece turns is on the axis.
 ON_AXIS = 0.002
 
@@ -44,13 +48,17 @@ class Work(NamedTuple):
 
 def work_of(step: Step, stage: Stage, arms: Arms, flesh: Flesh, grip: Grip, body: Sequence[Obstacle] = ()) -> Work:
     """At the roll, and in as many strokes, as this grip finds easiest."""
-    spot, mounts = _spot(step), _mounts(step, ROLLS)
+    spot, mounts, slant_costs = _spot(step), _mounts(step, ROLLS), np.zeros(ROLLS)
+    if step.action.kind == "Touch":
+        slants = make_pose(rotation=Rotation.from_rotvec(SLANT * np.array([0 * Y, Y, -Y, Z, -Z])).as_matrix())
+        mounts = (slants[:, None] @ mounts).reshape(-1, 4, 4)
+        slant_costs = np.where(np.arange(len(mounts)) < ROLLS, 0.0, SLANT_COST)
 
     def best_roll(strokes: list[Course]) -> tuple[float, np.ndarray, list[Course]]:
         ends = strokes[0].tested_between(0, 1) @ spot
         around = [*stage.obstacles(strokes[0].first, ends[0, :3, 3], SURROUNDINGS, step.piece.id), *body]
         errand = Errand(step.piece, ends, (around, around), shared=False, lifted=False)
-        costs = efforts(arms, errand, mounts @ grip.wrist, grip.centre) + STROKE_COST * len(strokes)
+        costs = efforts(arms, errand, mounts @ grip.wrist, grip.centre) + STROKE_COST * len(strokes) + slant_costs
         costs += _crowding(ends[0] @ mounts, step.piece.shape.outline, 0.0, around)
         costs += _crowding(ends[0] @ mounts @ grip.wrist, flesh.centres(grip.angles), flesh.spheres.radii, around)
         return float(costs.min()), mounts[costs.argmin()], strokes
@@ -142,4 +150,5 @@ def _swing(step: Step, end: np.ndarray, mount: np.ndarray, frames: int) -> np.nd
 def _crowding(poses: np.ndarray, centres: np.ndarray, radii: float | np.ndarray, around: list[Obstacle]) -> np.ndarray:
     """What it costs (n,) that spheres under poses (n, 4, 4) sink into things."""
     distances, _ = clearance(around, apply(poses[:, None], centres), float(np.max(radii)) + CROWDING)
-    return (np.maximum(radii - distances, 0).max(axis=1) / CROWDING) ** 2
+    costs = (np.maximum(radii - distances, 0).max(axis=1) / CROWDING) ** 2
+    return np.minimum(costs, MOST_FOR_CROWDING) + np.log1p(costs)

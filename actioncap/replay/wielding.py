@@ -15,13 +15,14 @@ from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.miss import AT_ENDS, Miss
 from actioncap.replay.obstacles.bending import bump
 from actioncap.replay.obstacles.carry import Bearer, detour
-from actioncap.replay.plan import SLACK_LEVER
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage, frame_at
 from actioncap.replay.toolwork import work_of
 
 # A tool is lifted by this share of its way, up to the usual lift of a carry.
 ARCH = 0.4
+# A tool in mid-air may turn a little for the arm's sake, but less than other things, since its far end swings wide.
+CARRYING_LEVER = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,10 @@ class Use(Attempt):
     """Its one stroke is the tool's, from where the hand sets out. It has none if the hand never got the tool."""
 
     engaged: np.ndarray  # (n,) whether the tool is on its work
+
+    @property
+    def may_slip(self) -> bool:
+        return False  # that is told of the pick-up
 
     @property
     def focus(self) -> np.ndarray:
@@ -91,7 +96,7 @@ def _carried_to(work: Course, step: Step, hand: HandPlanner, grip: Grip) -> Stro
     """From the frame in which the hand sets out for a course, to that course's end."""
     poses, postures = _carry(step, hand, grip, work)
     course, after = work.led_up_to(poses[:-1]), len(work.poses) - 1
-    levers = LEVER * (SLACK_LEVER / LEVER) ** np.pad(bump(np.linspace(0, 1, len(poses))), (0, after))
+    levers = LEVER * (CARRYING_LEVER / LEVER) ** np.pad(bump(np.linspace(0, 1, len(poses))), (0, after))
     plan = hand.in_grip(grip, course, levers, np.pad(postures, ((0, after), (0, 0)), "edge"))
     return Stroke(course, [hand.spared(plan, course)])
 

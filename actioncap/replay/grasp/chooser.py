@@ -30,8 +30,8 @@ TYPE_COST = 5.0
 HOPELESS = 400.0
 # Searches for a lifted thing go on, each caring this little for comfort at first, until one finds a good grasp.
 DARINGS = (0.0, 0.5, 1.0, 0.75, 0.25)
-# A tool is picked up for the sake of its uses, and these make every grasp dear, so it gets a fixed few.
-TOOL_DARINGS = (0.5,)
+# A tool is picked up for the sake of its uses, and these make every grasp dear, so this cost will do.
+TOOL_DARINGS, USABLE = (0.5, 1.0, 0.75), 250.0
 # With each of them, a grasp may cost this much more and still be good.
 IMPATIENCE = 4.0
 # An object wider than this share of the hand's length may be too large for it.
@@ -95,6 +95,8 @@ class Chooser:
                 starts[Scorer(self._arms, feeler, self._model, wish)] = proposed
             yield (found := search(starts, random, daring))
             best, any_span = min(best or found, found, key=lambda each: each.cost), any_span or len(spans.widths) > 0
+            if errand.uses and best.cost < USABLE:
+                break
             if best._replace(cost=best.cost - IMPATIENCE * again).is_good or (again and not any_span):
                 break
 

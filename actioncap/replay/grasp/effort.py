@@ -15,7 +15,7 @@ FOREARM_RADII, ALONG_FOREARM = np.array([0.11, 0.14, 0.17, 0.17]), np.array([0.9
 # It may sink this many metres into something for one standard deviation.
 GIVE = 0.005
 # A miss costs little more than this for being larger, or an impossible goal would outweigh a possible start.
-MOST_FOR_A_MISS, MOST_FOR_A_USE = 2000.0, 200.0
+MOST_FOR_A_MISS, MOST_FOR_A_USE = 2000.0, 600.0
 # So many of the easiest ways to use a tool are tried for the forearm's room.
 WAYS_CLEARED = 2
 
