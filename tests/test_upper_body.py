@@ -10,6 +10,7 @@ from actioncap.body.character import load_character
 from actioncap.geometry.transforms import make_pose
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
+from benchmarks.footing import footing
 from benchmarks.glb import Glb
 from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file, table, write
 from tests.scripted import record
@@ -74,3 +75,23 @@ def test_an_imported_session_shows_what_it_moved(cli):
     assert Glb(Path("take.glb")).poses("Bottle")[-1] == pytest.approx(
         pose(BOTTLE + np.array([0.05, -0.2, 0])), abs=0.05
     )
+
+
+def test_a_standing_person_who_squats_and_steps_aside_is_followed(cli):
+    stance = take_stance(BODY, Actor(False, np.zeros(3), 0.0), 0.0)
+    skeleton, ramp = stance.skeleton, np.sin(np.linspace(0, np.pi, 61)) ** 2
+    postures = np.tile(stance.posture + skeleton.posture(**START), (300, 1))
+    postures[60:121, skeleton.indices(["squat", "pelvis_tilt", "trunk_flexion"])] += np.outer(ramp, [0.3, 0.4, 0.4])
+    postures[180:241, skeleton.angle_index["step_left"]] = 0.4 * ramp
+    poses = dict(zip(skeleton.names, skeleton.frames(stance.root, postures).swapaxes(0, 1), strict=True))
+    eyes = (poses["r_eyeball_joint"] + poses["l_eyeball_joint"])[:, :3, 3] / 2
+    tracked = {"head": make_pose(eyes, poses["skullbase"][:, :3, :3])} | {j: poses[j] for j in ("r_wrist", "l_wrist")}
+    scene = write("empty.xml", '<Scene floor="0"><Actor posture="standing" position="0 0 0"/></Scene>')
+    record([Reading(i / 30, {name: track[i] for name, track in tracked.items()}) for i in range(300)], scene)
+    assert cli("posture", "take", "-c", "female-p50", "-o", "take.glb")[0] == 0
+    true = {name: track[:, :3, 3] for name, track in poses.items()}
+    assert miss(true, "r_wrist") < 0.002
+    assert miss(true, "skullbase") < 0.03  # legs that are apart lower it, and this take glides at one height
+    assert miss(true, "humanoid_root") < 0.12  # of 0.34 m; a head and two wrists leave squat and bow open
+    found = footing(Glb(Path("take.glb")), BODY.measurements["weight"])
+    assert (found.slip < 0.002, found.sinking < 0.002, found.steps) == (True, True, 4)

@@ -54,7 +54,7 @@ def on_its_feet(
     postures[:, slides] = gaussian_filter1d(postures[:, slides], SMOOTHING, axis=0, mode="nearest")
     ankles = _ankles(stance, legs, postures)
     masses, moments = _loads(attempts, invert(stance.root), len(postures))
-    held, unloaded = _with_hips_held(stance), postures[:, sway].copy()
+    held, unloaded = with_hips_held(stance), postures[:, sway].copy()
 
     def beyond(span: tuple[float, float]) -> np.ndarray:
         """The metres (4, frames) by which the weight is behind a span of the feet, ahead of it, and to either side."""
@@ -96,7 +96,7 @@ def stepping(stance: Stance, legs: Legs, recorded: np.ndarray) -> np.ndarray:
 def judge_footing(stance: Stance, footing: Footing, attempt: Attempt, result: ActionResult) -> ActionResult:
     """The verdict on the hands, with what the feet have to add to it."""
     during = slice(frame_at(result.start), frame_at(result.end) + 1)
-    toppling, slip = footing.toppling[during].max(), footing.slips[during].max()
+    toppling, slip = float(footing.toppling[during].max()), float(footing.slips[during].max())
     if toppling > 0 and all(stroke.is_complete for stroke in attempt.strokes):
         return replace(result, ok=False, reason="the body would lose its balance", miss_mm=round(1000 * toppling, 1))
     if slip > SLIP and result.ok:
@@ -125,7 +125,7 @@ def _is_a_walk_away(stance: Stance, place: np.ndarray) -> bool:
     return bool(0 <= z + stance.legs.height < OVERHEAD * stature and (np.hypot(x, y) > NEARBY * stature or y or x < 0))
 
 
-def _with_hips_held(stance: Stance) -> Stance:
+def with_hips_held(stance: Stance) -> Stance:
     slides, deviations, limits = stance.skeleton.indices(SLIDES), stance.deviations.copy(), stance.limits.copy()
     deviations[slides], limits[slides] = _HELD, (-np.inf, np.inf)
     return replace(stance, deviations=deviations, limits=limits)

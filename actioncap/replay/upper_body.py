@@ -12,14 +12,15 @@ import numpy as np
 
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
-from actioncap.body.skeleton import Skeleton
+from actioncap.body.skeleton import Linkage, Skeleton
 from actioncap.body.solver import Goals, Prior, Root, isotropic, solve
+from actioncap.body.standing import SLIDES
 from actioncap.geometry.transforms import X, Y, apply, invert, make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import Frame
 from actioncap.recording.resampling import Resampled, resampled
 from actioncap.replay.arms import Aim, Arms
-from actioncap.replay.balance import stepping
+from actioncap.replay.balance import stepping, with_hips_held
 from actioncap.replay.stance import Stance, take_stance
 from actioncap.scene.model import Actor
 
@@ -65,14 +66,14 @@ def solve_upper_body(
             hips = _Solver(take_stance(character, actor, floor), parts).hips()
             actor = replace(actor, position=hips if actor.seated else np.append(hips[:2], actor.position[2]))
         solver = _Solver(take_stance(character, actor, floor), parts)
-    postures = solver.follow(np.arange(len(times)), Root(solver.stance.root))[1]
+    stance = solver.stance
+    postures = solver.follow(np.arange(len(times)), Root(stance.root))[1]
+    if stance.legs:
+        postures = stepping(stance, stance.legs, solver.over_hips(stepping(stance, stance.legs, postures)))
     for side in SIDES:
         fingers = resampled(((f.time, f.hands[side].angles) for f in frames if side in f.hands), times)
         own = character.skeleton.indices(character.hands[side].skeleton.angle_names)
         postures[:, own] = fingers.values if fingers else RELAXED
-    stance = solver.stance
-    if stance.legs:
-        postures = stepping(stance, stance.legs, postures)
     return UpperBody(actor, stance.root, postures, solver.fits(postures), None if stance.seated else stance.skeleton)
 
 
@@ -121,12 +122,26 @@ class _Solver:
 
     def follow(self, indices: np.ndarray, root: Root) -> tuple[np.ndarray, np.ndarray]:
         """The root's poses (n, 4, 4) and the postures (n, angles) in some of the frames."""
-        postures, precision = self._habitual(indices), np.diag(self._deviations() ** -2.0)
+        return self._fitted(indices, root, self._habitual(indices), self._chain.linkage, self._deviations())
+
+    def over_hips(self, postures: np.ndarray) -> np.ndarray:
+        """All frames' postures fitted again, with the hips' slides as they are."""
+        held, slides = with_hips_held(self.stance), np.isin(self._chain.angle_names, list(SLIDES))
+        linkage = self._chain.linkage._replace(
+            limits=np.where(slides[:, None], held.limits[self._angles], self._chain.limits)
+        )
+        deviations = np.where(slides, held.deviations[self._angles], self._deviations())
+        return self._fitted(np.arange(len(postures)), Root(held.root), postures.copy(), linkage, deviations)[1]
+
+    def _fitted(
+        self, indices: np.ndarray, root: Root, postures: np.ndarray, linkage: Linkage, deviations: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        precision = np.diag(deviations**-2.0)
         roots, angles = np.empty((len(indices), 4, 4)), postures[0, self._angles]
         for row, index in enumerate(indices):
             goals = self._goals._replace(targets=self._targets[index])
             prior = Prior(postures[row, self._angles], precision)
-            roots[row], angles, _ = solve(self._chain.linkage, goals, prior, root, root.anchor, angles, ITERATIONS)
+            roots[row], angles, _ = solve(linkage, goals, prior, root, root.anchor, angles, ITERATIONS)
             postures[row, self._angles] = angles
         return roots, postures
 
