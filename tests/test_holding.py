@@ -169,7 +169,8 @@ def test_a_screwdriver_turns_a_screw_in_strokes_without_sliding_in_the_hand():
     assert Rotation.from_matrix(glb.poses("Driver")[-1, :3, :3]).magnitude() < 0.02
 
 
-def test_a_tool_that_cant_get_to_its_work_leaves_that_alone():
+def test_a_tool_that_cant_get_to_its_work_leaves_that_alone(monkeypatch):
+    monkeypatch.setattr("actioncap.replay.grasp.chooser.TOOL_DARINGS", (0.5,))  # no further search could help
     results, glb = played(SCREWING, "female-p05", more=TOOLS.replace('"-0.2 -0.1 0.75"', '"0.3 0.6 0.75"'))
     assert results[1].reason.startswith("with 'Driver', the object ")
     assert np.ptp(glb.poses("Screw.screw"), axis=0).max() < 1e-6
