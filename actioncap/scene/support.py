@@ -60,7 +60,7 @@ def support_under(scene: Scene, poses: Poses, name: str, ignoring: set[str]) -> 
 
 def standing_on(scene: Scene) -> dict[str, str]:
     """What each object without a parent stands on, the lowest first. Only loose things stand on loose things."""
-    poses, found = scene.poses, {}
+    poses, found = scene.poses, dict[str, str]()
     names = np.array(list(scene.objects), dtype=object)
     bounds = np.array([_bounds(item, item.pose) for item in scene.objects.values()]).reshape(-1, 2, 3)
     loose = np.array([item.movable for item in scene.objects.values()])

@@ -102,7 +102,8 @@ def replay_actions(
         raise InputError("a height scales rigs, and none of the characters is one")
     _check_distinct("characters", [character.name for character in cast])
     _check_distinct("scenes", [_scene_name(path) for path in scenes])
-    tasks = {path and _scene_name(path): load_task(Path(file), path) for path in scenes or [None]}
+    named: dict[str | None, Path | None] = {_scene_name(path): path for path in scenes}
+    tasks = {name: load_task(Path(file), path) for name, path in (named or {None: None}).items()}
     repertoire, showings = Repertoire() if models is None else load_repertoire(Path(models)), list[Showing]()
     for name, (task, timeline) in tasks.items():
         excerpts = linked_excerpts(Path(file), task, db) if follow else {}

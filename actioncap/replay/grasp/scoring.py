@@ -125,7 +125,8 @@ class Scorer:
         # A finger presses best with its pad, and the way that its knuckle closes it.
         knuckles, facing = touch.frames[:, _KNUCKLES], np.vecdot(unit(normals), touch.frames[..., :3, 2][:, _BONES])
         closing = np.vecdot(unit(normals), unit(np.cross(points - knuckles[..., :3, 3], knuckles[..., :3, 1])))
-        shares *= np.clip(SIDEWAYS + np.where(_DIGITS > 0, np.minimum(facing, closing), facing), 0, 1)
+        pressing = np.minimum(facing, closing, where=_DIGITS > 0, out=facing)
+        shares *= np.clip(SIDEWAYS + pressing, 0, 1)
         # A digit has one strength, however many of its bones touch.
         shares /= np.sqrt(np.maximum(shares**2 @ np.equal.outer(_DIGITS, _DIGITS), 1))
         return squeezes(points - load, -unit(normals), shares * np.where(_DIGITS > 0, 1.0, STRONGER), lever)
