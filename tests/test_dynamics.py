@@ -1,5 +1,6 @@
 """Capture of what no tracker sees, with PyBullet and without."""
 
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,12 @@ import pytest
 import actioncap
 from actioncap.body.hand import Hand
 from actioncap.capture import dynamics
+from actioncap.capture.bullet.engine import BulletDynamics
 from actioncap.capture.contact import Proximity
 from actioncap.capture.grasp_watch import GraspWatch
 from actioncap.capture.sample import Sample
 from actioncap.models.prototypes import POINTING
+from actioncap.scene.reader import load_scene
 from actioncap.workflows.demo import demonstrate
 from benchmarks import round_trip
 from benchmarks.glb import Glb
@@ -102,6 +105,17 @@ def test_a_released_object_falls_and_its_action_says_so():
     assert in_scene(action, fall=True) == pytest.approx([0.45, -0.1, 0.75], abs=0.012)
     glb = Glb(actioncap.replay_actions("take.actions.xml", "male-p50").save("t.glb")[0])
     assert glb.positions("Bottle")[-1, 2] == pytest.approx(0.75, abs=0.002)
+
+
+@pytest.mark.usefixtures("bullet")
+def test_a_fall_is_the_same_whatever_came_before():
+    scene = load_scene(scene_file())
+    poses = {name: item.pose for name, item in scene.objects.items()}
+    lifted = poses | {"Bottle": pose([0.02, 0.05, 0.05]) @ poses["Bottle"]}
+    with closing(BulletDynamics(scene)) as cold, closing(BulletDynamics(scene)) as warm:
+        warm.warm_up(poses, frozenset())
+        first, *others = (world.fall("Bottle", lifted).poses for world in (cold, cold, warm))
+    assert len(first) > 3 and all(np.array_equal(first, other) for other in others)
 
 
 @pytest.mark.usefixtures("bullet")

@@ -55,6 +55,10 @@ class Room:
             else:
                 corners = (_corners(item.shape) - centre).tolist()
                 self._shapes[item.id] = client.createCollisionShape(client.GEOM_MESH, vertices=corners)
+            # A margin is set through a body but stays with the shape, and the inertia of later bodies depends on it.
+            body = self.add(self._shapes[item.id], _OUT_OF_THE_WAY, 1.0)
+            client.changeDynamics(body, -1, collisionMargin=MARGIN)
+            client.removeBody(body)
         return self._shapes[item.id]
 
     def ball(self, radius: float) -> int:
@@ -98,7 +102,7 @@ class LooseObject:
         room.arrange_round(name, poses)
         friction, mass = item.annotation.friction, item.annotation.mass
         self._body = room.add(room.hull(item), self.pose @ make_pose(self._centre), friction, mass)
-        room.client.changeDynamics(self._body, -1, rollingFriction=3e-4, spinningFriction=3e-4, collisionMargin=MARGIN)
+        room.client.changeDynamics(self._body, -1, rollingFriction=3e-4, spinningFriction=3e-4)
         self._fingers: dict[tuple[str, int], tuple[int, int]] = {}
 
     @property
