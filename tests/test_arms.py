@@ -11,7 +11,7 @@ from actioncap.body.objective import Goals, Prior, Root
 from actioncap.body.solver import planar, solve
 from actioncap.geometry.transforms import X, Y, apply, make_pose, minimum_jerk, rotation_about, unit
 from actioncap.models.swivel import swivel_model
-from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.arms import FINELY, Aim, Arms
 from actioncap.replay.pushes import Pushes
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
@@ -79,10 +79,14 @@ def test_a_push_on_the_head_holds_the_trunk_back():
     assert ahead(pushes) == pytest.approx(wall, abs=0.003)
 
 
-def test_efforts_are_those_of_settling_each_candidate_and_going_on():
+def test_efforts_are_those_of_settling_each_candidate_and_going_on(monkeypatch):
     arms = arms_of("left")
     wrists = np.array([moved(arms, "l_wrist", shift, 4)[1:] for shift in ([0.2, 0, 0.1], [1.5, 0, 0], [0, 0.2, 0.2])])
-    costs, postures = arms.efforts(wrists, WRIST, np.array([0.005, 0.03, 0.005]))
+    tolerances = np.array([0.005, 0.03, 0.005])
+    rough, _ = arms.efforts(wrists, WRIST, tolerances)
+    monkeypatch.setattr("actioncap.replay.arms.ROUGHLY", FINELY)  # efforts only rank, so they stop early
+    costs, postures = arms.efforts(wrists, WRIST, tolerances)
+    assert rough == pytest.approx(costs, rel=0.02)
     for candidate, poses in enumerate(wrists):
         posture, cost = arms.settle(Aim(poses[0], WRIST, 0.005), arms.stance.posture)
         assert costs[candidate, 0] == pytest.approx(cost)

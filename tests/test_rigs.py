@@ -252,7 +252,7 @@ def test_a_rig_that_will_not_do_is_told_what_it_lacks(cli):
     file.nodes[5]["children"] = [0]
     assert "don't form a tree" in complaint(save(file, "loop.glb"))
     file.json["extensionsRequired"] = ["KHR_draco_mesh_compression"]
-    assert "export the rig without it" in complaint(save(file, "draco.glb"))
+    assert "export the file without it" in complaint(save(file, "draco.glb"))
     file = read_gltf(rig_file(scheme("unreal")))
     del file.nodes[-1]["skin"]
     assert "export it with its skin weights" in complaint(save(file, "unskinned.glb"))
