@@ -1,5 +1,6 @@
 """The recording server, as a client without a browser meets it. Every server here listens on loopback."""
 
+import asyncio
 import http.client
 import json
 import os
@@ -14,6 +15,7 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+from websockets.asyncio.client import connect as connect_in_loop
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -32,9 +34,9 @@ from tests.test_export import validated
 def get(site, path="/", **headers):
     if site.token:
         trust = ssl.create_default_context(cafile=certificate_for(["127.0.0.1"]))
-        client = http.client.HTTPSConnection("127.0.0.1", site.port, context=trust)
+        client = http.client.HTTPSConnection("127.0.0.1", site.port, context=trust, timeout=DEADLINE)
     else:
-        client = http.client.HTTPConnection("127.0.0.1", site.port)
+        client = http.client.HTTPConnection("127.0.0.1", site.port, timeout=DEADLINE)
     client.request("GET", path, headers={name.replace("_", "-"): value for name, value in headers.items()})
     answer = client.getresponse()
     answer.read()
@@ -42,8 +44,22 @@ def get(site, path="/", **headers):
     return answer
 
 
-def page(port, scheme="ws", **options):
-    return connect(f"{scheme}://127.0.0.1:{port}/live", proxy=None, open_timeout=DEADLINE, close_timeout=0.1, **options)
+def page(port, **options):
+    return connect(f"ws://127.0.0.1:{port}/live", proxy=None, open_timeout=DEADLINE, close_timeout=0.1, **options)
+
+
+def status_over_tls(port, **headers):
+    """The threaded client reads and writes a TLS socket from two threads at once, and now and then hangs for good."""
+    trust = ssl.create_default_context(cafile=certificate_for(["127.0.0.1"]))
+
+    async def listen():
+        url = f"wss://127.0.0.1:{port}/live"
+        async with connect_in_loop(url, ssl=trust, proxy=None, open_timeout=None, additional_headers=headers) as client:
+            while "status" not in (news := json.loads(await client.recv())):
+                await client.send('{"type": "seen"}')
+            return news["status"]
+
+    return asyncio.run(asyncio.wait_for(listen(), DEADLINE))
 
 
 def send_samples(client, times):
@@ -97,10 +113,9 @@ def test_other_hosts_and_origins_are_refused():
 
 def test_wifi_needs_the_token_and_allows_few_tries():
     with served(scene_file(), wifi=True) as (_, site):
-        trust = ssl.create_default_context(cafile=certificate_for(["127.0.0.1"]))
         assert {get(site, path).status for path in ("/", "/operator", "/scene.glb", "/setting.json")} == {401}
         with pytest.raises(InvalidStatus, match="403"):
-            page(site.port, "wss", ssl=trust)
+            status_over_tls(site.port)
         cookie = get(site, "/?" + urlencode({"token": f" {site.token[:4]}-{site.token[4:]}"})).headers["set-cookie"]
         assert "Secure" in cookie and "HttpOnly" in cookie and site.token not in cookie
         cookie = cookie.partition(";")[0]
@@ -108,8 +123,7 @@ def test_wifi_needs_the_token_and_allows_few_tries():
         assert guesses == [401] * guard.TRIES_EACH
         assert get(site, f"/?token={site.token}").status == 429
         assert (get(site, cookie=cookie).status, get(site, cookie=cookie + "x").status) == (200, 429)
-        with page(site.port, "wss", ssl=trust, additional_headers={"cookie": cookie}) as client:
-            assert hear(client, "status")
+        assert status_over_tls(site.port, cookie=cookie)
 
 
 def test_the_certificate_is_kept_until_it_lacks_an_address_or_is_damaged(monkeypatch, tmp_path):
