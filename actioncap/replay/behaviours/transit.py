@@ -52,7 +52,8 @@ def transit(
     paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
     postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
     # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.
-    postures[1:-1] += np.diff(postures, 2, axis=0) / 4
+    rounding = np.pad(np.diff(postures, 2, axis=0) / 4, ((1, 1), (0, 0)))
+    postures += steering.clear_shares(postures, rounding, fingers(phases), frames)[:, None] * rounding
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)

@@ -10,7 +10,7 @@ from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers
 from actioncap.replay.obstacles.bulk import CORE, Bulk, limb
-from actioncap.replay.obstacles.room import Room, is_clear, rooms_for
+from actioncap.replay.obstacles.room import SLIGHT, Room, is_clear, rooms_for
 from actioncap.replay.obstacles.solids import Solid, Spheres, near
 from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
@@ -75,6 +75,18 @@ class Steering:
         body = near(self.bulk.solids(CORE, postures), centres, SCOPE)
         rooms = rooms_for(things + body, centres, spheres.radii, BERTH, FLARE, np.array([0, len(postures) - 1]))
         return spheres, rooms[: len(things)] + list(map(self._in_body, rooms[len(things) :]))
+
+    def clear_shares(
+        self, postures: np.ndarray, changes: np.ndarray, fingers: np.ndarray, frames: np.ndarray
+    ) -> np.ndarray:
+        """How much (n,) of each change of posture can be made before the hand is more than slightly in something."""
+        hand, shares = self.hand(fingers), np.ones(len(postures))
+        before, after = (hand.centres(self.bulk.frames(each)) for each in (postures, postures + changes))
+        for solid in near(self.stage.solids(frames), after, hand.radii.max()):
+            had, left = (solid.gaps(each, hand.radii, BERTH)[0].min(axis=1) for each in (before, after))
+            allowed, lost = np.maximum(had, 0) + SLIGHT, had - left
+            shares = np.minimum(shares, allowed / np.maximum(lost, allowed))
+        return shares
 
     def spare(self, aim: Aim, postures: np.ndarray, first: int, *, pinned: bool = False) -> np.ndarray:
         """Postures (n, angles), from frame `first` on, that meet the same aims with the arm and the trunk clear.
