@@ -9,11 +9,12 @@ from actioncap.capture.describe import Reporter
 from actioncap.capture.encounter import SETTLING, SHUTTING
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
 from actioncap.capture.holding import Holding
+from actioncap.capture.joints import seen_from
 from actioncap.capture.logbook import Logbook
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History, play_of
 from actioncap.capture.world import World
-from actioncap.geometry.transforms import apply, invert
+from actioncap.geometry.transforms import apply
 
 # The part follows so many of the sensors, the nearest. With their middle within these metres of its axis it is a knob.
 SENSORS_FOLLOWED, KNOB_RADIUS = 8, 0.03
@@ -49,7 +50,7 @@ class ControlHold(Holding):
             del self._log.entries[1:]
             self._take_grip(sample, control.part.shape.distance(world.poses[self.name], sample.centres)[0])
         if not world.drives(self.name, self._side):
-            self._points = apply(invert(world.poses[self.name]), self._grip_points(sample))
+            self._points = seen_from(world.poses[self.name], self._grip_points(sample))
         elif not self._log.entries or sample.time > self._log.entries[-1][0]:
             values = control.following(self._points, self._targets(sample))
             # A hand that may have let go can pull it from one lane of its gate to another, until that is certain.
@@ -107,7 +108,7 @@ class ControlHold(Holding):
 
     def _targets(self, sample: Sample) -> np.ndarray:
         """The same in the frame of the part's mounting."""
-        return apply(invert(self._world.poses[self._control.part.parent or ""]), self._grip_points(sample))
+        return seen_from(self._world.poses[self._control.part.parent or ""], self._grip_points(sample))
 
     def _is_closing(self, sample: Sample) -> bool:
         self._closing.append(sample)
@@ -117,8 +118,8 @@ class ControlHold(Holding):
     def _take_grip(self, sample: Sample, gaps: np.ndarray) -> None:
         self._sensors = np.argsort(gaps)[:SENSORS_FOLLOWED]
         centres = sample.centres[self._sensors]
-        self._points = apply(invert(self._world.poses[self.name]), centres)
-        self._in_hand = apply(invert(sample.state.wrist), centres)
+        self._points = seen_from(self._world.poses[self.name], centres)
+        self._in_hand = seen_from(sample.state.wrist, centres)
         # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
         joint, *others = self._control.actuator.joints
         off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))

@@ -90,7 +90,7 @@ class World:
     def set_control(self, name: str, values: np.ndarray, *, leap: bool = False) -> None:
         control = self.controls[name]
         control.values = values
-        self.move(name, self.poses[control.part.parent or ""] @ control.actuator.pose(values), leap=leap)
+        self.move(name, control.pose(self.poses[control.part.parent or ""]), leap=leap)
 
     def press(self, name: str, side: Side, proximity: Proximity) -> None:
         """A free hand's sensors are at something. If that can give way, it will in `advance`."""

@@ -11,8 +11,6 @@ from actioncap.geometry.transforms import make_pose
 
 # A control is in a state within this share of the way to the nearest other one.
 IN_STATE = 0.12
-# A gate's corner is taken from within this share of its shortest lane.
-CORNER = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +57,7 @@ class Actuator:
     @cached_property
     def limits(self) -> np.ndarray:
         """Lower and upper (2, joints)."""
-        return np.array([(joint.lower, joint.upper) for joint in self.joints]).T
+        return np.array([[joint.lower for joint in self.joints], [joint.upper for joint in self.joints]])
 
     @property
     def angular(self) -> tuple[bool, ...]:
@@ -103,19 +101,9 @@ class Actuator:
                 rest[index] = 0.0
         return np.clip(rest, *self.limits)
 
-    def towards(self, values: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """As near to `wanted` as it can go from `values`: within its limits, and along its gate if it has one."""
-        wanted = np.clip(wanted, *self.limits)
-        if not len(self._lanes):
-            return wanted
-        corner = CORNER * np.linalg.norm(self._lanes[:, 1] - self._lanes[:, 0], axis=1).min()
-        away = np.linalg.norm(self._onto_lanes(values) - values, axis=1)
-        open_to_it = self._onto_lanes(wanted)[away <= max(corner, away.min())]
-        return open_to_it[np.linalg.norm(open_to_it - wanted, axis=1).argmin()]
-
     def route(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The corners (n, joints) of the way from one setting to another, both included."""
-        if not len(self._lanes):
+        if not len(self.lanes):
             return np.array([start, end])
         back, on = (list(map(tuple, self.ways[self.nearest_state(values)])) for values in (start, end))
         while len(back) > 1 and len(on) > 1 and back[1] == on[1]:
@@ -128,11 +116,8 @@ class Actuator:
         return min(self.states, key=lambda name: float(np.linalg.norm(self.states[name] - values)))
 
     @cached_property
-    def _lanes(self) -> np.ndarray:
+    def lanes(self) -> np.ndarray:
         """The gate's straight pieces (n, 2, joints). Only several joints with states make a gate."""
         ways = self.ways.values() if len(self.joints) > 1 else ()
-        return np.array([lane for way in ways for lane in pairwise(way) if not np.allclose(*lane)])
-
-    def _onto_lanes(self, values: np.ndarray) -> np.ndarray:
-        starts, spans = self._lanes[:, 0], self._lanes[:, 1] - self._lanes[:, 0]
-        return starts + spans * np.clip(np.vecdot(values - starts, spans) / np.vecdot(spans, spans), 0, 1)[:, None]
+        lanes = [lane for way in ways for lane in pairwise(way) if not np.allclose(*lane)]
+        return np.array(lanes, float).reshape(-1, 2, len(self.joints))

@@ -11,14 +11,13 @@ from actioncap.geometry.transforms import align_points, apply
 from actioncap.models.postures import posture_model
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
+from actioncap.sources.steadying import Components, steadied
 
 FEWEST_POINTS = 3
 # How fast a finger joint, the wrist's position and its orientation may change unseen: rad/s, m/s and rad/s.
 FINGER_RATE, WRIST_SPEED, WRIST_RATE = 8.0, 3.0, 15.0
 # After a gap this long, in seconds, the last fit says nothing.
 FORGOTTEN_AFTER = 0.3
-# A hand's shape changes little in this many seconds, so the prior is not worked out more often.
-PRIOR_LIFETIME = 0.045
 # A fit this bad, in squared standard deviations a point, may have lost the hand; one from scratch is tried too.
 LOST_COST = 25.0
 
@@ -38,19 +37,20 @@ class HandTracker:
         self._joints, self._points = attachments.joints, np.ascontiguousarray(attachments.points)
         self._metrics = isotropic(attachments.deviations)
         self._relaxed = apply(hand.skeleton.frames(np.eye(4), RELAXED)[self._joints], self._points)
-        self._blend: tuple[int, Prior, np.ndarray] | None = None
+        self._components = Components.of(prior or posture_model())
         self._last: tuple[float, HandState] | None = None
 
     def track(self, time: float, seen: np.ndarray) -> HandState | None:
         """The hand's state from points (n, 3), NaN where missing, or None if they are too few."""
-        count = np.count_nonzero(~np.isnan(seen[:, 0]))
+        count = sum(map(math.isfinite, seen[:, 0].tolist()))
         if count < FEWEST_POINTS:
             return None
         state, cost = None, math.inf
         if self._last and (step := time - self._last[0]) < FORGOTTEN_AFTER:
             wrist, angles = self._last[1]
             root = Root(wrist, (WRIST_SPEED * step) ** -2, (WRIST_RATE * step) ** -2)
-            state, cost = self._solve(seen, root, self._steadied_prior(time, step, angles), angles, iterations=5)
+            prior = Prior(*steadied(*self._components, angles, (FINGER_RATE * step) ** -2))
+            state, cost = self._solve(seen, root, prior, angles, iterations=5)
         if state is None or cost > LOST_COST * count:
             fresh, fresh_cost = self.fit(seen)
             state = fresh if state is None or fresh_cost < cost / 2 else state
@@ -65,16 +65,6 @@ class HandTracker:
             prior = self._prior or posture_model().prior_near(state.angles)
             state, cost = self._solve(seen, Root(state.wrist, 1.0, 0.1), prior, state.angles, iterations=20)
         return state, cost
-
-    def _steadied_prior(self, time: float, step: float, angles: np.ndarray) -> Prior:
-        """The posture model near the last posture, and a pull to that posture: a Kalman filter's blend of the two."""
-        turn = math.floor(time / PRIOR_LIFETIME + (self.hand.side == "left") / 2)  # so two hands never pay in one frame
-        if self._blend is None or turn != self._blend[0]:
-            learned = self._prior or posture_model().prior_near(angles)
-            precision = learned.precision + np.eye(len(angles)) / (FINGER_RATE * step) ** 2
-            self._blend = turn, Prior(learned.mean, precision), np.linalg.solve(precision, learned.precision)
-        _, (mean, precision), gain = self._blend
-        return Prior(angles + gain @ (mean - angles), precision)
 
     def _solve(
         self, seen: np.ndarray, root: Root, prior: Prior, angles: np.ndarray, iterations: int

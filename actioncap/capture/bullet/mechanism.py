@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from actioncap.capture.bullet.client import Client
+from actioncap.capture.joints import towards
 from actioncap.scene.model import SceneObject
 
 # A spring or a detent takes a control through its whole range in no less than this many seconds.
@@ -60,7 +61,7 @@ class Mechanism:
             )
         client.run(seconds)
         self._states = [state[:2] for state in client.getJointStates(self._body, range(len(values)))]
-        self._values = self._actuator.towards(values, np.array([value for value, _ in self._states]))
+        self._values = towards(self._actuator, values, np.array([value for value, _ in self._states]))
         return self._values
 
     def remove(self) -> None:

@@ -1,6 +1,5 @@
 """A hand's state from whatever tracks it: keypoints, or a tracker on the wrist with or without a glove."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,9 +14,8 @@ from actioncap.scene.placement import staffed
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.hand_calibration import calibrate_keypoints
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
+from actioncap.sources.live.keypoints import in_scene
 
-# The diagonal of the box round a hand's keypoints, in metres. Trackers collapse or scatter a hand that they have lost.
-PLAUSIBLE_SIZES = (0.04, 0.45)
 # From a seated actor's hips to the right wrist, and how much higher it is for one who stands.
 RESTING_WRIST, STANDING = np.array([0.25, -0.15, 0.3]), np.array([0.0, 0.0, 0.85])
 # Fingers whose glove has fallen silent stay as they were for this many seconds, and then the hand counts as lost.
@@ -36,7 +34,7 @@ class Hands:
         self, side: Side, time: float, keypoints: np.ndarray | None, wrist: np.ndarray | None, bends: Bends | None
     ) -> HandState | None:
         """From keypoints (21, 3) or a wrist's pose (4, 4), in the scene. A glove knows the fingers best."""
-        seen = self._track(side, time, keypoints) if keypoints is not None and _is_a_hand(keypoints) else None
+        seen = None if keypoints is None else self._track(side, time, keypoints)
         if (angles := self._calibration.posture(side, bends) if bends else seen.angles if seen else None) is not None:
             self._fingers[side] = time, angles
             if untracked := self.untracked_digits.get(side, DIGITS):
@@ -51,6 +49,8 @@ class Hands:
 
     def _track(self, side: Side, time: float, keypoints: np.ndarray) -> HandState | None:
         if side not in self._trackers:
+            if np.isfinite(keypoints[:, 0]).sum() < FEWEST_POINTS:
+                return None
             # The device's own idea of the bones comes before the person's: only with it do the fingertips fit.
             hand, attachments = calibrate_keypoints(side, keypoints[None])
             self.sizes[side] = self._measured.get(side, hand)
@@ -70,13 +70,7 @@ def _unseen(digits: tuple[str, ...], keypoints: np.ndarray) -> tuple[str, ...]:
 
 def warm_up_tracking() -> None:
     """Fit a made-up hand, so that whatever that needs is loaded before a real one comes."""
-    hands, keypoints = Hands(Calibration(), {}), Hand.of_size("right").keypoints(np.eye(4), RELAXED)
+    hands = Hands(Calibration(), {})
+    keypoints = in_scene(np.eye(4), Hand.of_size("right").keypoints(np.eye(4), RELAXED))
     for time in (0.0, 0.01):
         hands.state("right", time, keypoints, None, None)
-
-
-def _is_a_hand(keypoints: np.ndarray) -> bool:
-    if np.count_nonzero(~np.isnan(keypoints[:, 0])) < FEWEST_POINTS:
-        return False
-    size = math.dist(np.fmax.reduce(keypoints).tolist(), np.fmin.reduce(keypoints).tolist())
-    return PLAUSIBLE_SIZES[0] < size < PLAUSIBLE_SIZES[1]

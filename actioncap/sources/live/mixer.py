@@ -6,19 +6,19 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from actioncap.body.hand import SIDES, Hand, Side
-from actioncap.geometry.transforms import apply
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Bends, Reading, Received
 from actioncap.scene.model import Scene
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.live.hands import Hands, resting_wrist
 from actioncap.sources.live.jumps import JumpGuard
+from actioncap.sources.live.keypoints import OUT_OF_THE_WORLD, in_scene
 from actioncap.sources.live.merge import Merger
 from actioncap.sources.live.mounts import Mounts
 from actioncap.sources.live.setup import ARM_POINTS, WRISTS, Setup
 
-# In metres: headsets put a lost hand nearer to the eyes than the first, and nothing is tracked beyond the second.
-IN_THE_HEAD, OUT_OF_THE_WORLD = 0.05, 100.0
+# Headsets put a lost hand nearer to the eyes than this, in metres.
+IN_THE_HEAD = 0.05
 
 
 def room_of(setup: Setup, calibration: Calibration) -> np.ndarray:
@@ -52,19 +52,19 @@ class Mixer:
     def _frame(self, time: float, readings: Mapping[str, Reading]) -> Frame:
         parts: dict[str, np.ndarray] = {}
         objects: dict[str, np.ndarray] = {}
-        keypoints: dict[Side, np.ndarray] = {}
+        keypoints: dict[Side, np.ndarray | None] = {}
         gloves: dict[Side, Bends] = {}
         for device, reading in reversed(list(readings.items())):  # of two that see one thing, the first counts
             origin = self._origins[device]
             for mount in self._mounts.of(device, reading):
                 if (pose := reading.bodies.get(mount.body)) is not None and np.abs(pose).max() < OUT_OF_THE_WORLD:
                     (objects if mount.is_object else parts)[mount.on] = origin @ pose @ mount.offset
-            keypoints |= {side: apply(origin, _seen(points)) for side, points in reading.keypoints.items()}
+            keypoints |= {side: in_scene(origin, points) for side, points in reading.keypoints.items()}
             gloves |= {side: bends for side, bends in reading.gloves.items() if np.isfinite(bends.values).all()}
         head, hands = parts.get("head"), {}
         for side in SIDES:
             points, wrist = keypoints.get(side), parts.get(WRISTS[side])
-            if points is not None or wrist is not None:
+            if side in keypoints or wrist is not None:
                 self._stand_ins.pop(side, None)
             elif side in gloves and not self._mounts.cover(WRISTS[side]):
                 wrist = self._stand_ins.get(side)
@@ -84,7 +84,3 @@ class Mixer:
         if head is not None and np.linalg.norm(wrist - head[:3, 3]) < IN_THE_HEAD:
             return False
         return side in self._stand_ins or self._guards[side, False].believes(time, wrist)
-
-
-def _seen(points: np.ndarray) -> np.ndarray:
-    return np.where((np.abs(points) < OUT_OF_THE_WORLD).all(axis=1, keepdims=True), points, np.nan)
