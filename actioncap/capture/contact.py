@@ -70,11 +70,12 @@ class SensedHand:
         """Whether the hand is about to grasp, so that what its fingers run into on the way is only tracking error."""
         if proximity.slack < ENCLOSING:
             return True
-        if proximity.gaps[self._thumb].min(initial=NEAR) >= NEAR:
+        if min(proximity.gaps[self._thumb].tolist(), default=NEAR) >= NEAR:
             return False
         # The thumb is near too, out in front of the palm and apart from the fingers.
-        before_palm = (state.wrist[:3, 3] - proximity.centres[self._thumb[-1]]) @ state.wrist[:3, 2]
-        tip_to_tip = np.linalg.norm(proximity.centres[self._tips] - proximity.centres[self._thumb[-1]], axis=1).min()
+        thumb = proximity.centres[self._thumb[-1]]
+        before_palm = (state.wrist[:3, 3] - thumb) @ state.wrist[:3, 2]
+        tip_to_tip = min(math.dist(tip, thumb.tolist()) for tip in proximity.centres[self._tips].tolist())
         return bool(before_palm > 0.2 * self.hand.length and tip_to_tip > 0.3 * self.hand.length)
 
     def touching(self, proximity: Proximity) -> np.ndarray:

@@ -1,10 +1,14 @@
 """A control during capture: how fingers move its joints, and the record of that. Metres, radians and seconds."""
 
+import math
+
 import numpy as np
 
 from actioncap.capture.contact import Proximity
 from actioncap.capture.joints import Chain, fit_values, motion_of, part_pose, seen_from, towards
 from actioncap.capture.logbook import Logbook
+from actioncap.compiling import compiled
+from actioncap.geometry.vectors import dot_row, length, row
 from actioncap.scene.model import SceneObject
 
 # How hard a finger presses for its depth in a surface, in N/m.
@@ -28,18 +32,9 @@ class Control:
 
     def pressed(self, mounting: np.ndarray, pose: np.ndarray, proximity: Proximity) -> tuple[np.ndarray, np.ndarray]:
         """The values that would free the deepest sensor with a purchase on the part at `pose`, and its forces."""
-        inside = proximity.gaps < FLESH
-        depths = np.maximum(-proximity.gaps[inside], _LEAST_DEPTH)
-        inwards = -proximity.normals[inside] @ mounting[:3, :3]
-        _, rates = motion_of(self._chain, self.values, seen_from(pose, proximity.centres[inside]))
-        along = np.vecdot(rates, inwards).T  # (sensors, joints)
-        gains = np.sqrt(np.vecdot(along, along))
-        depths = depths * (gains > PURCHASE * np.sqrt(np.vecdot(rates, rates).max(axis=0)) + 1e-9)
-        if not depths.any():
-            return self.values, np.zeros_like(self.values)
-        deepest = depths.argmax()
-        wanted = self.values + depths[deepest] * along[deepest] / gains[deepest] ** 2
-        return towards(self.actuator, self.values, wanted), STIFFNESS * depths[deepest] * np.abs(along[deepest])
+        rates = motion_of(self._chain, self.values, seen_from(pose, proximity.centres))[1]
+        step, forces = _deepest_push(rates, np.ascontiguousarray(mounting), proximity.gaps, proximity.normals)
+        return towards(self.actuator, self.values, self.values + step) if forces.any() else self.values, forces
 
     def following(self, points: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The values that bring points (n, 3) of the part nearest to targets in the frame of its mounting."""
@@ -53,3 +48,26 @@ class Control:
     def warm_up(self) -> None:
         points = np.ones((1, 3))
         self.following(points, seen_from(self.pose(np.eye(4)), motion_of(self._chain, self.values, points)[0]))
+        _deepest_push(np.zeros((1, 1, 3)), np.eye(4), np.ones(1), points)
+
+
+@compiled
+def _deepest_push(
+    rates: np.ndarray, mounting: np.ndarray, gaps: np.ndarray, normals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The change of values and the forces (joints,), from how each joint moves each sensor (joints, n, 3)."""
+    joints, back, deepest = len(rates), mounting.T, 0.0
+    step, forces, along = np.zeros(joints), np.zeros(joints), np.zeros(joints)
+    for sensor in range(len(gaps)):
+        normal, depth = row(normals, sensor), max(-gaps[sensor], _LEAST_DEPTH)
+        inwards = (-dot_row(back, 0, normal), -dot_row(back, 1, normal), -dot_row(back, 2, normal))
+        gain2 = fastest = 0.0
+        for joint in range(joints):
+            along[joint] = dot_row(rates[joint], sensor, inwards)
+            gain2 += along[joint] ** 2
+            fastest = max(fastest, length(row(rates[joint], sensor)))
+        if gaps[sensor] < FLESH and depth > deepest and math.sqrt(gain2) > PURCHASE * fastest + 1e-9:
+            deepest = depth
+            for joint in range(joints):
+                step[joint], forces[joint] = depth * along[joint] / gain2, STIFFNESS * depth * abs(along[joint])
+    return step, forces

@@ -99,7 +99,8 @@ class Actuator:
                 rest[index] = self.states[self.nearest_state(values)][index]
             elif joint.spring:
                 rest[index] = 0.0
-        return np.clip(rest, *self.limits)
+            rest[index] = min(max(rest[index], joint.lower), joint.upper)
+        return rest
 
     def route(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
         """The corners (n, joints) of the way from one setting to another, both included."""
