@@ -109,7 +109,7 @@ def test_a_fault_in_a_scene_is_named_on_its_line(line, message):
             '<Touch targetObject="Bottle" graspType="HOOK" release="false"/><Touch targetObject="Button"/>',
             "still holds",
         ),
-        ('<Touch targetObject="Table" reachDuration="3000" interactionDuration="3000"/>', "limit of 3600 s"),
+        ('<Touch targetObject="Table" reachDuration="3000" interactionDuration="3000"/>' * 3, "limit of 14400 s"),
         ("<Sequential>" * 40 + "</Sequential>" * 40, "nest deeper"),
     ],
 )

@@ -17,7 +17,7 @@ from actioncap.errors import InputError, Location, Problems
 from actioncap.geometry.transforms import angle_between, apply, invert
 from actioncap.scene.model import SceneObject
 
-MAX_SECONDS, MAX_ELEMENTS = 3600.0, 10_000
+MAX_SECONDS, MAX_ELEMENTS = 4 * 3600.0, 10_000
 # Where a right hand rests, in a seated and in a standing actor's frame, and how far that usually is from the work.
 SEATED_REST, STANDING_REST, USUAL_REACH = np.array([0.3, -0.2, 0.15]), np.array([0.05, -0.25, 0.8]), 0.35
 # A hand that has to wait for this many seconds goes to rest meanwhile.
