@@ -9,9 +9,12 @@ import pytest
 
 import actioncap
 from actioncap import InputError
+from actioncap.actions.anchoring import anchored
+from actioncap.actions.model import Action
 from actioncap.actions.path import waypoints
 from actioncap.actions.reader import load_task
 from actioncap.geometry.transforms import MIRROR_Y, invert
+from actioncap.replay.stage import Stage
 from actioncap.scene.reader import load_scene
 from actioncap.scene.writer import scene_to_xml
 from actioncap.xmlio import write_xml
@@ -177,3 +180,14 @@ def test_a_captured_scene_knows_what_stands_on_what_and_can_be_extended():
     assert ElementTree.parse("take.actions.xml").find(".//*[@id='Box']").get("parent") == "Shelf"
     moved = load_scene(variant('<Change object="Shelf" offset="0 0 0.1"/>', base="take.actions.xml"))
     assert moved.objects["Box"].pose[2, 3] == pytest.approx(1.0)
+
+
+def test_poses_stay_rigid_however_often_a_thing_is_moved():
+    scene = load_scene(scene_file())
+    goals = [pose(BOTTLE, [0, 0, 37 * turn]) for turn in range(100)]
+    stage = Stage(scene, len(goals))
+    for frame, goal in enumerate(goals):
+        stage.move("Bottle", frame, goal[None])
+    assert stage.pose("Bottle", 99) == pytest.approx(goals[-1])
+    turns = [Action("Turn", "Bottle", position=BOTTLE, rotation=goal[:3, :3]) for goal in goals]
+    assert {action.relative_to for action in anchored(scene, turns)[1]} == {"Table"}

@@ -61,6 +61,7 @@ class _Layout:
     def _put(self, name: str, pose: np.ndarray) -> None:
         change = pose @ invert(self._poses[name])
         self._poses |= {moved: change @ self._poses[moved] for moved in self._with_riders(name)}
+        self._poses[name] = pose  # as given, since going through its own inverse would double its rounding each time
 
     def _with_riders(self, name: str) -> set[str]:
         return {name}.union(*(self._with_riders(rider) for rider, parent in self._parents.items() if parent == name))

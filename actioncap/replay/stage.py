@@ -93,7 +93,8 @@ class Stage:
         for moved in (*riders, name):
             if moved not in self._reels:
                 self._reels[moved] = Reel(self.scene.objects[moved].pose, self.frames)
-            self._reels[moved].write(first, poses @ before @ self.pose(moved, first))
+            # Going through its own inverse would double a pose's rounding with every move.
+            self._reels[moved].write(first, poses if moved == name else poses @ before @ self.pose(moved, first))
         self._parents[name] = None if onto in (name, *riders) else onto
 
     def part_poses(self, part: SceneObject, frame: int, values: np.ndarray) -> np.ndarray:
