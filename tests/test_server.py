@@ -10,6 +10,7 @@ import socket
 import ssl
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -59,7 +60,8 @@ def status_over_tls(port, **headers):
                 await client.send('{"type": "seen"}')
             return news["status"]
 
-    return asyncio.run(asyncio.wait_for(listen(), DEADLINE))
+    with ThreadPoolExecutor() as pool:  # once a browser is open, Playwright has this thread's event loop
+        return pool.submit(asyncio.run, asyncio.wait_for(listen(), DEADLINE)).result()
 
 
 def send_samples(client, times):
