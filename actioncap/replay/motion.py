@@ -1,6 +1,6 @@
 """Plays a task on a character."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 
@@ -47,6 +47,8 @@ class Motion:
     results: list[ActionResult]  # in the order of the file
     doubtful: frozenset[int] = frozenset()  # the indices of those whose grasp may slip
     standing: Skeleton | None = None  # whose postures they are, if the hips move; else they are the character's own
+    # How the person set what the scene lets them adjust, by names that end in their unit, such as `seat_travel_mm`.
+    adjustments: dict[str, float] = field(default_factory=dict)
 
     @property
     def skeleton(self) -> Skeleton:

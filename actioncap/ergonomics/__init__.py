@@ -1,0 +1,1 @@
+"""Measures of a motion, and studies of a task on many people."""
