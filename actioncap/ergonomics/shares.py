@@ -48,3 +48,14 @@ def paired_interval(both: int, gained: int, lost: int, neither: int) -> tuple[fl
         change - spread(after.value - after.interval[0], before.interval[1] - before.value),
         change + spread(after.interval[1] - after.value, before.value - before.interval[0]),
     )
+
+
+def percent(share: float) -> str:
+    """To a tenth, but never rounded to all or none."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{round(100 * share, 1):g}%"
+
+
+def headcount(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"
