@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from statistics import NormalDist
 from typing import Literal
 
@@ -13,6 +14,16 @@ from actioncap.resources import DATA
 
 Sex = Literal["female", "male"]
 SEXES: tuple[Sex, ...] = ("female", "male")
+# A measurement outside these multiples of the survey's mean is taken for a slip of the unit.
+PLAUSIBLE_RANGE = (0.35, 3.0)
+_RISING_HEIGHTS = (
+    "lateralmalleolusheight",
+    "lateralfemoralepicondyleheight",
+    "trochanterionheight",
+    "acromialheight",
+    "cervicaleheight",
+    "stature",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,3 +48,14 @@ class Survey:
 def survey(sex: Sex) -> Survey:
     arrays = load_arrays(DATA / "anthropometry.npz", "anthropometry")
     return Survey(arrays["names"].tolist(), arrays[f"{sex}_mean"], arrays[f"{sex}_covariance"])
+
+
+def inconsistency(sex: Sex, measurements: Mapping[str, float]) -> str | None:
+    """Why no skeleton can be built from a full set of measurements; None if one can."""
+    for lower, higher in pairwise(_RISING_HEIGHTS):
+        if measurements[lower] >= measurements[higher]:
+            return f"{lower} comes out above {higher}"
+    for name in ("acromionradialelength", "radialestylionlength", "handlength", "handbreadth", "hipbreadth"):
+        if measurements[name] < PLAUSIBLE_RANGE[0] * survey(sex).percentile(name, 50):
+            return f"{name} comes out at {measurements[name]:.3f} m"
+    return None

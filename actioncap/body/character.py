@@ -4,29 +4,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
 from pathlib import Path
 from typing import cast
 
-from actioncap.body.anthropometry import Sex, survey
+from actioncap.body.anthropometry import PLAUSIBLE_RANGE, Sex, inconsistency, survey
 from actioncap.body.hand import SIDES, Hand, Side
 from actioncap.body.humanoid import humanoid
 from actioncap.body.rig.loading import READERS, check_height, load_rig
 from actioncap.body.rig.model import Rig
 from actioncap.body.skeleton import Skeleton
-from actioncap.errors import InputError, unknown
+from actioncap.errors import InputError, Location, unknown
 from actioncap.xmlio import Node, read_xml
 
-# A measurement outside these multiples of the survey's mean is taken for a slip of the unit.
-PLAUSIBLE_RANGE = (0.35, 3.0)
-_RISING_HEIGHTS = (
-    "lateralmalleolusheight",
-    "lateralfemoralepicondyleheight",
-    "trochanterionheight",
-    "acromialheight",
-    "cervicaleheight",
-    "stature",
-)
+MAX_SHOE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +25,7 @@ class Character:
     sex: Sex
     measurements: Mapping[str, float]  # all of ANSUR II's; metres, and kilograms for `weight`
     rig: Rig | None = None
+    shoe: float = 0.0  # metres of sole and heel, which the measurements leave out
 
     @classmethod
     def of_rig(cls, name: str, rig: Rig) -> "Character":
@@ -50,6 +41,11 @@ class Character:
     @cached_property
     def skeleton(self) -> Skeleton:
         return self.rig.skeleton if self.rig else humanoid(self.measurements, self.hands["right"])
+
+
+def check_shoe(shoe: float, where: Location | None = None) -> None:
+    if not 0 <= shoe <= MAX_SHOE:
+        raise InputError(f"a shoe adds 0 to {1000 * MAX_SHOE:g} mm, not {1000 * shoe:g} mm", where)
 
 
 def load_character(name: str | Path, height: float | None = None) -> Character:
@@ -81,7 +77,7 @@ def _of_percentile(name: str, sex: Sex, percent: float) -> Character:
 def character_from_xml(root: Node, height: float | None = None) -> Character:
     name, sex = root.get("name") or root.file.name.partition(".")[0] or "character", cast(Sex | None, root.get("sex"))
     if root.get("rig") is not None:
-        if root.get("percentile") or root.child("Measurement"):
+        if root.get("percentile") or root.get("shoe") or root.child("Measurement"):
             raise root.error("a rig has its own measurements; only its height can be set")
         if (own := root.length("height")) is not None:
             check_height(own, root.where)
@@ -90,7 +86,8 @@ def character_from_xml(root: Node, height: float | None = None) -> Character:
         raise root.error("height and <Bone> belong to a rig; name its file with rig, or give a stature <Measurement>")
     if sex is None:
         raise root.error("<Character> needs the attribute sex, or a rig")
-    return Character(name, sex, _measurements(root, sex))
+    check_shoe(shoe := root.length("shoe") or 0.0, root.where)
+    return Character(name, sex, _measurements(root, sex), shoe=shoe)
 
 
 def _measurements(root: Node, sex: Sex) -> dict[str, float]:
@@ -113,14 +110,6 @@ def _measurements(root: Node, sex: Sex) -> dict[str, float]:
             raise root.error("percentile sets the stature, so give only one of the two")
         known["stature"] = people.percentile("stature", percent)
     measurements = people.complete(known)
-    _check_consistent(measurements, people.complete({}), root)
+    if why := inconsistency(sex, measurements):
+        raise root.error(f"these measurements don't fit one body: {why}")
     return measurements
-
-
-def _check_consistent(measurements: Mapping[str, float], usual: Mapping[str, float], root: Node) -> None:
-    for lower, higher in pairwise(_RISING_HEIGHTS):
-        if measurements[lower] >= measurements[higher]:
-            raise root.error(f"these measurements don't fit one body: {lower} comes out above {higher}")
-    for name in ("acromionradialelength", "radialestylionlength", "handlength", "handbreadth", "hipbreadth"):
-        if measurements[name] < PLAUSIBLE_RANGE[0] * usual[name]:
-            raise root.error(f"these measurements don't fit one body: {name} comes out at {measurements[name]:.3f} m")

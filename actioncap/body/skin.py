@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull
 from actioncap.body.anthropometry import Sex
 from actioncap.body.hand import DIGITS
 from actioncap.body.humanoid import hip_height
+from actioncap.body.shoes import shod
 from actioncap.body.skeleton import Skeleton
 from actioncap.body.template import Template, template
 from actioncap.geometry.transforms import X, Z, apply, invert, make_pose
@@ -65,7 +66,9 @@ class Skin:
 def fit_skin(character: "Character") -> Skin:
     """A rig's own mesh, or else the template's."""
     rig = character.rig
-    return rig.skin if rig else tailored_skin(character.sex, character.measurements, character.skeleton)
+    if rig:
+        return rig.skin
+    return shod(tailored_skin(character.sex, character.measurements, character.skeleton), character.shoe)
 
 
 def tailored_skin(sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton) -> Skin:

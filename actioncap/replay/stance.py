@@ -85,7 +85,7 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     limits[skeleton.indices(lean)] = np.radians(list(lean.values()))
     if actor.seated:
         for side in "rl":
-            leg = _seated_leg(character, side, actor.position[2] - floor)
+            leg = _seated_leg(character, side, actor.position[2] - floor - character.shoe)
             posture += skeleton.posture(**{f"{side}_{name}": angle for name, angle in leg.items()})
         return Stance(
             character, skeleton, None, actor.pose, skeleton.clip(posture), deviations, limits, ease, reluctances
@@ -93,7 +93,7 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     legs, slides = Legs(character, skeleton), skeleton.indices(SLIDING)
     deviations[skeleton.indices(STANDING_BOW)] = np.radians(list(STANDING_BOW.values()))
     deviations[slides], reluctances[slides] = np.transpose(list(SLIDING.values()))
-    root = make_pose(Z * legs.height) @ actor.pose
+    root = make_pose(Z * (legs.height + character.shoe)) @ actor.pose
     return Stance(character, skeleton, legs, root, legs.placed(posture), deviations, limits, ease, reluctances)
 
 

@@ -9,7 +9,6 @@ from os import PathLike
 from pathlib import Path
 
 from actioncap.actions.reader import load_task
-from actioncap.body.character import load_character
 from actioncap.body.rig.loading import check_height
 from actioncap.errors import InputError, Location
 from actioncap.export.angles import to_csv
@@ -22,6 +21,7 @@ from actioncap.replay.attempt import ActionResult
 from actioncap.replay.manner import Manner
 from actioncap.replay.motion import Motion, perform
 from actioncap.store.database import Address
+from actioncap.workflows.casting import find_character
 from actioncap.workflows.excerpts import linked_excerpts
 
 MAX_CHARACTERS, MAX_SEED, MAX_VARIATION = 100, 2**32 - 1, 3
@@ -82,6 +82,7 @@ def replay_actions(
 ) -> Replay:
     """Play an action file on characters, each a name such as `female-p05`, a character file or a rig.
 
+    A person in a table, such as a study's, is named as `people.csv#17`.
     `scene` takes the place of the file's own, and may be several to compare. `height` scales every rig to that many
     metres. An action that a body can't do is a result, not an error.
     Reaches stray from the mean by `variation` times as much as people's do, and the same `seed` gives the same motion.
@@ -97,7 +98,7 @@ def replay_actions(
     scenes = [Path(it) for it in ([scene] if isinstance(scene, str | PathLike) else scene or ())]
     if not 0 < len(names) * max(len(scenes), 1) <= MAX_CHARACTERS:
         raise InputError(f"a replay takes 1 to {MAX_CHARACTERS} characters, counted over all its scenes")
-    cast = [load_character(name if isinstance(name, str) else Path(name), height) for name in names]
+    cast = [find_character(name, height) for name in names]
     if height and not any(character.rig for character in cast):
         raise InputError("a height scales rigs, and none of the characters is one")
     _check_distinct("characters", [character.name for character in cast])
