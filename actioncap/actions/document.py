@@ -12,6 +12,7 @@ from actioncap.actions.reader import task_from_xml
 from actioncap.errors import InputError, Problems
 from actioncap.files import replacing
 from actioncap.xmlio import Element, numbers, parse_xml
+from actioncap.xmlio.encoding import stated_encoding
 from actioncap.xmlio.reader import read_bytes, validated
 
 # In well-formed XML without a DOCTYPE, a "<" that begins none of the first three begins a tag.
@@ -19,8 +20,6 @@ _MARKUP = re.compile(r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(<[^/](?:[^>"']|
 _ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _PATHS = ("scene", "extends", "annotation", "mesh", "xsi:noNamespaceSchemaLocation")
-# lxml reads these by their byte-order mark, but then reports the declared encoding.
-_WIDE = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
 
 
 class ActionElement(MutableMapping[str, Any]):
@@ -69,10 +68,7 @@ class ActionFile:
         content = read_bytes(path)
         _check(content, path)
         root = parse_xml(content, path).element
-        self._folder, self._encoding = (
-            path.resolve().parent,
-            _WIDE.get(content[:2]) or root.getroottree().docinfo.encoding or "utf-8",
-        )
+        self._folder, self._encoding = path.resolve().parent, stated_encoding(content)
         text = content.decode(self._encoding)
         tags = [match for match in _MARKUP.finditer(text) if match[1]]
         edges = [0, *(edge for tag in tags for edge in tag.span()), len(text)]

@@ -10,9 +10,11 @@ from actioncap.cli.learn import learn
 from actioncap.cli.posture import posture
 from actioncap.cli.record import record
 from actioncap.cli.simulate import simulate
+from actioncap.cli.studio import studio
 from actioncap.cli.teach import teach
 from actioncap.errors import ActioncapError
 
+app.command()(studio)
 app.command()(record)
 app.command()(devices)
 app.command()(simulate)

@@ -28,7 +28,7 @@ class Showing(NamedTuple):
     scene: str | None = None  # its name, if it is not the task's own
 
 
-def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
+def page_data(showings: Sequence[Showing]) -> dict[str, Any]:
     """The lanes under the view are those of the first."""
     steps = [
         {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.hands}
@@ -39,15 +39,18 @@ def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
         | {"start": glance.start, "contact": glance.start, "end": glance.end}
         for glance in showings[0].timeline.glances
     ]
-    data = {
+    return {
         "duration": max(shown.motion.times[-1] for shown in showings),
         "steps": steps,
         "characters": [*map(_character, showings)],
     }
+
+
+def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
     page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
         note=html.escape(note),
-        data=json.dumps(data).replace("<", "\\u003c"),
+        data=json.dumps(page_data(showings)).replace("<", "\\u003c"),
         style=(BUILT_ASSETS / "page.css").read_text(encoding="utf-8"),
         script=(BUILT_ASSETS / "page.js").read_text(encoding="utf-8"),
     )

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import ifaddr
 import uvicorn
 from starlette.applications import Starlette
-from starlette.routing import BaseRoute
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 
 from actioncap.errors import InputError
 from actioncap.server.certificate import certificate_for
@@ -55,6 +56,10 @@ def serving(routes: Sequence[BaseRoute], port: int, *, wifi: bool = False, host:
         finally:
             server.should_exit = True
             thread.join()
+
+
+def fixed(path: str, kind: str, content: bytes) -> Route:
+    return Route(path, lambda _: Response(content, media_type=kind))
 
 
 def _addresses(wifi: bool, host: str | None) -> tuple[str, list[str]]:

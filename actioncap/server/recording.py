@@ -4,8 +4,7 @@ import json
 import math
 import uuid
 
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.routing import BaseRoute, WebSocketRoute
 
 from actioncap.body.hand import SIDES
 from actioncap.export.live import hand_glb, scene_glb
@@ -14,6 +13,7 @@ from actioncap.gltf.document import TO_Y_UP
 from actioncap.resources import BUILT_ASSETS, DATA
 from actioncap.scene.placement import staffed
 from actioncap.server.channel import Channel
+from actioncap.server.hosting import fixed
 from actioncap.sources.devices.webxr import HAND_IN_GRIP
 from actioncap.workflows.live.sitting import Sitting
 
@@ -38,8 +38,4 @@ def recording_routes(sitting: Sitting) -> list[BaseRoute]:
         "/scene.glb": ("model/gltf-binary", scene_glb(scene)),
         **{f"/{side}.glb": ("model/gltf-binary", hand_glb(side)) for side in SIDES},
     }
-    return [*(_file(path, *file) for path, file in files.items()), WebSocketRoute("/live", Channel(sitting, run).serve)]
-
-
-def _file(path: str, kind: str, content: bytes) -> Route:
-    return Route(path, lambda _: Response(content, media_type=kind))
+    return [*(fixed(path, *file) for path, file in files.items()), WebSocketRoute("/live", Channel(sitting, run).serve)]

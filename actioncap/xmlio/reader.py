@@ -8,6 +8,7 @@ from typing import TypeVar
 from lxml import etree
 
 from actioncap.errors import InputError, Location, Problems, unknown
+from actioncap.xmlio.drafts import draft_of
 from actioncap.xmlio.node import Node
 from actioncap.xmlio.schema import SCHEMA_OF_ROOT, validate
 
@@ -34,6 +35,8 @@ def load_xml(path: Path, build: Callable[[Node, Problems], _Built], *roots: str)
 
 
 def read_bytes(path: Path) -> bytes:
+    if (draft := draft_of(path)) is not None:
+        return draft
     where = Location(str(path))
     try:
         size = path.stat().st_size / 2**20

@@ -32,7 +32,10 @@ async function start(): Promise<void> {
   const data: PageData = JSON.parse(byId("data").textContent!);
   const timeline = new Timeline(data);
   const panels = data.characters.map(panelFor);
-  byId("panels").style.setProperty("--columns", String(Math.ceil(panels.length / Math.ceil(panels.length / MOST_COLUMNS))));
+  byId("panels").style.setProperty(
+    "--columns",
+    String(Math.ceil(panels.length / Math.ceil(panels.length / MOST_COLUMNS))),
+  );
   byId("panels").append(...panels);
 
   const stages = await Promise.all(data.characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));

@@ -38,7 +38,10 @@ function lights(set: StageSet): THREE.Object3D[] {
 
 function floor(set: StageSet): THREE.Mesh {
   const ground = new THREE.Mesh(new THREE.PlaneGeometry(40, 40), new THREE.MeshStandardMaterial({ color: 0xd9dde3 }));
-  ground.rotateX(-Math.PI / 2).position.copy(yUp(set.actor)).setY(set.floor);
+  ground
+    .rotateX(-Math.PI / 2)
+    .position.copy(yUp(set.actor))
+    .setY(set.floor);
   ground.receiveShadow = true;
   return ground;
 }
@@ -46,7 +49,10 @@ function floor(set: StageSet): THREE.Mesh {
 function stool(set: StageSet): THREE.Mesh[] {
   const top = set.actor[2] - SEAT_BELOW_HIPS;
   const material = new THREE.MeshStandardMaterial({ color: 0xaab2bd });
-  return [[0.19, 0.04], [0.025, top - set.floor]].map(([radius, height]) => {
+  return [
+    [0.19, 0.04],
+    [0.025, top - set.floor],
+  ].map(([radius, height]) => {
     const part = new THREE.Mesh(new THREE.CylinderGeometry(radius, radius, height), material);
     part.position.copy(yUp(set.actor)).setY(top - height / 2);
     part.castShadow = part.receiveShadow = true;

@@ -19,7 +19,8 @@ export class Timeline {
     this.button.addEventListener("click", () => this.play(!this.playing));
     addEventListener("keydown", (event) => this.onKey(event));
     for (const step of data.steps) {
-      for (const side of step.hand === "both" ? ["right", "left"] : [step.hand]) byId(`lane-${side}`).append(this.block(step));
+      for (const side of step.hand === "both" ? ["right", "left"] : [step.hand])
+        byId(`lane-${side}`).append(this.block(step));
     }
     this.show(0);
   }

@@ -56,7 +56,9 @@ export class Board extends THREE.Group {
   }
 
   draw(content: Content): void {
-    if (this.drawn === (this.drawn = JSON.stringify(content))) return;
+    const wanted = JSON.stringify(content);
+    if (this.drawn === wanted) return;
+    this.drawn = wanted;
     this.pen.reset();
     this.pen.translate((WIDTH / 2) * PIXELS_PER_METRE, 0);
     for (const control of content.controls) {

@@ -41,7 +41,10 @@ export class Connection {
   }
 
   private receive(news: Partial<State>): void {
-    if (news.run && news.run !== this.run) return location.reload(); // its scene may be another
+    if (news.run && news.run !== this.run) {
+      location.reload(); // its scene may be another
+      return;
+    }
     const before = this.state;
     this.state = { ...before, ...news } as State;
     this.calm();

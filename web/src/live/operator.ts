@@ -47,8 +47,10 @@ export function runOperator(world: World): void {
     byId("headline").textContent = headline(state);
     byId("notice").textContent = remark(state).text;
     byId("notice").className = remark(state).failed ? "failed" : "";
-    if (offered !== (offered = controlsFor(state)))
+    if (offered !== controlsFor(state)) {
+      offered = controlsFor(state);
       byId("buttons").replaceChildren(...offered.map((it) => button(it, connection)));
+    }
   });
   byId("label").addEventListener("keydown", ({ key }) => key === "Enter" && press("mark", connection));
 

@@ -1,0 +1,1 @@
+"""What the studio does with a task and the files round it."""

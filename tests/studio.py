@@ -1,0 +1,50 @@
+"""A studio on a small task, open in a browser."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+from actioncap.server.hosting import serving
+from actioncap.server.studio.routes import studio_routes
+from actioncap.workflows.studio.workspace import Workspace
+
+SCENE = """<Scene floor="0">
+  <!-- A desk with two things on it. -->
+  <Actor posture="seated" position="0 0 0.53"/>
+  <FixedObject id="Table" annotation="table.xso" position="0.6 0 0"/>
+  <MovableObject id="Box"   annotation="box.xso" parent="Table" position="-0.22 -0.2 0.75"/>
+  <DiscreteStateObject id="Start" annotation="button.xso" parent="Table" position="-0.2 0.15 0.77"/>
+</Scene>
+"""
+TASK = """<Actions scene="desk.scene.xml">
+  <!-- Switch it on first. -->
+  <LeftHand>
+    <Touch targetObject="Start"/>
+  </LeftHand>
+  <RightHand>
+    <PickAndPlace targetObject="Box" relativeTo="Table" targetPosition="-0.2 -0.05 0.75"/>
+  </RightHand>
+</Actions>
+"""
+
+
+def write_task(task=TASK, scene=SCENE):
+    Path("desk.scene.xml").write_text(scene, encoding="utf-8")
+    Path("task.xml").write_text(task, encoding="utf-8")
+    return Path("task.xml")
+
+
+@contextmanager
+def open_studio(browser, task, view="task"):
+    """The page. Whatever it throws or logs as an error fails the test, but for answers that refuse a call."""
+    with serving(studio_routes(Workspace(task)), 0) as site:
+        context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+        page, errors = context.new_page(), []
+        page.set_default_timeout(120_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        try:
+            page.goto(f"{site.urls[0]}#{view}")
+            yield page
+        finally:
+            context.close()
+    assert not [error for error in errors if "Failed to load resource" not in error]
