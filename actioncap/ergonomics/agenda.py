@@ -1,12 +1,13 @@
 """A task's actions as a study names them, whoever plays it and whether or not their solve succeeds."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from actioncap.actions.timeline import Timeline
 
 
-class Item(NamedTuple):
-    number: int  # from 1, in the order of the file
+@dataclass(frozen=True, order=True)
+class Item:
+    index: int  # in the file with its repeats written out, from 0
     action: str
     target: str
     hand: str  # right, left, both or eyes
@@ -22,10 +23,10 @@ class Item(NamedTuple):
 def agenda(timeline: Timeline) -> list[Item]:
     """In the order of a motion's results."""
     steps = [
-        Item(it.index + 1, it.action.kind, it.action.target, it.hands, it.start, it.contact, it.end)
+        Item(it.index, it.action.kind, it.action.target, it.hands, it.start, it.contact, it.end)
         for it in timeline.steps
     ]
     glances = [
-        Item(it.index + 1, "Look", it.look.target, "eyes", it.start, it.start, it.end) for it in timeline.glances
+        Item(it.index, "Look", it.look.target, "eyes", it.start, it.start, it.end) for it in timeline.glances
     ]
     return sorted(steps + glances)

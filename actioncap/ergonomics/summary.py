@@ -24,7 +24,8 @@ SIZES = {
 _AMOUNT = re.compile(r"(?<= )-?\d[\d.,]* (degrees?|mm|cm|m|kg) ")
 
 
-class Cause(NamedTuple):
+@dataclass(frozen=True)
+class Cause:
     """An action, however often it is repeated, and one kind of reason for failing it."""
 
     action: str

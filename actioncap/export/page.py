@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from actioncap.actions.timeline import Timeline
+from actioncap.ergonomics.agenda import agenda
 from actioncap.export.glb import to_glb
 from actioncap.export.viewpoint import clearest_side
 from actioncap.replay.motion import Motion
@@ -30,34 +31,36 @@ class Showing(NamedTuple):
 
 def page_data(showings: Sequence[Showing]) -> dict[str, Any]:
     """The lanes under the view are those of the first."""
-    steps = [
-        {"index": step.index, "action": step.action.kind, "target": step.action.target, "hand": step.hands}
-        | {"start": step.start, "contact": step.contact, "end": step.end}
-        for step in showings[0].timeline.steps
-    ] + [
-        {"index": glance.index, "action": "Look", "target": glance.look.target, "hand": "eyes"}
-        | {"start": glance.start, "contact": glance.start, "end": glance.end}
-        for glance in showings[0].timeline.glances
-    ]
     return {
+        "start": 0,
         "duration": max(shown.motion.times[-1] for shown in showings),
-        "steps": steps,
-        "characters": [*map(_character, showings)],
+        "steps": [asdict(item) for item in agenda(showings[0].timeline)],
+        "characters": [character_data(shown, to_glb(shown.motion)) for shown in showings],
     }
 
 
 def to_page(showings: Sequence[Showing], title: str, note: str) -> bytes:
+    heading = f'<header><h1>{html.escape(title)}</h1><p id="note">{html.escape(note)}</p></header>'
+    return fill_page("page", title, heading + player_markup(), page_data(showings))
+
+
+def fill_page(bundle: str, title: str, body: str, data: object) -> bytes:
+    """A page with one of the scripts and styles that web/ builds. `body` is markup, and `data` is for the script."""
     page = Template((DATA / "page.html").read_text(encoding="utf-8")).substitute(
         title=html.escape(title),
-        note=html.escape(note),
-        data=json.dumps(page_data(showings)).replace("<", "\\u003c"),
-        style=(BUILT_ASSETS / "page.css").read_text(encoding="utf-8"),
-        script=(BUILT_ASSETS / "page.js").read_text(encoding="utf-8"),
+        body=body,
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        style=(BUILT_ASSETS / f"{bundle}.css").read_text(encoding="utf-8"),
+        script=(BUILT_ASSETS / f"{bundle}.js").read_text(encoding="utf-8"),
     )
     return page.encode(errors="replace")
 
 
-def _character(showing: Showing) -> dict[str, Any]:
+def player_markup() -> str:
+    return (DATA / "player.html").read_text(encoding="utf-8")
+
+
+def character_data(showing: Showing, glb: bytes) -> dict[str, Any]:
     motion, timeline, scene = showing
     rig = motion.character.rig
     nodes = rig.nodes if rig else motion.character.skeleton.index
@@ -68,7 +71,7 @@ def _character(showing: Showing) -> dict[str, Any]:
         "set": stage_set(motion.scene) | {"side": clearest_side(motion, timeline)},
         "stature": motion.character.measurements["stature"],
         "results": [asdict(result) for result in motion.results],
-        "glb": base64.b64encode(to_glb(motion)).decode(),
+        "glb": base64.b64encode(glb).decode(),
     }
 
 

@@ -41,10 +41,27 @@ export interface StageSet {
   seated: boolean;
   /** Whether the scene lacks a seat. */
   stool: boolean;
+  /** A place to keep in view with the body. */
+  focus?: [number, number, number];
 }
 
 export interface PageData {
+  /** When the clock starts: later than 0 in an excerpt. */
+  start: number;
   duration: number;
   steps: Step[];
   characters: Character[];
+}
+
+export interface Surface {
+  vertices: [number, number, number][];
+  /** Three vertices to a triangle. */
+  faces: number[];
+}
+
+/** One person in a study's report, from actioncap/export/study/cases.py. Their GLB is gzipped. */
+export interface Case extends PageData {
+  /** When it is worst. */
+  moment: number;
+  envelopes: Surface[];
 }

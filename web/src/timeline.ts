@@ -12,17 +12,23 @@ export class Timeline {
   private readonly button = byId<HTMLButtonElement>("play");
   private readonly scrub = byId<HTMLInputElement>("scrub");
   private readonly speed = byId<HTMLSelectElement>("speed");
+  private data: PageData = { start: 0, duration: 1, steps: [], characters: [] };
 
-  constructor(private readonly data: PageData) {
-    this.scrub.max = String(data.duration);
+  constructor(keys: HTMLElement) {
     this.scrub.addEventListener("input", () => this.pauseAt(this.scrub.valueAsNumber));
     this.button.addEventListener("click", () => this.play(!this.playing));
-    addEventListener("keydown", (event) => this.onKey(event));
+    keys.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  load(data: PageData): void {
+    this.data = data;
+    this.scrub.max = String(data.duration);
+    for (const lane of document.querySelectorAll(".lane")) lane.replaceChildren();
     for (const step of data.steps) {
       for (const side of step.hand === "both" ? ["right", "left"] : [step.hand])
         byId(`lane-${side}`).append(this.block(step));
     }
-    this.show(0);
+    this.seek(0);
   }
 
   play(playing: boolean): void {
@@ -31,23 +37,24 @@ export class Timeline {
   }
 
   advance(seconds: number): void {
-    if (this.playing) this.show((this.time + seconds * Number(this.speed.value)) % this.data.duration);
+    if (this.playing) this.seek((this.time + seconds * Number(this.speed.value)) % this.data.duration);
   }
 
   private pauseAt(time: number): void {
     this.play(false);
-    this.show(Math.min(Math.max(time, 0), this.data.duration));
+    this.seek(Math.min(Math.max(time, 0), this.data.duration));
   }
 
-  private show(time: number): void {
+  seek(time: number): void {
     this.time = time;
     this.scrub.valueAsNumber = time;
-    byId("clock").textContent = `${time.toFixed(2)} / ${this.data.duration.toFixed(2)} s`;
-    document.body.style.setProperty("--now", percent(time / this.data.duration));
+    const { start, duration } = this.data;
+    byId("clock").textContent = `${(start + time).toFixed(2)} / ${(start + duration).toFixed(2)} s`;
+    byId("controls").style.setProperty("--now", percent(time / duration));
   }
 
   private onKey(event: KeyboardEvent): void {
-    if (event.target instanceof HTMLSelectElement) return;
+    if (event.target instanceof HTMLSelectElement || (event.target as HTMLInputElement).type === "checkbox") return;
     if (event.key === " " && !(event.target instanceof HTMLButtonElement)) this.play(!this.playing);
     else if (event.key === "ArrowLeft") this.pauseAt(this.time - NUDGE);
     else if (event.key === "ArrowRight") this.pauseAt(this.time + NUDGE);

@@ -7,11 +7,21 @@ import { yUp } from "./scenery";
 
 /** The angle that the narrower side of a panel takes in, in degrees. */
 const FIELD_OF_VIEW = 32;
+/** How far the camera stands back, level, from a ball that fills the view, in its radii. */
+const STANDOFF = 3.15;
+/** Metres that are kept in view round a focus. */
+const ROUND_FOCUS = 0.25;
 
 export interface Shown {
   scene: THREE.Scene;
   seek?(time: number): void;
   positionOf(joint: string): THREE.Vector3;
+}
+
+export interface View {
+  stage: Shown;
+  panel: HTMLElement;
+  actor?: StageSet["actor"];
 }
 
 export class Viewer {
@@ -24,8 +34,8 @@ export class Viewer {
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly views: { stage: Shown; panel: HTMLElement; actor?: StageSet["actor"] }[],
-    private readonly set: StageSet,
+    private views: View[],
+    private set: StageSet,
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
@@ -33,16 +43,23 @@ export class Viewer {
     this.renderer.setScissorTest(true);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", () => (this.stale = true));
-    new ResizeObserver(() => {
+    const resize = () => {
       this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
       this.stale = true;
-    }).observe(canvas);
+    };
+    resize();
+    new ResizeObserver(resize).observe(canvas);
+    this.follow(null);
+  }
+
+  show(views: View[], set: StageSet): void {
+    [this.views, this.set] = [views, set];
     this.follow(null);
   }
 
   /** Look closely at a joint, wherever each character has it, or with null at the whole body. */
   follow(joint: string | null): void {
-    const { seated, actor, heading, side } = this.set;
+    const { seated, actor, heading, side, focus } = this.set;
     const towards = (round: number, distance: number, up: number) =>
       new THREE.Vector3(distance, up, 0).applyAxisAngle(THREE.Object3D.DEFAULT_UP, heading - round);
     this.followed = joint;
@@ -50,17 +67,22 @@ export class Viewer {
       this.controls.target.set(0, 0, 0);
       this.camera.position.copy(towards((joint[0] === "r" ? 1 : -1) * Math.abs(side), 0.55, 0.3));
     } else {
-      const distance = seated ? 2.45 : 3.55;
-      this.controls.target.copy(towards(0, 0.25, seated ? 0.36 : 1.1).add(yUp(actor)));
+      const body = new THREE.Sphere(
+        towards(0, 0.25, seated ? 0.36 : 1.1).add(yUp(actor)),
+        (seated ? 2.45 : 3.55) / STANDOFF,
+      );
+      if (focus) body.union(new THREE.Sphere(yUp(focus), ROUND_FOCUS));
+      const distance = STANDOFF * body.radius;
+      this.controls.target.copy(body.center);
       this.camera.position.copy(towards(side, distance, 0.48 * distance).add(this.controls.target));
     }
     this.controls.update();
     this.stale = true;
   }
 
-  /** Draws only if something has changed. */
-  draw(time: number): void {
-    if (!this.stale && time === this.time) return;
+  /** Draws only if something has changed, or if `forced`. */
+  draw(time: number, forced = false): void {
+    if (!forced && !this.stale && time === this.time) return;
     [this.time, this.stale] = [time, false];
     const whole = this.canvas.getBoundingClientRect();
     for (const { stage, panel, actor } of this.views) {

@@ -1,0 +1,64 @@
+/** The worst cases in a study's report: a still of each, which also serves for print, and one of them playing. */
+
+import * as THREE from "three";
+import type { Case, Surface } from "./data";
+import { byId } from "./dom";
+import { apologise, decode, Player } from "./player";
+import { yUp } from "./scenery";
+import { Stage } from "./stage";
+
+const ENVELOPE = new THREE.MeshStandardMaterial({
+  color: 0x2b62b3,
+  opacity: 0.16,
+  transparent: true,
+  depthWrite: false,
+  side: THREE.DoubleSide,
+});
+
+async function load({ characters: [{ glb, nodes, set }] }: Case): Promise<Stage> {
+  const unzipped = new Blob([decode(glb)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return Stage.load(await new Response(unzipped).arrayBuffer(), nodes, set);
+}
+
+function envelope({ vertices, faces }: Surface): THREE.Mesh {
+  const geometry = new THREE.BufferGeometry().setFromPoints(vertices.map(yUp)).setIndex(faces);
+  geometry.computeVertexNormals();
+  return new THREE.Mesh(geometry, ENVELOPE);
+}
+
+async function start(): Promise<void> {
+  const cases: Case[] = JSON.parse(byId("data").textContent!);
+  const cards = document.querySelectorAll<HTMLButtonElement>("button.case");
+  const player = new Player(byId("player"));
+  const stages = await Promise.all(cases.map(load));
+  cases.forEach(({ envelopes }, i) => envelopes.forEach((surface) => stages[i].scene.add(envelope(surface))));
+
+  const choose = (chosen: number) => {
+    cards.forEach((card, i) => (card.ariaPressed = String(i === chosen)));
+    player.describe(cases[chosen]);
+    player.show(cases[chosen], [stages[chosen]]);
+    player.timeline.seek(cases[chosen].moment);
+    player.redraw();
+  };
+  const envelopes = byId<HTMLInputElement>("envelopes");
+  envelopes.addEventListener("change", () => {
+    ENVELOPE.visible = envelopes.checked;
+    player.redraw();
+  });
+  ENVELOPE.visible = envelopes.checked = false;
+
+  for (const [i, card] of [...cards.entries()].reverse()) {
+    choose(i);
+    card.querySelector("img")!.src = byId<HTMLCanvasElement>("canvas").toDataURL("image/jpeg", 0.9);
+    card.addEventListener("click", () => {
+      choose(i);
+      byId("player").scrollIntoView({ block: "nearest" });
+    });
+  }
+  player.resting = true;
+  new IntersectionObserver((seen) => (player.resting = !seen.at(-1)!.isIntersecting)).observe(byId("stage"));
+  player.run();
+}
+
+if (document.getElementById("player")) start().catch(apologise);
+else document.body.dataset.state = "ready";
