@@ -26,7 +26,5 @@ def agenda(timeline: Timeline) -> list[Item]:
         Item(it.index, it.action.kind, it.action.target, it.hands, it.start, it.contact, it.end)
         for it in timeline.steps
     ]
-    glances = [
-        Item(it.index, "Look", it.look.target, "eyes", it.start, it.start, it.end) for it in timeline.glances
-    ]
+    glances = [Item(it.index, "Look", it.look.target, "eyes", it.start, it.start, it.end) for it in timeline.glances]
     return sorted(steps + glances)

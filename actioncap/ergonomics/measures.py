@@ -8,13 +8,13 @@ TRACE_RATE = 5
 
 @dataclass(frozen=True)
 class Measures:
-    """The worst over a stretch of motion and both sides of the body. None where a measure doesn't apply."""
+    """The worst over a motion and both sides, or over an action and its hands. None where a measure doesn't apply."""
 
     reach_mm: float | None = None  # from the shoulder at rest to the hand, at its furthest while it works
     reach_margin_mm: float | None = None  # how much further it could have gone; negative if it fell short
     head_clearance_mm: float | None = None  # negative inside an object; None with nothing near
     knee_clearance_mm: float | None = None
-    hand_clearance_mm: float | None = None  # from all but what the hand works on or rests on
+    hand_clearance_mm: float | None = None  # while it works, from all but what it works on
     sight_blocked_by: str | None = None  # what hides the target from the eyes
     sight_below_level_deg: float | None = None
     range_used_percent: float | None = None  # of the way from neutral to a joint's limit
@@ -30,6 +30,7 @@ class Measures:
     lifting_index: float | None = None
     niosh: str | None = None  # the recommended weight limit in words, or why the equation doesn't apply
     fragile: tuple[str, ...] = ()  # the verdicts that flip if the settings or the posture move a little
+    hinges_on: tuple[str, ...] = ()  # the angles whose nudge flips the action level of RULA or REBA
 
 
 ZONES = ("acceptable", "conditional", "not recommended")

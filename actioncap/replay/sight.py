@@ -10,7 +10,7 @@ from actioncap.body.hand import SIDES
 from actioncap.geometry.transforms import apply, unit
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.obstacles.bulk import Bulk, limb
-from actioncap.replay.obstacles.solids import near
+from actioncap.replay.obstacles.solids import Solid, near
 from actioncap.replay.stage import Stage, frame_at
 
 # What is within this angle of the eyes' direction is seen sharply.
@@ -61,16 +61,22 @@ def _fault(
     if facing is not None and (behind := float(np.median(np.vecdot(places - origins, facing)))) > 0:
         return "the object faces away from the eyes", behind
 
-    spans = np.maximum(lengths - SHORT, 0)
-    shares = np.linspace(0, 1, min(math.ceil(spans.max() / (2 * RADIUS)), MOST_SPHERES) + 1)
-    points = origins[:, None] + (spans[:, None] * shares)[..., None] * lines[:, None]
     own = stage.title(glance.look.target)
     things = [solid._replace(name=stage.title(solid.name)) for solid in stage.solids(frames)]
     arms = [solid._replace(name=f"the {solid.name}") for side in SIDES for solid in bulk.solids(limb(side), postures)]
-    solids = [solid for solid in near(things + arms, points, RADIUS) if solid.name != own]
-    radii = np.full(len(shares), RADIUS)
+    if found := obstruction(origins, places, [solid for solid in things + arms if solid.name != own]):
+        return f"{found[0]} blocks the line of sight", found[1]
+    return None, miss
+
+
+def obstruction(origins: np.ndarray, places: np.ndarray, solids: list[Solid]) -> tuple[str, float] | None:
+    """If places (n, 3) are mostly hidden from eyes (n, 3): what does that most, and how deep the line is in it."""
+    spans = np.maximum(np.linalg.norm(places - origins, axis=1) - SHORT, 0)
+    shares = np.linspace(0, 1, min(math.ceil(spans.max() / (2 * RADIUS)), MOST_SPHERES) + 1)
+    points = origins[:, None] + (spans[:, None] * shares)[..., None] * unit(places - origins)[:, None]
+    solids, radii = near(solids, points, RADIUS), np.full(len(shares), RADIUS)
     depths = np.array([-solid.gaps(points, radii, 0.0)[0].min(axis=1, initial=0.0) for solid in solids])
     if solids and (depths > 0).any(axis=0).mean() > 0.5:  # what only passes by doesn't count
         worst = int(np.argmax((depths > 0).sum(axis=1)))
-        return f"{solids[worst].name} blocks the line of sight", float(depths[worst].max())
-    return None, miss
+        return solids[worst].name, float(depths[worst].max())
+    return None

@@ -47,6 +47,13 @@ class Stage:
         self._reels: dict[str, Reel] = {}  # of the objects that move
         self._parents = {name: item.parent for name, item in scene.objects.items()}
 
+    @classmethod
+    def of_tracks(cls, scene: Scene, frames: int, tracks: dict[str, np.ndarray]) -> "Stage":
+        """As a finished motion has it."""
+        stage = cls(scene, frames)
+        stage._reels = {name: Reel.of(poses) for name, poses in tracks.items()}
+        return stage
+
     @property
     def tracks(self) -> dict[str, np.ndarray]:
         """The poses (frames, 4, 4) of the objects that move."""

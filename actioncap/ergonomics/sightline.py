@@ -1,0 +1,34 @@
+"""Whether the eyes can see what is worked on or looked at."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.actions.step import Glance, Step
+from actioncap.ergonomics.poses import Poses
+from actioncap.ergonomics.stretches import Stretch, between
+from actioncap.geometry.transforms import unit
+from actioncap.replay.sight import obstruction, sight_of
+
+
+class Sightline(NamedTuple):
+    blocked_by: str | None  # the id of an object
+    below_level: float  # degrees
+
+
+def sightline(poses: Poses, action: Step | Glance) -> Sightline:
+    """In the middle of a glance, or as the hand arrives. The person's own arms don't count."""
+    stage = poses.stage
+    if isinstance(action, Glance):
+        frames = np.array([between((action.start + action.end) / 2, action.end, poses.count).start])
+        (place,), seen = sight_of(action, stage, frames).places, {action.look.target}
+    else:
+        work, piece = Stretch.at_work(action, poses.count), action.worked or action.piece
+        frames, seen = np.array([work.frames.start]), {piece.owner, action.piece.owner}
+        grip = poses.grips[work.sides.start, work.frames.start]
+        place = piece.shape.nearest_point(stage.pose(piece.id, work.frames.start), grip)[0]
+    eyes = np.mean([poses.place(f"{side}_eyeball_joint")[frames] for side in "rl"], axis=0)
+    solids = [solid._replace(name=stage.scene.objects[solid.name].owner) for solid in stage.solids(frames)]
+    found = obstruction(eyes, place[None], [solid for solid in solids if solid.name not in seen])
+    return Sightline(found and found[0], math.degrees(math.asin(np.clip(-unit(place - eyes[0])[2], -1, 1))))

@@ -1,0 +1,52 @@
+"""Stretches of a motion's frames."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.actions.model import sides_of
+from actioncap.actions.step import Glance, Step
+from actioncap.body.hand import SIDES
+from actioncap.replay.stage import frame_at
+
+
+class Stretch(NamedTuple):
+    """Some frames, and the sides of the body that count in them."""
+
+    frames: slice
+    sides: slice = slice(0, 2)
+
+    @classmethod
+    def of(cls, action: Step | Glance, count: int) -> "Stretch":
+        """From the start of the reach to the end of the work, in a motion of `count` frames."""
+        frames = between(action.start, action.end, count)
+        return cls(frames) if isinstance(action, Glance) else cls(frames, rows_of(action))
+
+    @classmethod
+    def at_work(cls, step: Step, count: int) -> "Stretch":
+        return cls(between(step.contact, step.end, count), rows_of(step))
+
+    def cut(self, values: np.ndarray) -> np.ndarray:
+        """Of values (..., 2, frames) for each side, or (..., 1, frames) for the body."""
+        return values[..., self.sides if values.shape[-2] == 2 else slice(None), self.frames]
+
+
+def between(start: float, end: float, count: int) -> slice:
+    """The frames from one time to another, and at least one."""
+    first = min(max(frame_at(start), 0), count - 1)
+    return slice(first, min(max(frame_at(end), first) + 1, count))
+
+
+def rows_of(step: Step) -> slice:
+    """Its hands, in an array that has the right side first."""
+    sides = sides_of(step.hands)
+    return slice(SIDES.index(sides[0]), SIDES.index(sides[-1]) + 1)
+
+
+def run_lengths(flags: np.ndarray) -> np.ndarray:
+    """For flags (..., frames): the length of the run of true ones that each is in, or 0."""
+    count = flags.shape[-1]
+    frames = np.arange(count, dtype=np.int32)
+    before = np.maximum.accumulate(np.where(flags, -1, frames), axis=-1)
+    after = np.minimum.accumulate(np.where(flags, count, frames)[..., ::-1], axis=-1)[..., ::-1]
+    return (after - before - 1) * flags

@@ -1,0 +1,50 @@
+"""What bears the body: a backrest, something under an idle arm, something under the feet. Metres."""
+
+import numpy as np
+
+from actioncap.ergonomics.poses import Poses
+from actioncap.ergonomics.settings import Settings
+from actioncap.geometry.transforms import X, Z, apply, unit
+from actioncap.replay.obstacles.solids import near
+
+# The small of the back and the ribs lie about this share of the chest's depth behind their vertebral joints.
+BEHIND_THE_SPINE = 0.4
+
+
+def back_supported(poses: Poses, settings: Settings) -> np.ndarray:
+    """(frames,)"""
+    if not poses.actor.seated:
+        return np.zeros(poses.count, bool)
+    behind = -BEHIND_THE_SPINE * poses.motion.character.measurements["chestdepth"] * X
+    backs = np.stack([apply(poses[joint], behind) for joint in ("vl2", "vt11")], axis=1)
+    return _by_a_fixture(poses, backs, settings.backrest / 1000).any(axis=1)
+
+
+def arms_supported(poses: Poses, idle: np.ndarray, settings: Settings) -> np.ndarray:
+    """(2, frames), as `idle` is."""
+    if settings.arms_supported != "auto":
+        return np.full(idle.shape, settings.arms_supported == "yes")
+    wrists, hips, knees, within = *map(poses.places, ("wrist", "hip", "knee")), settings.armrest / 1000
+    along = np.vecdot(wrists - hips, unit(knees - hips)).clip(0, np.linalg.norm(knees - hips, axis=-1))
+    apart = np.linalg.norm(wrists - hips - along[..., None] * unit(knees - hips), axis=-1)
+    supported = poses.actor.seated & (apart < poses.motion.character.measurements["thighclearance"] / 2 + within)
+    rest = idle & ~supported
+    supported[rest] = _by_a_fixture(poses, wrists[rest][:, None], within)[:, 0]
+    return idle & supported
+
+
+def feet_supported(poses: Poses, settings: Settings) -> bool:
+    if not poses.actor.seated:
+        return True
+    soles = poses.places("ankle")[:, :1] - poses.motion.character.measurements["lateralmalleolusheight"] * Z
+    within = settings.footrest / 1000
+    return bool(((soles[..., 2] < poses.floor + within) | _by_a_fixture(poses, soles, within)).all())
+
+
+def _by_a_fixture(poses: Poses, points: np.ndarray, within: float) -> np.ndarray:
+    """Which of some points (n, s, 3) lie near to an object that stays."""
+    found, radii = np.zeros(points.shape[:2], bool), np.zeros(points.shape[1])
+    fixtures = [solid for solid in poses.stage.solids(np.zeros(1, int)) if solid.name not in poses.motion.objects]
+    for solid in near(fixtures, points, within):
+        found |= solid.gaps(points, radii, within)[0] < within
+    return found
