@@ -14,6 +14,7 @@ from actioncap.ergonomics.findings import Findings
 from actioncap.ergonomics.population import Person, Population
 from actioncap.ergonomics.shares import Share, headcount, paired_interval, percent
 from actioncap.ergonomics.trial import Outcome
+from actioncap.replay.attempt import ActionResult
 
 # Each sex is split by stature into the first of these for which it has enough people.
 SIZES = {
@@ -141,6 +142,10 @@ def causes(outcomes: Sequence[Outcome]) -> list[Cause]:
     counts = Counter(person for people in misses.values() for person in people)
     found = [Cause(*key, first[key], people, sum(counts[it] == 1 for it in people)) for key, people in misses.items()]
     return sorted(found, key=lambda cause: (-cause.people, cause.index, cause.reason))
+
+
+def first_failure(outcome: Outcome) -> ActionResult | None:
+    return min((result for result in outcome.results if not result.ok), key=lambda it: it.start, default=None)
 
 
 def kind_of(reason: str) -> str:

@@ -15,9 +15,11 @@ const ENVELOPE = new THREE.MeshStandardMaterial({
   side: THREE.DoubleSide,
 });
 
-async function load({ characters: [{ glb, nodes, set }] }: Case): Promise<Stage> {
+async function load({ characters: [{ glb, nodes, set }], envelopes }: Case): Promise<Stage> {
   const unzipped = new Blob([decode(glb)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return Stage.load(await new Response(unzipped).arrayBuffer(), nodes, set);
+  const stage = await Stage.load(await new Response(unzipped).arrayBuffer(), nodes, set);
+  for (const surface of envelopes) stage.scene.add(envelope(surface));
+  return stage;
 }
 
 function envelope({ vertices, faces }: Surface): THREE.Mesh {
@@ -31,10 +33,9 @@ async function start(): Promise<void> {
   const cards = document.querySelectorAll<HTMLButtonElement>("button.case");
   const player = new Player(byId("player"));
   const stages = await Promise.all(cases.map(load));
-  cases.forEach(({ envelopes }, i) => envelopes.forEach((surface) => stages[i].scene.add(envelope(surface))));
 
   const choose = (chosen: number) => {
-    cards.forEach((card, i) => (card.ariaPressed = String(i === chosen)));
+    for (const [i, card] of cards.entries()) card.ariaPressed = String(i === chosen);
     player.describe(cases[chosen]);
     player.show(cases[chosen], [stages[chosen]]);
     player.timeline.seek(cases[chosen].moment);

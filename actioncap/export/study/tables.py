@@ -1,13 +1,17 @@
 """A study's numbers as two tables for a spreadsheet. docs/report.md describes the columns."""
 
 import csv
+import re
 from collections.abc import Iterator
 from dataclasses import fields
+from itertools import zip_longest
 from pathlib import Path
 
 from actioncap.ergonomics.agenda import agenda
 from actioncap.ergonomics.findings import Findings
 from actioncap.ergonomics.measures import ZONES, Measures
+from actioncap.ergonomics.roster import columns
+from actioncap.ergonomics.summary import first_failure
 from actioncap.files import replacing
 
 Row = dict[str, object]
@@ -17,8 +21,9 @@ _LEVELS = {
     "reba_shares": [f"reba_level_{level}_percent" for level in range(5)],
     "zone_shares": [f"zone_{zone.replace(' ', '_')}_percent" for zone in ZONES],
 }
-# A spreadsheet runs a cell that starts with one of these.
-_FORMULA = tuple("=+-@")
+_MEASURES = [it.name for it in fields(Measures)]
+# Text that a spreadsheet would run as a formula or strip of its zeros, and text that would seem guarded already.
+_UNSAFE = re.compile(r"\s*[-=+@']|[\t\r\n]|0\d")
 
 
 def people_rows(findings: Findings) -> Iterator[Row]:
@@ -26,12 +31,12 @@ def people_rows(findings: Findings) -> Iterator[Row]:
     adjusted = dict.fromkeys(name for each in findings.outcomes.values() for it in each for name in it.adjustments)
     for outcomes in findings.outcomes.values():
         for person, outcome in zip(findings.population.people, outcomes, strict=True):
-            failed = min((it for it in outcome.results if not it.ok), key=lambda it: it.start, default=None)
+            body, failed = columns(person), first_failure(outcome)
             row: Row = {
                 "person": person.id,
                 "scene": outcome.scene,
-                "sex": person.sex,
-                "stature_mm": 1000 * person.measurements["stature"],
+                "sex": body["sex"],
+                "stature_mm": body["stature_mm"],
                 "ok": outcome.ok,
                 "failed_index": failed and failed.index,
                 "failed_action": failed and f"{failed.action} {failed.target}",
@@ -40,7 +45,7 @@ def people_rows(findings: Findings) -> Iterator[Row]:
                 "error": outcome.error,
             }
             row |= {name: outcome.adjustments.get(name) for name in adjusted}
-            yield row | _measured(outcome.assessment.whole if outcome.assessment else Measures())
+            yield row | _measured(outcome.assessment.whole if outcome.assessment else Measures()) | body
 
 
 def action_rows(findings: Findings) -> Iterator[Row]:
@@ -83,7 +88,7 @@ def _measured(measures: Measures) -> Row:
     for name in _MEASURES:
         value = getattr(measures, name)
         if name in _LEVELS:
-            row |= dict.fromkeys(_LEVELS[name]) | {it: 100 * share for it, share in zip(_LEVELS[name], value)}  # noqa: B905
+            row |= zip_longest(_LEVELS[name], (round(100 * share, 1) for share in value))
         else:
             row[name] = "; ".join(value) if isinstance(value, tuple) else value
     return row
@@ -95,9 +100,6 @@ def _cell(value: object) -> object:
             return "true" if value else "false"
         case float():
             return round(float(value), 3) + 0.0
-        case str() if value.lstrip().startswith(_FORMULA):
+        case str() if _UNSAFE.match(value):
             return f"'{value}"
     return value
-
-
-_MEASURES = [it.name for it in fields(Measures)]
