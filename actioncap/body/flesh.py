@@ -1,6 +1,6 @@
 """What a character's hand touches things with: points on its skin, and spheres that roughly fill it. Metres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -9,6 +9,7 @@ from actioncap.body.character import Character
 from actioncap.body.hand import BASES, DIGIT_JOINTS, JOINT_NAMES, TIPS, Hand, Side, lateral_sign
 from actioncap.body.sensors import PALM, Sensors
 from actioncap.body.skin import fit_skin
+from actioncap.body.stand_ins import pattern_for
 from actioncap.geometry.transforms import X, apply, invert
 
 # As shares of the hand's length: how far apart the skin's points lie, and how large a patch of them is.
@@ -109,8 +110,39 @@ class Flesh:
         return apply(invert(self._rest)[self.joints], self.posed(self._rest))
 
 
-@lru_cache(maxsize=16)
+@dataclass(frozen=True, eq=False)
+class _Resized(Flesh):
+    """Another hand's flesh, stretched bone by bone just as the skin is."""
+
+    pattern: Flesh
+    scales: np.ndarray  # (21, 3)
+
+    def posed(self, frames: np.ndarray) -> np.ndarray:
+        return self.pattern.posed(frames * np.column_stack([self.scales, np.ones(len(self.scales))])[:, None])
+
+    @cached_property
+    def patches(self) -> np.ndarray:
+        return self.pattern.patches
+
+    @cached_property
+    def spheres(self) -> Sensors:
+        spheres, scales = self.pattern.spheres, self.scales[self.pattern.spheres.joints]
+        return replace(spheres, offsets=spheres.offsets * scales, radii=spheres.radii * scales[:, 2])
+
+    @cached_property
+    def nearest_spheres(self) -> np.ndarray:
+        return self.pattern.nearest_spheres
+
+
 def flesh_of(character: Character, side: Side) -> Flesh:
+    if (other := pattern_for(character)) is None:
+        return _from_skin(character, side)
+    hand, pattern = character.hands[side], _from_skin(other, side)
+    return _Resized(hand, pattern.blend, pattern.joints, pattern, hand.scales_from(pattern.hand))
+
+
+@lru_cache(maxsize=16)
+def _from_skin(character: Character, side: Side) -> Flesh:
     hand, skin = character.hands[side], fit_skin(character)
     own = [character.skeleton.index[name] for name in hand.skeleton.names]
     faces = np.vstack(list(skin.faces.values()))

@@ -5,6 +5,7 @@ to the thumb of a right hand; a left hand is its mirror image in Y, and the same
 Every finger bone has X along it and Z out of its back, the side of the nail.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -103,6 +104,12 @@ class Hand:
         if self.mitten and digit in DIGITS[2:]:
             return idle + tuple(replace(hinge, angle=hinge.angle.replace(digit, "index")) for hinge in hinges)
         return hinges
+
+    def scales_from(self, other: "Hand") -> np.ndarray:
+        """The factors (21, 3) that take points in each joint's frame from another hand's skin to this one's."""
+        along = np.append(self.bases[2, 0] / other.bases[2, 0], (self.bones / other.bones)[:, [0, 1, 2, 2]])
+        across = math.dist(*self.bases[[1, 4]]) / math.dist(*other.bases[[1, 4]])
+        return np.column_stack([along, np.full((len(along), 2), across)])
 
     def keypoints(self, wrist: np.ndarray, angles: np.ndarray) -> np.ndarray:
         """Joint positions (..., 21, 3) for postures (..., 22)."""

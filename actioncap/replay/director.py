@@ -1,7 +1,7 @@
 """Gives each step to the hands that do it, in as few grips as they need."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,6 +15,7 @@ from actioncap.geometry.transforms import angle_between, minimum_jerk
 from actioncap.replay.attempt import Attempt, Stroke
 from actioncap.replay.behaviours.pacing import evened
 from actioncap.replay.course import Course, kept_down, whole_course, with_regrips
+from actioncap.replay.grasp.errand import Request
 from actioncap.replay.obstacles.carry import Bearer, detour
 from actioncap.replay.planner import HandPlanner
 from actioncap.replay.stage import Stage
@@ -38,9 +39,7 @@ def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> At
     hands = [planners[side] for side in sides_of(step.hands)]
     if step.worked:
         return wield(step, hands[0], stage)
-    whole = whole_course(step, stage)
-    goal, is_pushed = whole.poses[-1], step.action.moves and handling(step.action, step.piece).press
-    whole, unlifted = kept_down(step, whole, stage) if is_pushed else (whole, 0.0)
+    whole, goal, unlifted = _course(step, stage)
     if (tool := hands[0].used_tool(step)) and step.action.kind == "PickAndPlace" and not step.action.vias:
         strokes = [laid_down(step, whole, hands[0], tool)]
     else:
@@ -57,6 +56,25 @@ def direct(step: Step, planners: Mapping[Side, HandPlanner], stage: Stage) -> At
     for hand in hands:
         hand.finish(step, attempt.last)
     return attempt
+
+
+def requests(step: Step, hand: HandPlanner, stage: Stage) -> dict[Hashable, Request]:
+    """For every grip that the next step may take, in however many strokes it is done."""
+    if step.worked:
+        return {}
+    whole, found = _course(step, stage)[0], dict[Hashable, Request]()
+    for courses in [[whole], *with_regrips(step, whole)]:
+        for course in courses:
+            found |= hand.requests(step, course, regrip=course is not courses[0])
+    return found
+
+
+def _course(step: Step, stage: Stage) -> tuple[Course, np.ndarray, float]:
+    """In one grip; with the piece's goal (4, 4), and the metres by which a fingertip would have had to lift it."""
+    whole = whole_course(step, stage)
+    is_pushed = step.action.moves and handling(step.action, step.piece).press
+    course, unlifted = kept_down(step, whole, stage) if is_pushed else (whole, 0.0)
+    return course, whole.poses[-1], unlifted
 
 
 def _strokes(step: Step, whole: Course, hands: list[HandPlanner]) -> list[Stroke]:

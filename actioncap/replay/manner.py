@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from actioncap.body.hand import Side
 from actioncap.models.repertoire import Repertoire
@@ -15,3 +16,9 @@ class Manner:
     variation: float = 0.0  # of reaches, in standard deviations of the recorded ones
     # What to follow, by the hand and the ids of the action's events.
     excerpts: Mapping[tuple[Side, tuple[int, ...]], Excerpt] = field(default_factory=dict)
+
+
+@cache
+def usual_manner() -> Manner:
+    """The same object each time, since rehearsals are remembered by it."""
+    return Manner()

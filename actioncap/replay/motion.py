@@ -16,21 +16,16 @@ from actioncap.replay.attempt import ActionResult
 from actioncap.replay.balance import judge_footing, on_its_feet
 from actioncap.replay.behaviours.gaze import turn_head
 from actioncap.replay.behaviours.idle import idle_motion
-from actioncap.replay.director import direct
-from actioncap.replay.manner import Manner
-from actioncap.replay.obstacles.bulk import Bulk
+from actioncap.replay.manner import Manner, usual_manner
 from actioncap.replay.obstacles.collisions import Inspector
-from actioncap.replay.planner import HandPlanner
 from actioncap.replay.reel import Reel
+from actioncap.replay.rehearsal import Rehearsal
 from actioncap.replay.sight import judge_glance
-from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
-from actioncap.replay.stance import Stance, take_stance
-from actioncap.replay.track import Clip, Track
+from actioncap.replay.stage import FRAME_RATE
+from actioncap.replay.stance import Stance
+from actioncap.replay.track import Clip
 from actioncap.scene.model import Scene
-from actioncap.scene.placement import staffed
 
-# Seconds, for a fall whose duration is left to its height.
-LONGEST_DROP = 0.7
 # How far a joint may leave its own hand's plan for the sake of the other, in radians. Further would be another posture.
 LEEWAY = 0.9
 # Degrees for each hip height of the other hand's squat.
@@ -65,43 +60,31 @@ class Motion:
 
 def perform(task: Task, timeline: Timeline, character: Character, manner: Manner | None = None) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
-    scene, actor, floor = staffed(task.scene, timeline.targets)
-    stance, frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
-    new_stage = partial(Stage, scene, frames, None if actor.seated else actor.pose)
-    rehearsal, manner, bulk, tracks = new_stage(), manner or Manner(), Bulk(stance), dict[Side, Track]()
-    planners = {side: HandPlanner(side, bulk, rehearsal, timeline.steps, manner, tracks) for side in SIDES}
+    manner = manner or usual_manner()
+    rehearsal = Rehearsal(task, timeline, character, manner)
+    scene, stance, frames, tracks = rehearsal.scene, rehearsal.stance, rehearsal.frames, rehearsal.tracks
     rest = _merge(stance, {side: track.until(1) for side, track in tracks.items()})[0]
-    # A hand that only holds on goes where the other takes the thing, so it is planned after that.
-    order = sorted(
-        timeline.steps, key=lambda step: (step.end if step.action.kind == "Touch" else step.contact, step.index)
-    )
-    attempts = [direct(step, planners, rehearsal) for step in order]
+    attempts = [rehearsal.plan(step) for step in rehearsal.steps]
 
     arms, clips = Arms(stance, *SIDES), {side: track.until(frames) for side, track in tracks.items()}
     idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(manner.seed))
     postures = _both_arms(arms, clips, _merge(stance, clips) + idling)
     footing = stance.legs and on_its_feet(stance, stance.legs, postures, attempts, partial(_again, clips))
     postures = footing.postures if footing else postures
-    postures = stance.clipped(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal))
+    postures = stance.clipped(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal.stage))
 
-    stage, wrists = new_stage(), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
+    stage, wrists = rehearsal.new_stage(), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
-    inspector = Inspector({side: planner.steering for side, planner in planners.items()}, stage, postures, rest)
+    inspector = Inspector({side: hand.steering for side, hand in rehearsal.hands.items()}, stage, postures, rest)
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
     if footing:
         results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
-    results += [judge_glance(glance, character.name, bulk, stage, postures) for glance in timeline.glances]
+    results += [judge_glance(glance, character.name, rehearsal.bulk, stage, postures) for glance in timeline.glances]
     results.sort(key=attrgetter("index"))
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
     standing = stance.skeleton if footing else None
     return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing)
-
-
-def _length(timeline: Timeline) -> float:
-    """Seconds, with time for anything that is still falling when the hands are done."""
-    falls = [step.end + (step.action.fall.duration or LONGEST_DROP) for step in timeline.steps if step.action.fall]
-    return max(timeline.duration, 1 / FRAME_RATE, *falls)
 
 
 def _both_arms(arms: Arms, clips: dict[Side, Clip], merged: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Plans one hand's part in a task, as if the other had nothing more to do."""
 
 import math
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from actioncap.actions.handling import handling
-from actioncap.actions.model import sides_of
+from actioncap.actions.model import Action, sides_of
 from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply, invert
@@ -17,8 +18,9 @@ from actioncap.replay.behaviours.transit import transit
 from actioncap.replay.company import Presence, in_the_way, places_to_pass
 from actioncap.replay.course import Course
 from actioncap.replay.grasp.chooser import Chooser
-from actioncap.replay.grasp.errand import Errand, errand_of
+from actioncap.replay.grasp.errand import Errand, Request, errand_of
 from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.grasp.lending import Lender, borrowed
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.obstacles.bulk import Bulk
@@ -49,8 +51,9 @@ class HandPlanner:
     ) -> None:
         """It adds its own track to `tracks`."""
         self._side, self._arms, self._stage, self._manner = side, Arms(bulk.stance, side), stage, manner
-        self._chooser = Chooser(self._arms, side, manner)
-        self.steering = Steering(self._arms, self._chooser.flesh, bulk, stage, tracks)
+        self.chooser = Chooser(self._arms, side, manner)
+        self.lenders: Sequence[Callable[[], Lender]] = ()  # to borrow grips from, before it searches for its own
+        self.steering = Steering(self._arms, self.chooser.flesh, bulk, stage, tracks)
         self._key = self._rest = resting_key(self.steering, steps)
         self.track = tracks[side] = Track(self._rest, stage.frames)
         # A grasp that would put the elbow in the belly is a poor one.
@@ -75,21 +78,30 @@ class HandPlanner:
         place = self._own.index(step)
         return self.kept if place and self._own[place - 1].worked and step.hands != "both" else None
 
-    def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
-        """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
-        action, kept = step.action, None if regrip else self.kept
-        if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
-            kept = None  # it has been carried off with what it stands on
-        if regrip or (step.hands == "both" and self._side == "left"):
-            action = replace(action, site=None, grasp=None, vias=())
+    def requests(self, step: Step, course: Course, *, regrip: bool, skipping: int = 0) -> dict[Hashable, Request]:
+        """For each grip that a course takes, by an occasion that is the same whoever does the task."""
+        action = self._own_part(step, regrip=regrip)
         how, changes = handling(action, step.piece), changes_of(action)
         if (step.gives or step.early) and not action.site:
             how = how._replace(places=places_to_pass(step, self._others))
         excerpt = self._manner.excerpts.get((self._side, action.events))
-        grips, shape = [kept] if kept else [], excerpt.held if excerpt else None
-        spans = zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True)
-        for change, until in list(spans)[len(grips) :]:
-            grips.append(self._chooser.choose(how, change.grasp, self._errand(step, course, change.ends, until), shape))
+        spans = enumerate(zip(changes, [*(later.begins for later in changes[1:]), 1.0], strict=True))
+        return {
+            (step.index, course.first, course.last, number): Request(
+                how, change.grasp, self._errand(step, course, change.ends, until), excerpt.held if excerpt else None
+            )
+            for number, (change, until) in list(spans)[skipping:]
+        }
+
+    def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
+        """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
+        action, kept = self._own_part(step, regrip=regrip), None if regrip else self.kept
+        if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
+            kept = None  # it has been carried off with what it stands on
+        how, changes, grips = handling(action, step.piece), changes_of(action), [kept] if kept else []
+        for occasion, request in self.requests(step, course, regrip=regrip, skipping=len(grips)).items():
+            grip = borrowed(self.lenders, occasion, request, self._arms, self.chooser.flesh)
+            grips.append(grip or self.chooser.choose(*request))
         grasps = [grip.wrist @ self.steering.flesh.hand.grip for grip in grips]
         note = departure(grasps[bool(kept) :], changes[bool(kept) :])
         holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
@@ -177,6 +189,11 @@ class HandPlanner:
     def _others(self) -> list[Presence]:
         (other,) = set(SIDES) - {self._side}
         return self._tracks[other].presences
+
+    def _own_part(self, step: Step, *, regrip: bool) -> Action:
+        """A given site or grasp is for the leading hand's first grip."""
+        is_free = regrip or (step.hands == "both" and self._side == "left")
+        return replace(step.action, site=None, grasp=None, vias=()) if is_free else step.action
 
     def _errand(self, step: Step, course: Course, begin: float, end: float) -> Errand:
         """Clear of the trunk and of the other hand, and fit for whatever the piece is then used for."""

@@ -11,15 +11,16 @@ from actioncap.geometry.transforms import Z, apply, rotation_about
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.replay.arms import Arms
 from actioncap.replay.grasp import placings
-from actioncap.replay.grasp.errand import Errand
-from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.grasp.effort import efforts
+from actioncap.replay.grasp.errand import Errand, Request
+from actioncap.replay.grasp.grip import BULKY, Grip
 from actioncap.replay.grasp.memory import fingerprint, remembered
 from actioncap.replay.grasp.opening import clearest_approach, opened, palm_first
 from actioncap.replay.grasp.places import Places, suitable_types
 from actioncap.replay.grasp.placings import Jaws
 from actioncap.replay.grasp.press import press
-from actioncap.replay.grasp.scoring import MAY_SLIP, Scorer, Wish
-from actioncap.replay.grasp.search import Found, joined, polished, search
+from actioncap.replay.grasp.scoring import COMFORT, MAY_SLIP, Scorer, Wish
+from actioncap.replay.grasp.search import FINE_CONTACT, Found, joined, polished, runners_up, search
 from actioncap.replay.grasp.spans import spans_from, surface_points
 from actioncap.replay.grasp.touch import Feeler
 from actioncap.replay.manner import Manner
@@ -34,33 +35,38 @@ DARINGS = (0.0, 0.5, 1.0, 0.75, 0.25)
 TOOL_DARINGS, USABLE = (0.5, 1.0, 0.75), 250.0
 # With each of them, a grasp may cost this much more and still be good.
 IMPATIENCE = 4.0
-# An object wider than this share of the hand's length may be too large for it.
-BULKY = 0.5
+# A grip whose flaws are this much greater than the best one's is no alternative to it.
+WORSE = 80.0
 
 
 class Chooser:
     def __init__(self, arms: Arms, side: Side, manner: Manner) -> None:
         self._arms, self._model, self._seed = arms, manner.models.postures, manner.seed
-        self.flesh, self._places, stance = flesh_of(arms.stance.character, side), Places(arms, side), arms.stance
-        body = stance.skeleton.linkage, stance.root, stance.posture, stance.limits
-        self._key = fingerprint(side, self.flesh.blend.sum(axis=0), body, self._seed, self._model.fingerprint)
+        self.flesh = flesh_of(arms.stance.character, side)
 
     def choose(
         self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None = None
     ) -> Grip:
-        """`recorded` is a grip frame (4, 4) to keep to, and `shape` a posture (22,)."""
+        return self.grips(Request(how, recorded, errand, shape))[0]
+
+    def grips(self, request: Request) -> list[Grip]:
+        """The best, and then a few that are unlike it."""
+        (how, recorded, errand, shape), stance, hand = request, self._arms.stance, self.flesh.hand
+        body = hand.side, self.flesh.posed(np.tile(np.eye(4), (len(hand.skeleton.names), 1, 1))).sum(axis=0)
+        place = stance.skeleton.linkage, stance.root, stance.posture, stance.limits
         things = [[(item.shape.fingerprint, item.pose) for item in end] for end in errand.obstacles]
         thing = errand.item.shape.fingerprint, bool(errand.item.actuator), errand.poses, errand.shared, errand.lifted
         uses = [(ways, [(it.shape.fingerprint, it.pose) for it in around]) for ways, around in errand.uses]
-        key = fingerprint(self._key, how, recorded, shape, thing, things, uses)
-        return remembered(key, lambda: self._find(how, recorded, errand, shape))
+        key = fingerprint(body, place, self._seed, self._model.fingerprint, how, recorded, shape, thing, things, uses)
+        return remembered(key, lambda: self._find(*request))
 
-    def _find(self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None) -> Grip:
+    def _find(self, how: Handling, recorded: np.ndarray | None, errand: Errand, shape: np.ndarray | None) -> list[Grip]:
         feeler, random = Feeler(self.flesh, errand), np.random.default_rng(self._seed)
+        on_it = Places(self._arms, self.flesh.hand.side)
         if how.press:
-            return press(self._arms, feeler, *self._places.to_press(how, errand), random)
+            return press(self._arms, feeler, *on_it.to_press(how, errand), random)
         types = [how.grasp_type] if how.grasp_type else suitable_types(errand.item.shape, self.flesh.hand.length)
-        places, found = self._places.to_grasp(how, errand), []
+        places, found = on_it.to_grasp(how, errand), []
         wishes = [Wish(PROTOTYPES[name], TYPE_COST * rank, places, shape) for rank, name in enumerate(types)]
         if recorded is not None:
             faithful = Scorer(self._arms, feeler, self._model, wishes[0]._replace(places=places[:0], recorded=recorded))
@@ -69,16 +75,23 @@ class Chooser:
             handicap = HOPELESS / 2 * len(found)
             found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
         best = min(found, key=lambda each: each.cost)
-        hand, squeeze, _, scorer = polished(best, random) if errand.lifted and recorded is None else best
+        best = polished(best, random) if errand.lifted and recorded is None else best
+        # A recorded grasp is trusted, and a hook needs no thumb.
+        needs_squeeze = errand.lifted and recorded is None and how.grasp_type != "HOOK"
+        first, *others = (self._grip(each, needs_squeeze=needs_squeeze) for each in (best, *runners_up(best)))
+        return [first, *(it for it in others if it.flaws < first.flaws + WORSE and it.may_slip <= first.may_slip)]
 
+    def _grip(self, found: Found, *, needs_squeeze: bool) -> Grip:
+        hand, scorer, feeler, centre = found.hand, found.scorer, found.scorer.feeler, self.flesh.hand.grip[:3, 3]
         wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
         approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
-        # A recorded grasp is trusted, and a hook needs no thumb.
-        may_slip = errand.lifted and recorded is None and how.grasp_type != "HOOK" and squeeze > MAY_SLIP
+        may_slip = needs_squeeze and found.squeeze > MAY_SLIP
         drops = may_slip and not scorer.has_hold(hand)
         span = BULKY * self.flesh.hand.length if (feeler.spheres.digits > 0).any() else 0.0  # a rig may lack fingers
-        excess = max(_width(errand) - span, 0.0) if drops else 0.0
-        return Grip(hand.wrists[0], hand.angles[0], wide, self.flesh.hand.grip[:3, 3], approach, excess, may_slip)
+        excess = max(_width(feeler.errand) - span, 0.0) if drops else 0.0
+        (effort,) = efforts(self._arms, feeler.errand, hand.wrists, centre)
+        (cost,) = scorer.of_closed(hand, feeler.finely(*hand), FINE_CONTACT)[1] / COMFORT
+        return Grip(hand.wrists[0], hand.angles[0], wide, centre, approach, excess, may_slip, effort, cost - effort)
 
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
         """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""

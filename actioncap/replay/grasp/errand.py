@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from actioncap.actions.handling import Handling
 from actioncap.actions.step import Step
 from actioncap.geometry.transforms import X, Y, Z, apply, invert
 from actioncap.replay.course import Course
@@ -49,6 +50,15 @@ class Errand:
         """The obstacles of both ends, in the object's frame."""
         ends = zip(invert(self.poses[[0, -1]]), self.obstacles, strict=True)
         return [Obstacle(shape, back @ pose) for back, obstacles in ends for shape, pose in obstacles]
+
+
+class Request(NamedTuple):
+    """For a grip."""
+
+    how: Handling
+    recorded: np.ndarray | None  # a grip frame (4, 4) to keep to
+    errand: Errand
+    shape: np.ndarray | None = None  # a posture (22,) to keep to
 
 
 def errand_of(step: Step, course: Course, stage: Stage, begin: float = 0.0, end: float = 1.0) -> Errand:

@@ -6,6 +6,7 @@ The folder is ACTIONCAP_CACHE, else the user's cache folder. It may be deleted a
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import astuple
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,15 @@ from actioncap.resources import DATA
 MOST_GRIPS = 20_000
 # Inputs that differ by less than this many decimals are the same.
 DECIMALS = 7
+# The files that a search depends on, beyond what it is given.
+_DECISIVE = (
+    "geometry/*.py",
+    "body/*.py",
+    "models/*.py",
+    "replay/grasp/*.py",
+    *(f"replay/{name}.py" for name in ("arms", "habits", "poise", "pushes", "stage", "stance", "tracking")),
+    "data/swivel.npz",
+)
 _RECORD = np.dtype(
     [
         ("wrist", "<f8", (4, 4)),
@@ -29,6 +39,8 @@ _RECORD = np.dtype(
         ("approach", "<f8", 3),
         ("too_large_by", "<f8"),
         ("may_slip", "?"),
+        ("effort", "<f8"),
+        ("flaws", "<f8"),
     ]
 )
 
@@ -38,19 +50,22 @@ def fingerprint(*parts: object) -> bytes:
     return hashlib.blake2b(b"".join(_flattened(parts)), digest_size=16).digest()
 
 
-def remembered(key: bytes, find: Callable[[], Grip]) -> Grip:
+def remembered(key: bytes, find: Callable[[], list[Grip]]) -> list[Grip]:
     folder = cache_folder("grips")
     path = folder / f"{fingerprint(_program(), key).hex()}.grip"
     with suppress(OSError):
         content = path.read_bytes()
         if content[:16] == fingerprint(content[16:]):
-            return Grip(*np.frombuffer(content[16:], _RECORD).copy()[0])
-    grip = find()
-    record = np.array(tuple(getattr(grip, name) for name in _RECORD.names or ()), _RECORD).tobytes()
+            return _grips(content[16:])
+    record = np.array([astuple(grip) for grip in find()], _RECORD).tobytes()
     with suppress(OSError, InputError), replacing(path) as scratch:
         scratch.write_bytes(fingerprint(record) + record)
         _prune(folder.resolve())
-    return grip
+    return _grips(record)
+
+
+def _grips(record: bytes) -> list[Grip]:
+    return [Grip(*(values.copy() for values in row)) for row in np.frombuffer(record, _RECORD)]
 
 
 def _flattened(part: object) -> Iterator[bytes]:
@@ -67,7 +82,7 @@ def _flattened(part: object) -> Iterator[bytes]:
 @cache
 def _program() -> bytes:
     """Another release, or an edited one, may choose otherwise."""
-    files = [*DATA.parent.rglob("*.py"), *DATA.glob("*.npz")]
+    files = [file for pattern in _DECISIVE for file in DATA.parent.glob(pattern)]
     return hashlib.blake2b(b"".join(file.read_bytes() for file in sorted(files))).digest()
 
 

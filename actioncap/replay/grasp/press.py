@@ -8,7 +8,7 @@ from actioncap.geometry.transforms import apply, frame_from_xy, invert, make_pos
 from actioncap.models.prototypes import POINTING
 from actioncap.replay.arms import Arms
 from actioncap.replay.grasp.effort import efforts
-from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.grasp.grip import Grip, distinct
 from actioncap.replay.grasp.opening import clearest_approach
 from actioncap.replay.grasp.placings import ROLLS, rolled
 from actioncap.replay.grasp.touch import SPHERE_RANGES, Feeler, probed
@@ -21,7 +21,8 @@ REACHED = 100
 _TIP = JOINT_NAMES.index("index_distal_tip")
 
 
-def press(arms: Arms, feeler: Feeler, point: np.ndarray, normal: np.ndarray, random: np.random.Generator) -> Grip:
+def press(arms: Arms, feeler: Feeler, point: np.ndarray, normal: np.ndarray, random: np.random.Generator) -> list[Grip]:
+    """Some ways to do it, the best first."""
     flesh = feeler.flesh
     frames = flesh.hand.skeleton.frames(np.eye(4), POINTING)
     tip, along = frames[_TIP, :3, 3], unit(frames[_TIP, :3, 0] - PAD * frames[_TIP, :3, 2])
@@ -37,5 +38,11 @@ def press(arms: Arms, feeler: Feeler, point: np.ndarray, normal: np.ndarray, ran
     costs = np.repeat(np.arccos(np.minimum(slants @ normal, 1)) / SLANT, ROLLS) ** 2
     costs += probed(flesh.spheres, centres, feeler.thing + feeler.others, SPHERE_RANGES[1]).sunk / CROWDING**2
     tried = np.argsort(costs, kind="stable")[:REACHED]
-    wrist = wrists[tried[np.argmin(costs[tried] + efforts(arms, feeler.errand, wrists[tried], tip))]]
-    return Grip(wrist, POINTING, POINTING, tip, clearest_approach(feeler, wrist, POINTING, -normal @ wrist[:3, :3]))
+    wrists, flaws, strains = wrists[tried], costs[tried], efforts(arms, feeler.errand, wrists[tried], tip)
+    order = np.argsort(flaws + strains, kind="stable")
+
+    def grip(i: int) -> Grip:
+        approach = clearest_approach(feeler, wrists[i], POINTING, -normal @ wrists[i, :3, :3])
+        return Grip(wrists[i], POINTING, POINTING, tip, approach, effort=strains[i], flaws=flaws[i])
+
+    return [grip(i) for i in order[distinct(wrists[order])]]

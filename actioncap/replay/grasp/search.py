@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 from actioncap.body.solver import Prior
 from actioncap.geometry.transforms import apply, invert, make_pose
 from actioncap.replay.grasp.closing import Feel, Firmness, Hands, close
+from actioncap.replay.grasp.grip import distinct
 from actioncap.replay.grasp.placings import Placings
 from actioncap.replay.grasp.scoring import SECURE, Scorer
 
@@ -52,6 +53,7 @@ class Found(NamedTuple):
     squeeze: float
     cost: float
     scorer: Scorer
+    rivals: Trials | None = None  # the others of its type that were bred
 
     @property
     def is_good(self) -> bool:
@@ -90,8 +92,17 @@ def polished(found: Found, random: np.random.Generator) -> Found:
         parents = Hands(*(np.repeat(values, CHILDREN, axis=0) for values in found.hand))
         wrists, changes = _jogged(found.scorer, parents, random, FINE_JOGS)
         child = _settled(found.scorer, Hands(wrists, skeleton.clip(parents.angles + changes)))
-        found = min(found, child, key=lambda each: each.cost)
+        found = min(found, child, key=lambda each: each.cost)._replace(rivals=found.rivals)
     return found
+
+
+def runners_up(best: Found) -> list[Found]:
+    """A few grasps unlike the best and unlike each other, since another arm may prefer one of those."""
+    if best.rivals is None:
+        return []
+    rivals, _ = _best(best.rivals, best.rivals.costs, len(best.rivals.costs))
+    chosen = np.array(distinct(np.vstack([best.hand.wrists, rivals.wrists]))[1:], int) - 1
+    return [_settled(best.scorer, Hands(rivals.wrists[[i]], rivals.angles[[i]])) for i in chosen]
 
 
 class _Breed:
@@ -122,7 +133,7 @@ class _Breed:
 
     def settled(self) -> Found:
         trials, _ = _best(self.trials, self.trials.costs, SETTLED)
-        return _settled(self._scorer, Hands(trials.wrists, trials.angles))
+        return _settled(self._scorer, Hands(trials.wrists, trials.angles))._replace(rivals=self.trials)
 
     def _closed(self, start: Hands, leanings: np.ndarray, firmness: Firmness) -> Trials:
         hands = _close(self._scorer, self._feeler.roughly, start, leanings, firmness, self._scorer.bearing)

@@ -60,7 +60,6 @@ class Feeler:
     def __init__(self, flesh: Flesh, errand: Errand) -> None:
         self.flesh, self.spheres, self.errand = flesh, flesh.spheres, errand
         self.thing, self.others = [Obstacle(errand.item.shape, np.eye(4))], errand.around
-        self._contours, self._core = contours_of(flesh)
         self._outer = np.flatnonzero(np.isin(self.spheres.joints, DIGIT_JOINTS[:, 1:]))
         digits, radii = self.spheres.digits[self._outer], self.spheres.radii[self._outer]
         self._closest = np.where(digits[:, None] != digits, SQUASH * (radii[:, None] + radii), -np.inf)
@@ -70,31 +69,39 @@ class Feeler:
 
     def roughly(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         frames = self.frames(wrists, angles)
-        thing = _contoured(self._contours, frames, self.thing, SPHERE_RANGES[0])
-        others = _contoured(self._contours, frames, self.others, SPHERE_RANGES[1])
+        contours, _ = contours_of(self.flesh)
+        thing = _contoured(contours, frames, self.thing, SPHERE_RANGES[0])
+        others = _contoured(contours, frames, self.others, SPHERE_RANGES[1])
+        return Touch(frames, thing, (_softened(others), self._fingers(self.spheres.centres(frames))))
+
+    def lightly(self, wrists: np.ndarray, angles: np.ndarray, within: float) -> Touch:
+        """With one probe for each patch of skin."""
+        frames = self.frames(wrists, angles)
+        points = self.flesh.posed(frames)
+        thing, others = (self._by_patch(points, *clearance(each, points, within)) for each in (self.thing, self.others))
         return Touch(frames, thing, (_softened(others), self._fingers(self.spheres.centres(frames))))
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
-        """With one probe for each patch of skin."""
-        frames, patches = self.frames(wrists, angles), self.flesh.patches
-        points, hands = self.flesh.posed(frames), np.arange(len(wrists))[:, None]
-
-        def by_patch(gaps: np.ndarray, normals: np.ndarray) -> Probes:
-            chosen = hands, patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
-            return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
-
+        """Likewise. A thin edge can slip in between the points, so they are also tried from under the skin."""
+        frames = self.frames(wrists, angles)
+        points, centres = self.flesh.posed(frames), self.spheres.centres(frames)
         gaps, normals = clearance(self.thing, points, SKIN_RANGE)
-        thing, others = by_patch(gaps, normals), by_patch(*clearance(self.others, points, SKIN_RANGE))
-        # A thin edge can slip in between the points, so they are also tried from under the skin.
-        centres, near = self.spheres.centres(frames), gaps < UNDER
+        thing, near = self._by_patch(points, gaps, normals), gaps < UNDER
+        others = self._by_patch(points, *clearance(self.others, points, SKIN_RANGE))
         beneath = points[near] + UNDER * unit(centres[:, self.flesh.nearest_spheres][near] - points[near])
         gaps[near], normals[near] = clearance(self.thing, beneath, SKIN_RANGE)
         gaps[near] -= UNDER_ROOM
-        return Touch(frames, thing, (_softened(others), self._fingers(centres), by_patch(gaps, normals)))
+        return Touch(frames, thing, (_softened(others), self._fingers(centres), self._by_patch(points, gaps, normals)))
 
     def with_core(self, frames: np.ndarray) -> Probes:
         """Against the object, since a thin wall can pass between two spheres, or two points of skin."""
-        return _contoured(self._core, frames, self.thing, self.flesh.core.radii.max() + CORE_RANGE)
+        _, core = contours_of(self.flesh)
+        return _contoured(core, frames, self.thing, self.flesh.core.radii.max() + CORE_RANGE)
+
+    def _by_patch(self, points: np.ndarray, gaps: np.ndarray, normals: np.ndarray) -> Probes:
+        patches = self.flesh.patches
+        chosen = np.arange(len(points))[:, None], patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
+        return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
 
     def _fingers(self, centres: np.ndarray) -> Probes:
         outer = centres[:, self._outer]

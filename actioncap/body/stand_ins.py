@@ -1,0 +1,32 @@
+"""The few bodies on which slow work is done once, so that anyone of about their size only has to adapt the result."""
+
+import math
+from functools import cache
+
+from actioncap.body.character import Character, load_character
+
+NAMES = ("female-p05", "female-p50", "male-p50", "male-p95")
+# Bodies are alike while none of these measurements differs by more than this factor.
+SIZES, ALIKE = ("handlength", "handbreadth", "stature"), 1.3
+
+
+def stand_ins_for(character: Character) -> list[Character]:
+    """Those who are like it: of its own sex first, and then the nearest. A rig has none, and nor has a stand-in."""
+    if character.rig or any(character.measurements == other.measurements for other in _stand_ins()):
+        return []
+
+    def differences(other: Character) -> list[float]:
+        return [abs(math.log(character.measurements[name] / other.measurements[name])) for name in SIZES]
+
+    alike = [other for other in _stand_ins() if max(differences(other)) < math.log(ALIKE)]
+    return sorted(alike, key=lambda other: (other.sex != character.sex, math.hypot(*differences(other))))
+
+
+def pattern_for(character: Character) -> Character | None:
+    """The stand-in whose skin is most like its own, if there is one of its sex."""
+    return next((other for other in stand_ins_for(character) if other.sex == character.sex), None)
+
+
+@cache
+def _stand_ins() -> list[Character]:
+    return [load_character(name) for name in NAMES]

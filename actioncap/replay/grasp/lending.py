@@ -1,0 +1,69 @@
+"""A search for grips takes seconds, so stand-ins do it, and lend what they find to everyone of about their size.
+
+The borrower weighs the grips with its own arm, and fits the best to its own hand.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from operator import itemgetter
+
+import numpy as np
+
+from actioncap.body.flesh import Flesh
+from actioncap.geometry.transforms import angle_between
+from actioncap.replay.arms import Arms
+from actioncap.replay.grasp.chooser import Chooser
+from actioncap.replay.grasp.effort import efforts
+from actioncap.replay.grasp.errand import Request
+from actioncap.replay.grasp.grip import Grip
+from actioncap.replay.grasp.refitting import Sample
+from actioncap.replay.grasp.touch import Feeler
+
+# An errand is another one if its object is further off than these metres or radians.
+ELSEWHERE = (0.3, np.radians(30))
+# Someone for whom a grip costs this much more effort than for its stand-in asks the next stand-in too.
+STRAINED = 60.0
+
+
+class Lender:
+    """A stand-in's hand that has been through a task. It searches for a grip only once that is asked for."""
+
+    def __init__(self, chooser: Chooser, requests: Mapping[Hashable, Request]) -> None:
+        self._chooser, self._requests, self._samples = chooser, requests, dict[Hashable, list[Sample]]()
+
+    def samples(self, occasion: Hashable, request: Request) -> list[Sample]:
+        """The best first. There are none if the task had gone another way for the stand-in by then."""
+        own = self._requests.get(occasion)
+        if own is None or not _is_alike(own, request):
+            return []
+        if occasion not in self._samples:
+            feeler = Feeler(self._chooser.flesh, own.errand)
+            self._samples[occasion] = [Sample(grip, feeler, press=own.how.press) for grip in self._chooser.grips(own)]
+        return self._samples[occasion]
+
+
+def borrowed(
+    lenders: Iterable[Callable[[], Lender]], occasion: Hashable, request: Request, arms: Arms, flesh: Flesh
+) -> Grip | None:
+    """The lenders' grip that suits this body best, or None if none fits."""
+    feeler, best, least = Feeler(flesh, request.errand), None, np.inf
+    for lender in lenders:
+        if not (samples := lender().samples(occasion, request)):
+            continue
+        grips = [sample.placed(flesh.hand) for sample in samples]
+        costs = efforts(arms, request.errand, np.array([grip.wrist for grip in grips]), grips[0].centre)
+        costs += [grip.flaws for grip in grips]
+        for cost, sample in sorted(zip(costs, samples, strict=True), key=itemgetter(0)):
+            if cost < least and (grip := sample.fitted(feeler)):
+                best, least = grip, cost
+        if least < samples[0].grip.flaws + min(samples[0].grip.effort, STRAINED) + STRAINED:
+            break
+    return best
+
+
+def _is_alike(one: Request, other: Request) -> bool:
+    poses, others = one.errand.poses[[0, -1]], other.errand.poses[[0, -1]]
+    return bool(
+        np.array_equal(one.how.places, other.how.places)
+        and np.linalg.norm((poses - others)[:, :3, 3], axis=1).max() < ELSEWHERE[0]
+        and angle_between(poses, others).max() < ELSEWHERE[1]
+    )
