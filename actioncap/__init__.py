@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from actioncap.actions.document import ActionElement, ActionFile, load_actions
-    from actioncap.errors import ActioncapError, InputError, StoreError
+    from actioncap.errors import ActioncapError, InputError, StoppedError, StoreError
     from actioncap.events.model import Event
     from actioncap.models.learning import LearnedModel
     from actioncap.recording.readings import Bends, Glove, Reading
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         write_actions,
         write_events,
     )
+    from actioncap.workflows.studying import SceneResult, Study, run_study
 
 __all__ = [
     "ActionElement",
@@ -45,8 +46,11 @@ __all__ = [
     "LearnedModel",
     "Reading",
     "Replay",
+    "SceneResult",
     "Session",
+    "StoppedError",
     "StoreError",
+    "Study",
     "annotate_session",
     "check_file",
     "convert_cad",
@@ -61,6 +65,7 @@ __all__ = [
     "rebuild_session",
     "record_session",
     "replay_actions",
+    "run_study",
     "write_actions",
     "write_events",
 ]
@@ -75,6 +80,7 @@ _HOMES = (
     "workflows.sessions",
     "events.model",
     "workflows.replaying",
+    "workflows.studying",
     "workflows.importing",
     "workflows.live.recording",
     "workflows.live.reprocessing",

@@ -34,6 +34,10 @@ class StoreError(ActioncapError):
     """The database can't be opened, read or written."""
 
 
+class StoppedError(ActioncapError):
+    """Long work was asked to stop before it had an answer."""
+
+
 class Problems:
     """Gathers what is wrong with an input, so that the user hears of it all at once."""
 

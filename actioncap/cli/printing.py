@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from actioncap.replay.attempt import ActionResult
     from actioncap.store.sessions import Session
+    from actioncap.workflows.studying import Study
 
 
 def print_json(value: Any) -> None:
@@ -56,6 +57,16 @@ def print_results(results: Sequence["ActionResult"]) -> None:
             )
         )
     print_table(rows)
+
+
+def print_study(study: "Study") -> None:
+    for found in study.scenes:
+        lines = [f"{found.scene}: {found.answer}", found.obstacle]
+        if found.errors:
+            person, error = next(iter(found.errors.items()))
+            lines.append(f"The solve failed for {len(found.errors):,}, who count as unable. For {person}: {error}")
+        print("\n  ".join(_printable(line) for line in lines if line))
+    print(f"Open {study.report}.")
 
 
 def _printable(text: str) -> str:

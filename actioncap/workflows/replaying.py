@@ -101,9 +101,9 @@ def replay_actions(
     cast = [find_character(name, height) for name in names]
     if height and not any(character.rig for character in cast):
         raise InputError("a height scales rigs, and none of the characters is one")
-    _check_distinct("characters", [character.name for character in cast])
-    _check_distinct("scenes", [_scene_name(path) for path in scenes])
-    named: dict[str | None, Path | None] = {_scene_name(path): path for path in scenes}
+    check_distinct("characters", [character.name for character in cast])
+    check_distinct("scenes", [scene_name(path) for path in scenes])
+    named: dict[str | None, Path | None] = {scene_name(path): path for path in scenes}
     tasks = {name: load_task(Path(file), path) for name, path in (named or {None: None}).items()}
     repertoire, showings = Repertoire() if models is None else load_repertoire(Path(models)), list[Showing]()
     for name, (task, timeline) in tasks.items():
@@ -121,13 +121,13 @@ def check_output(path: Path) -> Path:
     return path
 
 
-def _check_distinct(kind: str, names: list[str]) -> None:
+def check_distinct(kind: str, names: list[str]) -> None:
     for name, count in Counter(_file_name(name).casefold() for name in names).items():
         if count > 1:
             raise InputError(f"{count} {kind} are named '{name}'; each needs a name of its own")
 
 
-def _scene_name(path: Path) -> str:
+def scene_name(path: Path) -> str:
     return path.stem.removesuffix(".scene")
 
 

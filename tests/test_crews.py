@@ -1,0 +1,109 @@
+"""The same outcomes from this process, from several, and from a cluster; whichever of them dies."""
+
+import shutil
+import socket
+from functools import partial
+
+import psutil
+import pytest
+
+import actioncap
+from actioncap.ergonomics import cluster, cores
+from actioncap.ergonomics.crew import crew
+from actioncap.ergonomics.population import sample
+from actioncap.ergonomics.settings import Settings
+from actioncap.workflows.studying import load_designs
+from tests.studied import Fatal, button_task
+
+PEOPLE = sample(4, seed=3).people
+
+
+def by_trial(outcomes):
+    return sorted(outcomes, key=lambda it: (it.scene, it.person))
+
+
+@pytest.fixture(scope="module")
+def designs(tmp_path_factory):
+    """Whose files are gone, so that no worker can read them."""
+    folder = tmp_path_factory.mktemp("task")
+    loaded = load_designs(button_task(folder), [folder / "low.scene.xml", folder / "high.scene.xml"])
+    shutil.rmtree(folder)
+    return loaded
+
+
+@pytest.fixture(scope="module")
+def expected(designs):
+    with crew(1) as alone:
+        outcomes = by_trial(alone.run(designs, PEOPLE, Settings()))
+    assert {(it.ok, it.error) for it in outcomes} == {(True, None), (False, None)}
+    return outcomes
+
+
+def test_workers_agree_with_one_process_after_an_abandoned_run_and_a_crash(designs, expected):
+    with crew(2) as pair:
+        next(pair.run(designs[:1], PEOPLE[::-1], Settings(upright=9)))
+        *outcomes, crashed = by_trial(
+            pair.run(designs, [Fatal(**vars(PEOPLE[0]) | {"id": "x"}), *PEOPLE], Settings(), skip=_only_once)
+        )
+        workers = [it for it in psutil.Process().children() if "popen_loky" in " ".join(it.cmdline())]
+    assert outcomes == expected
+    assert (crashed.person, crashed.ok, "crashed" in crashed.error) == ("x", False, True)
+    assert [worker.is_running() for worker in workers] == [False, False]
+
+
+def _only_once(design, person):
+    return (design.name, person.id) == ("high", "x")
+
+
+def test_a_little_work_starts_no_worker(designs, expected, monkeypatch):
+    monkeypatch.setattr(cores, "_Worker", None)
+    with crew() as any_number:
+        assert list(any_number.run(designs[1:], PEOPLE[:1], Settings())) == expected[:1]
+
+
+@pytest.fixture(scope="module")
+def local_cluster(tmp_path_factory):
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    env = {"ACTIONCAP_CACHE": str(tmp_path_factory.mktemp("cache"))}
+    with LocalCluster(n_workers=2, threads_per_worker=1, env=env, **options) as started:
+        yield started
+
+
+def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(designs, expected, local_cluster):
+    with crew(scheduler=local_cluster.scheduler_address) as remote:
+        running = remote.run(designs, PEOPLE, Settings())
+        first = next(running)
+        busiest = max(list(local_cluster.scheduler.workers.values()), key=lambda worker: len(worker.processing))
+        assert busiest.processing
+        psutil.Process(local_cluster.workers[busiest.name].pid).kill()
+        assert by_trial([first, *running]) == expected
+
+
+class Elsewhere:
+    """Gives another version in any process but the tests' own."""
+
+    def __reduce__(self):
+        return partial, (str, "0.0.1")
+
+    def __call__(self):
+        return "0.1.0"
+
+
+def test_a_cluster_with_another_version_is_refused(designs, local_cluster, monkeypatch):
+    monkeypatch.setattr(cluster, "program", Elsewhere())
+    with (
+        crew(scheduler=local_cluster.scheduler_address) as remote,
+        pytest.raises(actioncap.InputError, match="same"),
+    ):
+        next(remote.run(designs, PEOPLE, Settings()))
+
+
+def test_a_scheduler_that_is_not_there_is_named(designs, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECTING_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        with crew(scheduler=address) as remote, pytest.raises(actioncap.InputError, match=f"answers at '{address}'"):
+            next(remote.run(designs, PEOPLE, Settings()))
