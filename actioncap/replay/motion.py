@@ -81,10 +81,10 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     if footing:
         results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
     results += [judge_glance(glance, character.name, rehearsal.bulk, stage, postures) for glance in timeline.glances]
-    results.sort(key=attrgetter("index"))
+    results = rehearsal.settled.judged(sorted(results, key=attrgetter("index")))
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
-    standing = stance.skeleton if footing else None
-    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing)
+    standing, adjustments = stance.skeleton if footing else None, rehearsal.settled.adjustments
+    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing, adjustments)
 
 
 def _both_arms(arms: Arms, clips: dict[Side, Clip], merged: np.ndarray) -> np.ndarray:

@@ -16,10 +16,9 @@ from actioncap.replay.grasp.lending import Lender
 from actioncap.replay.manner import Manner
 from actioncap.replay.obstacles.bulk import Bulk
 from actioncap.replay.planner import HandPlanner
+from actioncap.replay.settling.settle import settle
 from actioncap.replay.stage import FRAME_RATE, Stage, frame_at
-from actioncap.replay.stance import take_stance
 from actioncap.replay.track import Track
-from actioncap.scene.placement import staffed
 
 # Seconds, for a fall whose duration is left to its height.
 LONGEST_DROP = 0.7
@@ -29,8 +28,9 @@ REMEMBERED = 48
 
 class Rehearsal:
     def __init__(self, task: Task, timeline: Timeline, character: Character, manner: Manner) -> None:
-        self.scene, actor, floor = staffed(task.scene, timeline.targets)
-        self.stance, self.frames = take_stance(character, actor, floor), frame_at(_length(timeline)) + 1
+        self.settled = settle(task.scene, timeline, character)
+        self.scene, actor = self.settled.scene, self.settled.actor
+        self.stance, self.frames = self.settled.stance(character), frame_at(_length(timeline)) + 1
         self.new_stage = partial(Stage, self.scene, self.frames, None if actor.seated else actor.pose)
         self.stage, self.bulk, self.tracks = self.new_stage(), Bulk(self.stance), dict[Side, Track]()
         self.hands = {

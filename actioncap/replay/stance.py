@@ -1,15 +1,18 @@
 """How a character sits or stands, before it does anything."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from actioncap.body.character import Character
+from actioncap.body.hand import SIDES, Side
 from actioncap.body.legs import Legs
 from actioncap.body.skeleton import Skeleton
 from actioncap.body.standing import standing_skeleton
-from actioncap.geometry.transforms import Z, make_pose
+from actioncap.geometry.transforms import Z, apply, invert, make_pose
+from actioncap.replay.settling.leg import Leg
 from actioncap.scene.model import Actor
 
 # The posture that each angle prefers, and how readily it leaves it (a standard deviation), in degrees. A stiff trunk
@@ -40,6 +43,8 @@ EASE = {
 # How far people lean back and forward with the feet or the seat where they are, in degrees: less than the joints allow.
 SEATED_LEAN = {"pelvis_tilt": (-3, 25), "trunk_flexion": (-5, 35)}
 STANDING_LEAN = {"pelvis_tilt": (-5, 45), "trunk_flexion": (-10, 55)}
+# The line from hips to neck leans by this share of a bend of the spine.
+SPINE_LEANS = 0.65
 # Someone who stands bows more readily, by these deviations in degrees.
 STANDING_BOW = {"pelvis_tilt": 3.8, "trunk_flexion": 5.0}
 # Each slide of the hips, in hip heights: its deviation, and its reluctance. It prefers to be that far beyond the end of
@@ -75,7 +80,10 @@ class Stance:
         return self.legs.placed(postures) if self.legs else postures
 
 
-def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
+def take_stance(
+    character: Character, actor: Actor, floor: float, pedals: Mapping[Side, np.ndarray] | None = None
+) -> Stance:
+    """A seated foot goes to its point (3,) among `pedals`, or else on the floor."""
     skeleton = character.skeleton if actor.seated else standing_skeleton(character)
     unsided = [name.removeprefix("r_").removeprefix("l_") for name in skeleton.angle_names]
     posture = np.radians([COMFORT.get(name, (0,))[0] for name in unsided])
@@ -83,10 +91,16 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     ease, reluctances = np.radians([EASE.get(name, (0, 0, np.inf)) for name in unsided]) ** [1, 1, -2], 0 * deviations
     limits, lean = skeleton.limits.copy(), SEATED_LEAN if actor.seated else STANDING_LEAN
     limits[skeleton.indices(lean)] = np.radians(list(lean.values()))
+    if actor.max_lean is not None:
+        _belt(skeleton, limits, posture, actor.max_lean)
     if actor.seated:
-        for side in "rl":
-            leg = _seated_leg(character, side, actor.position[2] - floor - character.shoe)
-            posture += skeleton.posture(**{f"{side}_{name}": angle for name, angle in leg.items()})
+        for side in SIDES:
+            if pedals and side in pedals:
+                pedal = apply(invert(actor.pose), pedals[side])
+                leg = Leg(character, side).angles(pedal, floor - actor.position[2])
+            else:
+                leg = _seated_leg(character, side[0], actor.position[2] - floor - character.shoe)
+            posture += skeleton.posture(**{f"{side[0]}_{name}": angle for name, angle in leg.items()})
         return Stance(
             character, skeleton, None, actor.pose, skeleton.clip(posture), deviations, limits, ease, reluctances
         )
@@ -95,6 +109,14 @@ def take_stance(character: Character, actor: Actor, floor: float) -> Stance:
     deviations[slides], reluctances[slides] = np.transpose(list(SLIDING.values()))
     root = make_pose(Z * (legs.height + character.shoe)) @ actor.pose
     return Stance(character, skeleton, legs, root, legs.placed(posture), deviations, limits, ease, reluctances)
+
+
+def _belt(skeleton: Skeleton, limits: np.ndarray, posture: np.ndarray, lean: float) -> None:
+    """Narrow the trunk's limits, and keep its comfortable posture within them."""
+    bowing, bend = skeleton.indices(["pelvis_tilt", "trunk_flexion"]), skeleton.angle_index["trunk_bend"]
+    limits[bowing, 1] *= min(lean / (limits[bowing, 1] @ [1, SPINE_LEANS]), 1)
+    limits[bend] = limits[bend].clip(-lean / SPINE_LEANS, lean / SPINE_LEANS)
+    posture[bowing] = np.minimum(posture[bowing], limits[bowing, 1])
 
 
 def _seated_leg(character: Character, side: str, hip_above_floor: float) -> dict[str, float]:

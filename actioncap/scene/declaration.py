@@ -11,6 +11,7 @@ from actioncap.errors import Problems, unknown
 from actioncap.geometry.transforms import pose_from_rpy
 from actioncap.resources import OBJECT_LIBRARY
 from actioncap.scene.actuator import Actuator
+from actioncap.scene.adjust_xml import adjustments_of
 from actioncap.scene.annotation import Annotation, plain_annotation
 from actioncap.scene.meshes import named_shell
 from actioncap.scene.mirroring import mirrored_annotation
@@ -43,7 +44,7 @@ def declared(node: Node, annotations: Annotations) -> Declaration:
         raise node.error(f"'{node['id']}' needs either an annotation or a mesh")
     pose = pose_from_rpy(node.place("position"), node.angles("rotation"))
     item = SceneObject(node["id"], node.tag, pose, node.get("parent"), *model_of(node, annotations))
-    plain = Declaration(item, node, settings_of(node))
+    plain = Declaration(item, node, settings_of(node)).but(adjustments=adjustments_of(node))
     return plain.mirror_image() if node.flag("mirrored", default=False) else plain
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from actioncap.geometry.mesh import Mesh
 from actioncap.geometry.transforms import MIRROR_Y
 from actioncap.scene.actuator import Joint
+from actioncap.scene.adjustable import Adjustment, Mark, Pedal
 from actioncap.scene.annotation import Annotation
-from actioncap.scene.model import Actor
+from actioncap.scene.model import Actor, SceneObject
 from actioncap.scene.solids import Solid
 
 _FLIP = np.diag(MIRROR_Y)
@@ -22,7 +23,21 @@ def mirrored(values: np.ndarray) -> np.ndarray:
 
 
 def mirrored_actor(actor: Actor) -> Actor:
-    return replace(actor, position=mirrored(actor.position), heading=-actor.heading)
+    """Each pedal goes to the other foot, or the legs would cross."""
+    pedals = [Pedal("left" if foot == "right" else "right", _mark(mark), stroke) for foot, mark, stroke in actor.pedals]
+    return replace(
+        actor,
+        position=mirrored(actor.position),
+        heading=-actor.heading,
+        adjustments=tuple(map(_adjustment, actor.adjustments)),
+        pedals=tuple(pedals),
+        sights=tuple(map(_mark, actor.sights)),
+    )
+
+
+def mirrored_placing(item: SceneObject) -> SceneObject:
+    """Of its pose and how that adjusts, but not of its shape."""
+    return replace(item, pose=mirrored(item.pose), adjustments=tuple(map(_adjustment, item.adjustments)))
 
 
 @lru_cache(maxsize=256)
@@ -39,6 +54,14 @@ def mirrored_annotation(annotation: Annotation) -> Annotation:
             for actuator, part in annotation.moving
         ),
     )
+
+
+def _mark(mark: Mark) -> Mark:
+    return mark if mark.position is None else mark._replace(position=mirrored(mark.position))
+
+
+def _adjustment(adjustment: Adjustment) -> Adjustment:
+    return replace(adjustment, joint=_joint(adjustment.joint))
 
 
 def _solid(solid: Solid) -> Solid:

@@ -9,6 +9,7 @@ import numpy as np
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import Z, make_pose, rotation_about
 from actioncap.scene.actuator import Actuator
+from actioncap.scene.adjustable import Adjustment, Mark, Pedal
 from actioncap.scene.annotation import Annotation
 
 # Each class of control, and the action that operates it. An ArticulatedObject takes all three.
@@ -21,6 +22,16 @@ class Actor:
     seated: bool
     position: np.ndarray  # seated: the point between the hip joints; standing: the floor below it
     heading: float
+    seat: str | None = None  # the object that goes wherever the actor does
+    max_lean: float | None = None  # of the trunk from upright, forward or sideways
+    adjustments: tuple[Adjustment, ...] = ()
+    pedals: tuple[Pedal, ...] = ()
+    sights: tuple[Mark, ...] = ()  # that have to be seen
+
+    @property
+    def title(self) -> str:
+        """What the labels of its adjustments start with."""
+        return "seat" if self.seated else "stand"
 
     @property
     def pose(self) -> np.ndarray:
@@ -42,6 +53,7 @@ class SceneObject:
     actuator: Actuator | None = None
     values: np.ndarray = field(default_factory=lambda: np.zeros(0))  # of a part's joints, at the start
     mirrored: bool = False  # whether `annotation` is the mirror image of what the file holds
+    adjustments: tuple[Adjustment, ...] = ()
 
     @property
     def shape(self) -> Shape:

@@ -1,21 +1,19 @@
 """Reads a scene (schemas/scene.xsd), with the scenes that it extends."""
 
-import math
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from actioncap.errors import Problems
+from actioncap.scene.actor_xml import actor_from_xml, actor_node, check_actor
 from actioncap.scene.declaration import Annotations, Declaration, assembled, declared
-from actioncap.scene.mirroring import mirrored, mirrored_actor
+from actioncap.scene.mirroring import mirrored_actor, mirrored_placing
 from actioncap.scene.model import Actor, Scene
 from actioncap.scene.variant import check_removals, varied
 from actioncap.scene.xso import load_annotation
 from actioncap.xmlio import Node, load_xml, read_xml
 
-MAX_OBJECTS, MAX_EXTENSIONS = 2000, 32
+MAX_OBJECTS, MAX_EXTENSIONS, MAX_ADJUSTMENTS = 2000, 32, 32
 _NOT_OBJECTS = ("Actor", "Change", "Remove")
 
 
@@ -26,11 +24,13 @@ def load_scene(path: Path) -> Scene:
 def scene_from_xml(root: Node, problems: Problems) -> Scene:
     """An object with a problem is left out, and its id is excused."""
     annotations, scene, declarations = cache(load_annotation), Scene({}), dict[str, Declaration]()
+    last_actor: Node | None = None
     for node in reversed(_lineage(root, problems)):
         declarations = _with_objects(varied(declarations, node, annotations, problems), node, annotations, problems)
         check_removals(declarations, node, problems)
         with problems.noting():
-            scene = replace(scene, actor=_actor(node) or scene.actor)
+            if own := actor_node(node):
+                scene, last_actor = replace(scene, actor=actor_from_xml(own)), own
         if node.get("floor"):
             scene = replace(scene, floor=node.length("floor"))
         if node.flag("swapHands", default=False):
@@ -38,9 +38,13 @@ def scene_from_xml(root: Node, problems: Problems) -> Scene:
         if node.get("mirror"):
             scene = replace(scene, actor=scene.actor and mirrored_actor(scene.actor), mirrored=not scene.mirrored)
             declarations = {
-                name: it.mirror_image().but(pose=mirrored(it.item.pose)) for name, it in declarations.items()
+                name: replace(it, item=mirrored_placing(it.item)).mirror_image() for name, it in declarations.items()
             }
-    return replace(scene, objects=assembled(declarations, problems))
+    scene = replace(scene, objects=assembled(declarations, problems))
+    _check_adjustments(declarations, scene.actor, problems)
+    if last_actor:
+        check_actor(last_actor, scene, problems)
+    return scene
 
 
 def scene_node(root: Node, problems: Problems) -> Node:
@@ -87,12 +91,14 @@ def _with_objects(
     return declarations
 
 
-def _actor(root: Node) -> Actor | None:
-    match list(root.children("Actor")):
-        case []:
-            return None
-        case [node]:
-            heading = math.radians(node.number("heading") or 0)
-            return Actor(node.get("posture") != "standing", np.asarray(node.place("position")), heading)
-        case several:
-            raise several[1].error("a scene has only one <Actor>")
+def _check_adjustments(declarations: dict[str, Declaration], actor: Actor | None, problems: Problems) -> None:
+    labels = [adjustment.label(actor.title) for adjustment in actor.adjustments] if actor else []
+    for name, declaration in declarations.items():
+        for label in (adjustment.label(name) for adjustment in declaration.item.adjustments):
+            if label in labels:
+                problems.add(f"two adjustments would both be reported as {label}; rename one", declaration.node.where)
+            if len(labels) == MAX_ADJUSTMENTS:
+                problems.add(
+                    f"the scene has more adjustments than the limit of {MAX_ADJUSTMENTS}", declaration.node.where
+                )
+            labels.append(label)

@@ -62,7 +62,7 @@ def standing_on(scene: Scene) -> dict[str, str]:
     """What each object without a parent stands on, the lowest first. Only loose things stand on loose things."""
     poses, found = scene.poses, dict[str, str]()
     names = np.array(list(scene.objects), dtype=object)
-    bounds = np.array([_bounds(item, item.pose) for item in scene.objects.values()]).reshape(-1, 2, 3)
+    bounds = np.array([bounds_of(item, item.pose) for item in scene.objects.values()]).reshape(-1, 2, 3)
     loose = np.array([item.movable for item in scene.objects.values()])
     for index in np.argsort(bounds[:, 0, 2], kind="stable"):
         item, (lower, upper) = scene.objects[names[index]], bounds[index]
@@ -94,12 +94,14 @@ def settled(scene: Scene, poses: Poses, name: str, pose: np.ndarray) -> np.ndarr
 def set_down_on(scene: Scene, poses: Poses, name: str, support: str, rotation: np.ndarray) -> np.ndarray:
     """The pose of an object with this orientation, standing on another: in the free place nearest to its middle."""
     base, turned, shape = scene.objects[support], make_pose(rotation=rotation), scene.objects[name].shape
-    lower, upper = _bounds(base, poses[support])
-    own = _bounds(scene.objects[name], turned)
+    lower, upper = bounds_of(base, poses[support])
+    own = bounds_of(scene.objects[name], turned)
     half, middle = (own[1] - own[0]) / 2, (lower + upper) / 2
     room = np.maximum((upper - lower) / 2 - half, 0)[:2]
     offsets = np.array([(x, y) for x in np.linspace(-1, 1, PLACES) for y in np.linspace(-1, 1, PLACES)]) * room
-    others = [_bounds(item, poses[item.id]) for item in scene.objects.values() if item.owner not in (name, base.owner)]
+    others = [
+        bounds_of(item, poses[item.id]) for item in scene.objects.values() if item.owner not in (name, base.owner)
+    ]
 
     def standing(offset: np.ndarray) -> np.ndarray | None:
         (height,) = surface_heights(base, poses[support], np.append(middle[:2] + offset, upper[2] + SINKING)[None])
@@ -128,6 +130,7 @@ def embedded_in(scene: Scene, poses: Poses, name: str) -> str | None:
     return None
 
 
-def _bounds(item: SceneObject, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def bounds_of(item: SceneObject, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lower and upper corners of the box round it, along the scene's axes."""
     outline = apply(pose, item.shape.outline)
     return outline.min(axis=0), outline.max(axis=0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from actioncap.errors import Problems, unknown
 from actioncap.geometry.transforms import invert, make_pose, rotation_from_rpy
+from actioncap.scene.adjust_xml import adjustments_of
 from actioncap.scene.declaration import (
     MESH_OPTIONS,
     Annotations,
@@ -59,7 +60,8 @@ def _changed(declaration: Declaration, node: Node, annotations: Annotations) -> 
         raise node.error("give either an annotation or a mesh")
     if not swapped and (options := [name for name in MESH_OPTIONS if node.get(name)]):
         raise node.error(f"{', '.join(options)} goes with mesh, so name that again")
-    if not (swapped or settings or any(node.get(name) is not None for name in (*_PLACING, "mirrored"))):
+    placed = any(node.get(name) is not None for name in (*_PLACING, "mirrored"))
+    if not (swapped or settings or placed or node.child("Adjust")):
         raise node.error("<Change> changes nothing; give it an offset, a turn, a position or an annotation")
     if None in settings:  # it takes the place of a <Setting> of the same actuator, whatever that is called
         declaration = replace(declaration, settings={} if len(declaration.settings) == 1 else declaration.settings)
@@ -70,7 +72,9 @@ def _changed(declaration: Declaration, node: Node, annotations: Annotations) -> 
     if node.flag("mirrored", default=item.mirrored) != declaration.item.mirrored:
         declaration = declaration.mirror_image()
     parent = item.parent if node.get("parent") is None else node["parent"] or None
-    return declaration.but(pose=_moved(item.pose, node), parent=parent)
+    return declaration.but(
+        pose=_moved(item.pose, node), parent=parent, adjustments=adjustments_of(node, item.adjustments)
+    )
 
 
 def _moved(pose: np.ndarray, node: Node) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Writes a scene (schemas/scene.xsd)."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,9 @@ import numpy as np
 
 from actioncap.geometry.transforms import invert, rpy_from_rotation
 from actioncap.resources import OBJECT_LIBRARY
-from actioncap.scene.mirroring import mirrored, mirrored_actor
+from actioncap.scene.actor_xml import actor_to_xml
+from actioncap.scene.adjust_xml import adjustment_to_xml
+from actioncap.scene.mirroring import mirrored_actor, mirrored_placing
 from actioncap.scene.model import Scene, SceneObject
 from actioncap.xmlio import Element, element, numbers, portable_path
 
@@ -17,9 +18,8 @@ def scene_to_xml(scene: Scene) -> Element:
     """The scene, naming its files in a way that holds wherever it is saved. `localise` shortens them."""
     scene = _before_mirroring(scene) if scene.mirrored else scene
     children = [_object_to_xml(item, scene) for item in scene.objects.values() if not item.actuator]
-    if actor := scene.actor:
-        posture, heading = "seated" if actor.seated else "standing", numbers(math.degrees(actor.heading), 1)
-        children.insert(0, element("Actor", posture=posture, position=numbers(actor.position, 3), heading=heading))
+    if scene.actor:
+        children.insert(0, actor_to_xml(scene.actor))
     floor, mirror = None if scene.floor is None else numbers(scene.floor, 3), "y" if scene.mirrored else None
     return element("Scene", children, floor=floor, mirror=mirror, swapHands="true" if scene.swaps_hands else None)
 
@@ -35,8 +35,7 @@ def localise(scene: Element, folder: Path) -> None:
 def _before_mirroring(scene: Scene) -> Scene:
     """As far as it is written: the shapes stay as they are."""
     objects = {
-        name: replace(item, pose=mirrored(item.pose), mirrored=not item.mirrored)
-        for name, item in scene.objects.items()
+        name: replace(mirrored_placing(item), mirrored=not item.mirrored) for name, item in scene.objects.items()
     }
     return replace(scene, objects=objects, actor=scene.actor and mirrored_actor(scene.actor))
 
@@ -49,7 +48,7 @@ def _object_to_xml(item: SceneObject, scene: Scene) -> Element:
     placing = {"position": numbers(pose[:3, 3], 4), "rotation": None if rotation == "0 0 0" else rotation}
     placing["mirrored"] = "true" if item.mirrored else None
     settings = [part for part in scene.parts(item.id) if part.values.any()]
-    made = element(item.kind, map(_setting_to_xml, settings), id=item.id)
+    made = element(item.kind, [*map(_setting_to_xml, settings), *map(adjustment_to_xml, item.adjustments)], id=item.id)
     made.attrib.update({name: text for name, text in (source | {"parent": item.parent} | placing).items() if text})
     return made
 
