@@ -52,6 +52,24 @@ class Glb:
         """The character's vertices (v, 3) at a key. Its meshes must be neither compressed nor quantised."""
         return np.vstack([self._skinned(node, frame) for node in self.json["nodes"] if "skin" in node])
 
+    def bones(self) -> np.ndarray:
+        """For each of those vertices, the name of the joint that it follows most."""
+        found = []
+        for node in (node for node in self.json["nodes"] if "skin" in node):
+            attributes = self.json["meshes"][node["mesh"]]["primitives"][0]["attributes"]
+            joints, weights = (self.array(attributes[name]) for name in ("JOINTS_0", "WEIGHTS_0"))
+            names = np.array(self.names)[self.json["skins"][node["skin"]]["joints"]]
+            found.append(names[joints[np.arange(len(joints)), weights.argmax(axis=1)]])
+        return np.concatenate(found)
+
+    def primitives(self, name: str) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The vertices (v, 3) and faces (f, 3) of each piece of an object's mesh, in its own frame."""
+        mesh = self.json["meshes"][self.json["nodes"][self.names.index(name)]["mesh"]]
+        return [
+            (self.array(it["attributes"]["POSITION"]) @ _TO_SCENE[:3, :3].T, self.array(it["indices"]).reshape(-1, 3))
+            for it in mesh["primitives"]
+        ]
+
     def _skinned(self, node: dict[str, int], frame: int) -> np.ndarray:
         skin = self.json["skins"][node["skin"]]
         attributes = self.json["meshes"][node["mesh"]]["primitives"][0]["attributes"]

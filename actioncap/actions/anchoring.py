@@ -12,7 +12,8 @@ from actioncap.actions.operation import stops
 from actioncap.actions.path import fall_path, goal_pose
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_about
 from actioncap.scene.model import Scene, SceneObject
-from actioncap.scene.support import SINKING, standing_on, support_under
+from actioncap.scene.riders import Riders
+from actioncap.scene.support import SINKING, support_under
 
 # An object that is let go this near to the side of another hangs on it or sticks in it.
 ATTACHED = 0.015
@@ -26,26 +27,26 @@ def anchored(scene: Scene, actions: Iterable[Action]) -> tuple[Scene, list[Actio
 
     Each goal becomes relative to what its object was put on or in, and loose objects get what they stand on as parent.
     """
-    supports = {name: support for name, support in standing_on(scene).items() if scene.objects[name].movable}
-    objects = {name: replace(item, parent=supports.get(name, item.parent)) for name, item in scene.objects.items()}
-    layout = _Layout(scene := replace(scene, objects=objects))
+    riders = Riders(scene)
+    objects = {name: replace(item, parent=riders.carrier(name)) for name, item in scene.objects.items()}
+    layout = _Layout(scene := replace(scene, objects=objects), riders)
     return scene, [layout.move(action) if action.moves else layout.operate(action) for action in actions]
 
 
 class _Layout:
     """Where everything is between two actions."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self._poses, self._values = scene, scene.poses, scene.values
-        self._parents = {name: item.parent for name, item in scene.objects.items()}
+    def __init__(self, scene: Scene, riders: Riders) -> None:
+        self._scene, self._poses, self._values, self._riders = scene, scene.poses, scene.values, riders
 
     def move(self, action: Action) -> Action:
         name, start = action.target, self._poses[action.target]
         self._put(name, goal_pose(action, self._scene, self._poses))
         if action.fall:
             self._put(name, fall_path(action, self._scene, self._poses, 1)[-1])
-        taken_from, self._parents[name] = self._parents[name], self._holder(name)
-        if (holder := self._parents[name]) is None:
+        taken_from, holder = self._riders.carrier(name), self._holder(name)
+        self._riders.put(name, holder)
+        if holder is None:
             return _relative(action, start, np.eye(4))
         if action.rotation is None and holder != taken_from and not _is_round(self._scene.objects[name], start):
             action = replace(action, rotation=start[:3, :3])  # so that it turns with what it is put on
@@ -59,16 +60,11 @@ class _Layout:
         return action
 
     def _put(self, name: str, pose: np.ndarray) -> None:
-        change = pose @ invert(self._poses[name])
-        self._poses |= {moved: change @ self._poses[moved] for moved in self._with_riders(name)}
-        self._poses[name] = pose  # as given, since going through its own inverse would double its rounding each time
-
-    def _with_riders(self, name: str) -> set[str]:
-        return {name}.union(*(self._with_riders(rider) for rider, parent in self._parents.items() if parent == name))
+        self._poses |= self._riders.moved(name, pose, self._poses.__getitem__)
 
     def _holder(self, name: str) -> str | None:
         """What it stands on, or else what it is right against, or else the fixture that it is held over."""
-        scene, poses, own = self._scene, self._poses, self._with_riders(name)
+        scene, poses, own = self._scene, self._poses, {name, *self._riders.on(name)}
         below, drop = support_under(scene, poses, name, own)
         if drop < SINKING:
             return below

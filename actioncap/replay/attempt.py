@@ -111,6 +111,8 @@ class Attempt:
                     action if arrived else replace(action, fall=None), stage.scene, stage.poses(last), FRAME_RATE
                 )
                 stage.move(piece.id, last, fall, action.relative_to)
+                last = min(last + len(fall), stage.frames) - 1
+            stage.set_down(piece.id, last)
         if action.release:
             self._come_to_rest(piece, stage)
 

@@ -10,6 +10,8 @@ from actioncap.geometry.transforms import Z, invert, make_pose
 from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.reel import Reel
 from actioncap.scene.model import Scene, SceneObject
+from actioncap.scene.riders import Riders
+from actioncap.scene.support import LOOSELY, support_under
 
 FRAME_RATE = 30
 # Things within this many metres may be in a hand's way.
@@ -45,7 +47,7 @@ class Stage:
         self._floor = [] if underfoot is None else [Solid(FLOOR, _SLAB, underfoot[None])]
         self.values = scene.values  # of the controls' joints, as last set
         self._reels: dict[str, Reel] = {}  # of the objects that move
-        self._parents = {name: item.parent for name, item in scene.objects.items()}
+        self._riders = Riders(scene)
 
     @classmethod
     def of_tracks(cls, scene: Scene, frames: int, tracks: dict[str, np.ndarray]) -> "Stage":
@@ -73,7 +75,7 @@ class Stage:
 
     def solids(self, frames: np.ndarray, but: str | None = None) -> list[Solid]:
         """The objects over some frames, but for one and whatever it carries."""
-        ignored = {but, *self._riders(but)} if but else set()
+        ignored = {but, *self._riders.on(but, frames[-1])} if but else set()
         return self._floor + [
             Solid(name, item.shape, self.pose(name, frames) if name in self._reels else item.pose[None])
             for name, item in self.scene.objects.items()
@@ -96,13 +98,23 @@ class Stage:
 
     def move(self, name: str, first: int, poses: np.ndarray, onto: str | None = None) -> None:
         """From frame `first` on, take an object through poses, with what it carries. It then rides on `onto`."""
-        before, riders = invert(self.pose(name, first)), self._riders(name)
-        for moved in (*riders, name):
+        for moved, its_poses in self._riders.moved(name, poses, lambda it: self.pose(it, first)).items():
             if moved not in self._reels:
                 self._reels[moved] = Reel(self.scene.objects[moved].pose, self.frames)
-            # Going through its own inverse would double a pose's rounding with every move.
-            self._reels[moved].write(first, poses if moved == name else poses @ before @ self.pose(moved, first))
-        self._parents[name] = None if onto in (name, *riders) else onto
+            self._reels[moved].write(first, its_poses)
+        self._riders.put(name, onto, first)
+
+    def set_down(self, name: str, frame: int) -> None:
+        """If an object has come to stand on another, it rides on that from now on."""
+        below, drop = support_under(self.scene, self.poses(frame), name, {name, *self._riders.on(name)})
+        if drop < LOOSELY:
+            self._riders.put(name, below, frame)
+
+    def cargo(self, name: str, frame: int) -> list[Solid]:
+        """The other objects that ride on one, each with one pose in that one's frame."""
+        objects, back = self.scene.objects, invert(self.pose(name, frame))
+        riders = (objects[it] for it in self._riders.on(name, frame) if objects[it].owner != objects[name].owner)
+        return [Solid(item.id, item.shape, (back @ self.pose(item.id, frame))[None]) for item in riders]
 
     def part_poses(self, part: SceneObject, frame: int, values: np.ndarray) -> np.ndarray:
         """The poses (n, 4, 4) of a control's part with these values (n, joints), on its fitting as it is in a frame."""
@@ -113,7 +125,3 @@ class Stage:
         """From frame `first` on, take a control's joints through values (n, joints)."""
         self.move(part.id, first, self.part_poses(part, first, values), part.parent)
         self.values[part.id] = values[-1]
-
-    def _riders(self, name: str) -> list[str]:
-        direct = [other for other, parent in self._parents.items() if parent == name]
-        return direct + [rider for other in direct for rider in self._riders(other)]

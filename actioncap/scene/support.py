@@ -58,7 +58,7 @@ def support_under(scene: Scene, poses: Poses, name: str, ignoring: set[str]) -> 
     return (None, np.inf) if top is None or heights[top] == -np.inf else (top, float(lowest[2] - heights[top]))
 
 
-def standing_on(scene: Scene) -> dict[str, str]:
+def standing_on(scene: Scene, *, only_loose: bool = False) -> dict[str, str]:
     """What each object without a parent stands on, the lowest first. Only loose things stand on loose things."""
     poses, found = scene.poses, dict[str, str]()
     names = np.array(list(scene.objects), dtype=object)
@@ -66,10 +66,12 @@ def standing_on(scene: Scene) -> dict[str, str]:
     loose = np.array([item.movable for item in scene.objects.values()])
     for index in np.argsort(bounds[:, 0, 2], kind="stable"):
         item, (lower, upper) = scene.objects[names[index]], bounds[index]
+        if item.parent or (only_loose and not item.movable):
+            continue
         beneath = (bounds[:, 0] < [*upper[:2], lower[2]]).all(axis=1) & (bounds[:, 1] > lower - SINKING).all(axis=1)
         others = [scene.objects[name] for name in names[beneath & (item.movable | ~loose)]]
         near = {other.id: other for other in others if not _rides_on(scene, found, other.id, item.id)}
-        if item.parent is None and near:
+        if near:
             support, drop = support_under(Scene(near | {item.id: item}), poses, item.id, {item.id})
             if support and abs(drop) < (LOOSELY if item.movable else SNUGLY):
                 found[item.id] = support

@@ -93,6 +93,8 @@ class Demonstrator:
                 )
             if step.action.moves or step.worked:
                 stage.move(step.piece.id, course.first, course.poses, step.action.relative_to)
+            if step.action.moves and step.action.release:
+                stage.set_down(step.piece.id, course.last)
             if course.values is not None:
                 stage.operate(step.worked or step.piece, course.first, course.values)
             for side in sides:

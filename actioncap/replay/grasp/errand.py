@@ -10,6 +10,7 @@ from actioncap.actions.handling import Handling
 from actioncap.actions.step import Step
 from actioncap.geometry.transforms import X, Y, Z, apply, invert
 from actioncap.replay.course import Course
+from actioncap.replay.obstacles.solids import near
 from actioncap.replay.stage import SURROUNDINGS, Obstacle, Stage, clearance
 from actioncap.scene.model import SceneObject
 
@@ -67,5 +68,7 @@ def errand_of(step: Step, course: Course, stage: Stage, begin: float = 0.0, end:
     first, last = (
         stage.obstacles(course.first, item.shape.middle(pose), SURROUNDINGS, item.id) for pose in poses[[0, -1]]
     )
+    cargo = near(stage.cargo(item.id, course.first), item.shape.outline, SURROUNDINGS)
+    first += [Obstacle(shape, poses[0] @ pose) for _, shape, (pose,) in cargo]
     lifted = step.action.kind == "PickAndPlace" and not shared
     return Errand(item, poses, (first, last if len(poses) > 1 else []), shared, lifted)

@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.actions.step import Step
-from actioncap.geometry.transforms import Z, make_pose, unit
+from actioncap.geometry.transforms import Z, apply, make_pose, unit
 from actioncap.replay.course import Course
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers, bump
 from actioncap.replay.obstacles.bulk import CORE
 from actioncap.replay.obstacles.room import Room, is_clear, rooms_for
 from actioncap.replay.obstacles.solids import Solid, Spheres, filling, near
 from actioncap.replay.obstacles.steering import FLESH, Steering
+from actioncap.replay.stage import Stage
+from actioncap.scene.model import SceneObject
 
 SPHERES_IN_AN_OBJECT = 32
 # The room that a carry likes, and how much of it for each metre from where the object is bound to be.
@@ -75,11 +77,20 @@ def detour(course: Course, step: Step, bearers: Sequence[Bearer]) -> np.ndarray 
     return make_pose(shifts) @ course.poses
 
 
+def burden(piece: SceneObject, stage: Stage, frame: int) -> dict[str, Spheres]:
+    """The spheres that fill a piece and each thing that rides on it, all in the piece's frame."""
+    found = {}
+    for name, shape, (pose,) in [Solid(piece.id, piece.shape, np.eye(4)[None]), *stage.cargo(piece.id, frame)]:
+        centres, radii = filling(shape, SPHERES_IN_AN_OBJECT)
+        found[name] = Spheres.on(0, apply(pose, centres), radii)
+    return found
+
+
 def _load(
     course: Course, step: Step, bearers: Sequence[Bearer], samples: np.ndarray
 ) -> tuple[np.ndarray, Spheres, np.ndarray]:
     """All that goes with the object: poses (n, bones, 4, 4), the spheres on them, and which of those are forearms'."""
-    poses, groups = [course.poses[samples]], [Spheres.on(0, *filling(step.piece.shape, SPHERES_IN_AN_OBJECT))]
+    poses, groups = [course.poses[samples]], list(burden(step.piece, bearers[0].steering.stage, course.first).values())
     for steering, postures, fingers in bearers:
         frames = steering.bulk.frames(postures[samples])
         for group, bone in ((steering.forearm, steering.elbow), (steering.hand(fingers[samples]), steering.wrist)):

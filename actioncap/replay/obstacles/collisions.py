@@ -10,8 +10,8 @@ from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply
 from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY
-from actioncap.replay.obstacles.carry import SPHERES_IN_AN_OBJECT
-from actioncap.replay.obstacles.solids import Solid, Spheres, filling, near
+from actioncap.replay.obstacles.carry import burden
+from actioncap.replay.obstacles.solids import Solid, near
 from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.stage import Stage
 
@@ -64,10 +64,9 @@ class Inspector:
         """Each with the metres by which it is more than is allowed."""
         action, piece, postures = step.action, step.piece, self._postures[frames]
         movers = list(self._body(sides_of(step.hands), postures))
-        if action.moves:
-            load = Spheres.on(0, *filling(piece.shape, SPHERES_IN_AN_OBJECT))
+        for name, load in burden(piece, self._stage, frames[-1]).items() if action.moves else ():
             centres = load.centres(self._stage.pose(piece.id, frames)[:, None])
-            movers.append(_Mover(f"'{piece.owner}'", "object", centres, load.radii))
+            movers.append(_Mover(self._stage.title(name), "object", centres, load.radii))
         points = np.hstack([mover.centres for mover in movers])
         radius = max(mover.radii.max() for mover in movers)
         everything, others = (near(self._stage.solids(frames, but), points, radius) for but in (None, piece.id))
