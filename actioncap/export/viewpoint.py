@@ -13,7 +13,9 @@ SIGHT = np.arange(0.15, 1.5, 0.015)
 MOST_PLACES = 20
 
 
-def clearest_side(motion: Motion, timeline: Timeline) -> float:
+def clearest_side(motion: Motion, timeline: Timeline, wanted: float | None = None) -> float:
+    """Of equally clear sides, the one nearest to that `wanted`."""
+    sides = SIDES if wanted is None else SIDES[np.abs(SIDES - wanted).argsort()]
     skeleton, steps = motion.character.skeleton, timeline.steps[:MOST_PLACES]
     frames = motion.frames([0, *(min(frame_at(step.contact), len(motion.postures) - 1) for step in steps)])
     hands = [
@@ -23,9 +25,9 @@ def clearest_side(motion: Motion, timeline: Timeline) -> float:
     places = np.array([frames[0, skeleton.index["skullbase"]], *hands])[:, :3, 3]
     level = np.cos(ELEVATION)
     directions = np.column_stack(
-        [level * np.cos(SIDES), -level * np.sin(SIDES), np.full(len(SIDES), np.sin(ELEVATION))]
+        [level * np.cos(sides), -level * np.sin(sides), np.full(len(sides), np.sin(ELEVATION))]
     )
     rays = places[:, None] + (directions @ motion.root[:3, :3].T)[:, None, None] * SIGHT[:, None]
     obstacles = [Obstacle(item.shape, item.pose) for item in motion.scene.objects.values()]
     hidden = (clearance(obstacles, rays, 0.03)[0] < 0.02).any(axis=2).sum(axis=1)
-    return float(SIDES[hidden.argmin()])
+    return float(sides[hidden.argmin()])

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from lxml.html import builder, tostring
-
 from actioncap.ergonomics.findings import Findings
+from actioncap.export.study.report import to_report
 from actioncap.export.study.tables import action_rows, people_rows, write_table
 from actioncap.files import replacing
 
@@ -13,10 +12,6 @@ def write_study(findings: Findings, folder: Path) -> list[Path]:
     """Write report.html, people.csv and actions.csv, and give them in that order."""
     people = write_table(folder / "people.csv", people_rows(findings))
     actions = write_table(folder / "actions.csv", action_rows(findings))
-    answers = [
-        builder.P(f"{scene}: {sum(it.ok for it in outcomes)} of {len(outcomes)} can do the task.")
-        for scene, outcomes in findings.outcomes.items()
-    ]
     with replacing(report := folder / "report.html") as scratch:
-        scratch.write_bytes(tostring(builder.HTML(builder.BODY(builder.H1(findings.title), *answers))))
+        scratch.write_bytes(to_report(findings))
     return [report, people, actions]
