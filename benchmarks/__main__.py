@@ -4,7 +4,18 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("segmentation", "grasps", "reaches", "ik", "capture", "synthesis", "cad", "classifier", "calibration")
+NAMES = (
+    "segmentation",
+    "grasps",
+    "reaches",
+    "ik",
+    "capture",
+    "synthesis",
+    "cad",
+    "classifier",
+    "calibration",
+    "anthropometry",
+)
 NEED_NO_DATA = ("capture",)
 
 

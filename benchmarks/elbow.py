@@ -13,7 +13,7 @@ import numpy as np
 
 from actioncap.body.character import load_character
 from actioncap.body.hand import SIDES, Side
-from actioncap.body.humanoid import SHOULDER_BELOW_ACROMION
+from actioncap.body.humanoid import ELBOW_ABOVE_RADIALE, SHOULDER_BELOW_ACROMION
 from actioncap.geometry.transforms import Z, apply, make_pose, unit
 from actioncap.models.swivel import Swivel, triangle
 from actioncap.replay.arms import Aim, Arms
@@ -57,7 +57,7 @@ def run(data: Path) -> Iterator[Figure]:
 def _arm(side: Side, lengths: np.ndarray, model: Swivel, *, held: bool) -> Arms:
     """Of a seated person with these bones. If `held`, the trunk is fixed upright and the girdle at rest."""
     person = load_character("female-p75")
-    upper = lengths[0] + SHOULDER_BELOW_ACROMION * person.measurements["stature"]
+    upper = lengths[0] + (SHOULDER_BELOW_ACROMION + ELBOW_ABOVE_RADIALE) * person.measurements["stature"]
     measurements = {**person.measurements, "acromionradialelength": upper, "radialestylionlength": lengths[1]}
     stance = take_stance(replace(person, measurements=measurements), Actor(True, 0.5 * Z, 0.0), 0.0)
     if held:

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from actioncap.arrayfile import save_arrays
-from actioncap.body.anthropometry import SEXES
+from actioncap.body.anthropometry import SEXES, Sex
 from actioncap.body.hand import ANGLE_NAMES, SIDES, STANDARD_HAND, Side
 from actioncap.body.solver import Prior
 from actioncap.models import classifier, postures, reaches
@@ -43,15 +43,21 @@ def read_rows(path: Path) -> Iterator[dict[str, str]]:
         yield from csv.DictReader(file)
 
 
+def surveyed_people(data: Path, sex: Sex) -> tuple[list[str], np.ndarray]:
+    """The names of ANSUR II's measurements, and everyone's values (people, 93) in metres and kilograms."""
+    rows = list(read_rows(data / f"anthropometry/ansur2/ANSUR_II_{sex.upper()}_Public.csv"))
+    names = list(rows[0])[1:94]
+    # Millimetres, but for these two: tenths of a kilogram, and tenths of a millimetre.
+    scales = [{"weightkg": 0.1, "interpupillarybreadth": 1e-4}.get(name, 1e-3) for name in names]
+    values = np.array([[row[name] for name in names] for row in rows], dtype=float) * scales
+    return [name.removesuffix("kg") for name in names], values
+
+
 def fit_anthropometry(data: Path) -> None:
     arrays = {}
     for sex in SEXES:
-        rows = list(read_rows(data / f"anthropometry/ansur2/ANSUR_II_{sex.upper()}_Public.csv"))
-        names = list(rows[0])[1:94]
-        # Millimetres, but for these two: tenths of a kilogram, and tenths of a millimetre.
-        scales = [{"weightkg": 0.1, "interpupillarybreadth": 1e-4}.get(name, 1e-3) for name in names]
-        values = np.array([[row[name] for name in names] for row in rows], dtype=float) * scales
-        arrays["names"] = np.array([name.removesuffix("kg") for name in names])
+        names, values = surveyed_people(data, sex)
+        arrays["names"] = np.array(names)
         arrays |= {f"{sex}_mean": values.mean(axis=0), f"{sex}_covariance": np.cov(values.T)}
     save_arrays(DATA / "anthropometry.npz", "anthropometry", arrays)
 

@@ -4,6 +4,7 @@ With all angles zero the body stands upright, arms hanging and palms to the thig
 has X forward, Y left and Z up. The root lies between the hip joints. docs/bodies.md gives the sources of the limits.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -15,7 +16,8 @@ from actioncap.geometry.transforms import X, Y, Z, frame_from_xy, make_pose
 
 # ANSUR measured landmarks on the skin. These place the joint centres, as shares of stature.
 SHOULDER_BELOW_ACROMION = 0.022
-HIP_ABOVE_TROCHANTER = 0.004
+ELBOW_ABOVE_RADIALE = 0.006
+HIP_ABOVE_TROCHANTER, HIP_ABOVE_SEAT = 0.004, 0.052
 NECK_BELOW_CERVICALE = 0.006
 # The shoulder joints lie this share of the biacromial breadth apart.
 SHOULDERS_TO_BREADTH = 0.89
@@ -26,6 +28,8 @@ SPINE = {
     "vt11": (0.42, -0.008, 0.2),
     "vt6": (0.68, -0.01, 0.2),
 }
+# Degrees. Between these, a girdle rises as far as the person's overhead reach needs.
+SHRUGS = (30, 50)
 # Two helper bones spread the twist of the arm along the skin.
 UPPERARM_TWIST, FOREARM_TWIST = -0.6, 0.55
 # The right hand in the forearm's frame.
@@ -39,7 +43,7 @@ _TRUNK = (
 )
 _NECK = (Hinge("neck_rotation", Z, (-60, 60)), Hinge("neck_flexion", Y, (-45, 45)), Hinge("neck_bend", X, (-45, 45)))
 _EYE = (Hinge("r_eye_adduction", Z, (-35, 35)), Hinge("r_eye_depression", Y, (-25, 35)))
-_GIRDLE = (Hinge("r_girdle_protraction", Z, (-20, 25)), Hinge("r_girdle_elevation", -X, (-10, 30)))
+_PROTRACTION = Hinge("r_girdle_protraction", Z, (-20, 25))
 _SHOULDER = (
     Hinge("r_shoulder_flexion", -Y, (-60, 180)),
     Hinge("r_shoulder_abduction", -X, (-40, 150)),
@@ -57,18 +61,24 @@ _ANKLE = (Hinge("r_ankle_flexion", -Y, (-50, 20)),)
 
 
 def hip_height(measurements: Mapping[str, float]) -> float:
-    return measurements["trochanterionheight"] + HIP_ABOVE_TROCHANTER * measurements["stature"]
+    """Of the joints, barefoot. The trochanter is hard to find under flesh, so the sitting height has an equal say."""
+    stature = measurements["stature"]
+    standing = measurements["trochanterionheight"] + HIP_ABOVE_TROCHANTER * stature
+    return (standing + stature - measurements["sittingheight"] + HIP_ABOVE_SEAT * stature) / 2
 
 
 def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     stature, hip = measurements["stature"], hip_height(measurements)
     neck = measurements["cervicaleheight"] - NECK_BELOW_CERVICALE * stature
     shoulder = measurements["acromialheight"] - SHOULDER_BELOW_ACROMION * stature
-    elbow = measurements["acromialheight"] - measurements["acromionradialelength"]
+    elbow = measurements["acromialheight"] - measurements["acromionradialelength"] + ELBOW_ABOVE_RADIALE * stature
     wrist = elbow - measurements["radialestylionlength"]
     eye = stature - measurements["sittingheight"] + measurements["eyeheightsitting"]
     arm = np.array([0.007 * stature, -SHOULDERS_TO_BREADTH / 2 * measurements["biacromialbreadth"], 0.0])
     leg = np.array([0.0, -0.275 * measurements["hipbreadth"], 0.0])
+    collar = np.array([0.009 * stature, -0.0135 * stature, shoulder + 0.013 * stature])
+    overhead = hip - HIP_ABOVE_SEAT * stature + measurements["overheadfingertipreachsitting"]
+    shrug = _shrug(arm + Z * shoulder - collar, overhead - right_hand.length - (shoulder - wrist) - collar[2])
     joints: list[Joint] = []
     places: dict[str | None, np.ndarray] = {None: Z * hip}
 
@@ -90,9 +100,7 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     middle = len(joints)
     eyeball = np.array([0.067 * stature, -measurements["interpupillarybreadth"] / 2, eye])
     add("r_eyeball_joint", "skullbase", eyeball, _EYE)
-    add(
-        "r_sternoclavicular", below, np.array([0.009 * stature, -0.0135 * stature, shoulder + 0.013 * stature]), _GIRDLE
-    )
+    add("r_sternoclavicular", below, collar, (_PROTRACTION, Hinge("r_girdle_elevation", -X, (-10, shrug))))
     add("r_shoulder", "r_sternoclavicular", arm + Z * shoulder, _SHOULDER)
     add("r_upperarm_twist", "r_shoulder", arm + Z * (0.8 * shoulder + 0.2 * elbow), _SHOULDER[2:], UPPERARM_TWIST)
     add("r_elbow", "r_shoulder", arm + Z * elbow, _ELBOW)
@@ -104,3 +112,10 @@ def humanoid(measurements: Mapping[str, float], right_hand: Hand) -> Skeleton:
     add("r_knee", "r_hip", leg + Z * measurements["lateralfemoralepicondyleheight"], _KNEE)
     add("r_ankle", "r_knee", leg + Z * measurements["lateralmalleolusheight"], _ANKLE)
     return Skeleton(joints + [joint.mirrored() for joint in joints[middle:]])
+
+
+def _shrug(girdle: np.ndarray, height: float) -> float:
+    """The degrees of elevation that lift the shoulder, at `girdle` (3,) from its pivot, to `height` above the pivot."""
+    _, across, up = girdle
+    raised = math.asin(np.clip(height / math.hypot(across, up), -1, 1))
+    return float(np.clip(math.degrees(raised - math.atan2(up, -across)), *SHRUGS))

@@ -8,6 +8,8 @@ from scipy.spatial import ConvexHull
 from actioncap.body.anthropometry import Sex, survey
 from actioncap.body.hand import STANDARD_BREADTH, Hand
 from actioncap.body.humanoid import (
+    ELBOW_ABOVE_RADIALE,
+    HIP_ABOVE_SEAT,
     HIP_ABOVE_TROCHANTER,
     NECK_BELOW_CERVICALE,
     SHOULDER_BELOW_ACROMION,
@@ -44,7 +46,7 @@ def from_joints(sex: Sex, stature: float, sole: float, poses: Mapping[str, np.nd
     ankle = float(poses["r_ankle"][2, 3] - sole)
     knee = ankle + span("r_knee", "r_ankle")
     hip = knee + span("r_hip", "r_knee")
-    taller_seated = usual["trochanterionheight"] * size + HIP_ABOVE_TROCHANTER * stature - hip
+    taller_seated = stature - hip + HIP_ABOVE_SEAT * stature - usual["sittingheight"] * size
     known = {
         "stature": stature,
         "lateralmalleolusheight": ankle,
@@ -55,7 +57,8 @@ def from_joints(sex: Sex, stature: float, sole: float, poses: Mapping[str, np.nd
         "sittingheight": usual["sittingheight"] * size + taller_seated,
         "eyeheightsitting": usual["eyeheightsitting"] * size + taller_seated,
         "biacromialbreadth": span("r_shoulder", "l_shoulder") / SHOULDERS_TO_BREADTH,
-        "acromionradialelength": span("r_shoulder", "r_elbow") + SHOULDER_BELOW_ACROMION * stature,
+        "acromionradialelength": span("r_shoulder", "r_elbow")
+        + (SHOULDER_BELOW_ACROMION + ELBOW_ABOVE_RADIALE) * stature,
         "radialestylionlength": span("r_elbow", "r_wrist"),
         "handlength": hand.length,
     }
