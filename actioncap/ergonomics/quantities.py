@@ -13,6 +13,7 @@ from actioncap.ergonomics.plausibility import possible_range
 MISSING = {"", "-", "\N{EN DASH}", "\N{EM DASH}", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 # Without a unit, a column of weights whose median is above this may as well be in pounds.
 SURELY_KILOGRAMS = 110
+KILOGRAMS_OR_POUNDS = "may be in kilograms or pounds; name it weight_kg or weight_lb"
 # ANSUR II's own files count these two columns in tenths.
 _TENTHS = {"weightkg": ("0.1 kg", 0.1), "interpupillarybreadth": ("0.1 mm", 0.0001)}
 _QUANTITY = re.compile(r'([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?)([a-z"]*)', re.ASCII)
@@ -34,7 +35,7 @@ class Quantities:
             self._scales[tenths[0]] = tenths[1]
         # A spreadsheet separates the thousands in all of a column or in none of it.
         self._grouped = unit == "mm" and not any(re.search(r"\d{4}", cell) for cell in cells)
-        self._stated = unit
+        self._stated, self.is_assumed = unit, False  # whether bare weights are taken for kilograms
         self.unit = unit or self._evident_unit(cells)
 
     def value(self, cell: str) -> float | None:
@@ -72,7 +73,8 @@ class Quantities:
             raise ValueError("needs a unit, such as shoe_mm: it is the height of sole and heel, not a size")
         if "lb" in self._scales:
             if middle > SURELY_KILOGRAMS:
-                raise ValueError("may be in kilograms or pounds; name it weight_kg or weight_lb")
+                raise ValueError(KILOGRAMS_OR_POUNDS)
+            self.is_assumed = True
             return "kg"
         usual = statistics.mean(survey(sex).percentile(self._name, 50) for sex in SEXES)
         return min(self._scales, key=lambda unit: abs(math.log(middle * self._scales[unit] / usual)))

@@ -4,6 +4,7 @@ import csv
 import logging
 import re
 from dataclasses import dataclass
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -22,7 +23,7 @@ from actioncap.ergonomics.population import (
     rounded,
     rounded_length,
 )
-from actioncap.ergonomics.quantities import MISSING, Quantities
+from actioncap.ergonomics.quantities import KILOGRAMS_OR_POUNDS, MISSING, Quantities
 from actioncap.errors import InputError, Location, Problems
 from actioncap.sources.delimited import DELIMITERS, header_cells, numbered_lines, opening_lines
 
@@ -38,6 +39,7 @@ _SEXES: dict[str, Sex | None] = {
 _SELF_REPORTED = ("heightin", "weightlbs")
 # The apostrophe that keeps a spreadsheet from taking text for a formula or a number.
 _GUARD = re.compile(r"^'(?=[-=+@'\d\s])")
+_UNCLOSED = "a quotation mark in this row is never closed"
 log = logging.getLogger(__name__)
 
 
@@ -92,6 +94,8 @@ class _Table:
         self.rows = self._rows(delimiter)
         self._id = next((self.columns[name] for name in IDS if name in self.columns), None)
         self._quantities = {name: self._column(name) for name in self.columns if _is_quantity(name)}
+        if "weight" in self._quantities and any(it.unit == "in" for it in self._quantities.values()):
+            self._check_weight_unit()
 
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, Location(str(self.path), line or self._line))
@@ -149,17 +153,20 @@ class _Table:
     def _rows(self, delimiter: str) -> list[tuple[int, list[str]]]:
         """Each with the line that it starts on. A quoted cell may run over several."""
         below = (f"{text}\n" for line, text in numbered_lines(self.path) if line > self._line)
-        reader, line = csv.reader(below, delimiter=delimiter, skipinitialspace=True), self._line + 1
-        rows = []
+        # An empty line at the end shows whether the last cell has run on to it.
+        reader, line = csv.reader(chain(below, ["\n"]), delimiter=delimiter, skipinitialspace=True), self._line + 1
+        rows, row, start = [], list[str](), line
         try:
             for row in reader:
                 if any(cells := [cell.strip().strip("\x1a") for cell in row]) and cells != self._titles:
                     rows.append((line, cells))
                 if len(rows) > MAX_ROWS:
                     raise self.error(f"the table is over the limit of {MAX_ROWS:,} rows", line)
-                line = self._line + reader.line_num + 1
+                start, line = line, self._line + reader.line_num + 1
         except csv.Error as error:
-            raise self.error("a quotation mark in this row is never closed", line) from error
+            raise self.error(_UNCLOSED, line) from error
+        if row:
+            raise self.error(_UNCLOSED, start)
         return rows
 
     def _column(self, name: str) -> Quantities:
@@ -169,6 +176,11 @@ class _Table:
             return Quantities(name, title, heading(title).unit, cells)
         except ValueError as error:
             raise self.error(f"{title} {error}") from None
+
+    def _check_weight_unit(self) -> None:
+        """Whoever measures in inches may well weigh in pounds, however small the numbers."""
+        if self._quantities["weight"].is_assumed:
+            raise self.error(f"{self._titles[self.columns['weight']]} {KILOGRAMS_OR_POUNDS}")
 
     def _measured(self, line: int, cells: list[str]) -> dict[str, float]:
         known = {}
