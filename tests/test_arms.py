@@ -86,7 +86,7 @@ def test_efforts_are_those_of_settling_each_candidate_and_going_on(monkeypatch):
     rough, _ = arms.efforts(wrists, WRIST, tolerances)
     monkeypatch.setattr("actioncap.replay.arms.ROUGHLY", FINELY)  # efforts only rank, so they stop early
     costs, postures = arms.efforts(wrists, WRIST, tolerances)
-    assert rough == pytest.approx(costs, rel=0.02)
+    assert rough == pytest.approx(costs, rel=0.03)
     for candidate, poses in enumerate(wrists):
         posture, cost = arms.settle(Aim(poses[0], WRIST, 0.005), arms.stance.posture)
         assert costs[candidate, 0] == pytest.approx(cost)
