@@ -4,7 +4,6 @@ import base64
 import io
 import json
 import threading
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,20 +17,12 @@ from actioncap.server.recording import recording_routes
 from actioncap.workflows.live.sitting import Sitting
 from actioncap.workflows.live.stage import Stage
 from tests.conftest import require
+from tests.scripted import wait_until
 
 IWER = Path(__file__).parent.parent / "web/node_modules/iwer/build/iwer.min.js"
-DEADLINE = 180  # seconds; the first run compiles
 # Seated at the origin, and looking 35 degrees down.
 HEAD = [0, 1.22, 0, -0.3007, 0, 0, 0.9537]
 JOINTS = [*WEBXR_NAMES, *(f"{finger}-finger-metacarpal" for finger in ("index", "middle", "ring", "pinky"))]
-
-
-def until(condition):
-    deadline = time.monotonic() + DEADLINE
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return found
 
 
 @contextmanager
@@ -53,7 +44,7 @@ def served(scene, devices=("webxr",), name="take", wifi=False, setup=None, **opt
 
 def do(sitting, command, phase):
     sitting.ask(command)
-    until(lambda: sitting.phase == phase)
+    wait_until(lambda: sitting.phase == phase)
 
 
 def to_webxr(points):
@@ -87,7 +78,7 @@ class Headset:
     def enter(self):
         self.page.get_by_text("Ready for").or_(self.page.get_by_text("0:")).wait_for()
         self.page.click("#enter")
-        until(lambda: self("rig.step(20).then(() => rig.sample)"))
+        wait_until(lambda: self("rig.step(20).then(() => rig.sample)"))
         return self
 
     def __call__(self, expression):
@@ -97,7 +88,7 @@ class Headset:
         self(f"rig.run({seconds})")
 
     def run_until(self, condition):
-        until(lambda: self.run(0.1) or condition())
+        wait_until(lambda: self.run(0.1) or condition())
 
     def play(self, recording):
         self.page.evaluate("(text) => rig.play(JSON.parse(text))", json.dumps(recording))

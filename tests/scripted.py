@@ -8,6 +8,8 @@ from actioncap.workflows.live.recorder import Recorder
 from actioncap.workflows.live.recording import record_one_take
 from actioncap.workflows.live.stage import Stage
 
+DEADLINE = 180  # seconds; the first run compiles
+
 
 class Scripted(Device):
     """Each step is a reading, an error to raise, or False for a wait."""
@@ -41,8 +43,10 @@ def record(steps, scene, name="take", listeners=()):
     return record_one_take(recorder, name, None, device.done)
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=DEADLINE):
+    """Gives what the condition found."""
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+    return found

@@ -28,7 +28,8 @@ from actioncap.server import channel, guard
 from actioncap.server.certificate import certificate_for
 from actioncap.server.hosting import LONGEST_MESSAGE
 from tests.bench import scene_file, write
-from tests.headset import DEADLINE, HEAD, do, served, until
+from tests.headset import HEAD, do, served
+from tests.scripted import DEADLINE, wait_until
 from tests.test_export import validated
 
 
@@ -156,7 +157,7 @@ def test_a_page_that_breaks_the_limits_is_sent_away_and_the_take_goes_on(monkeyp
         with page(site.port) as client:
             command(client, "mark", "a\0b\ud800" + "c" * 300)
             assert hear(client, "log", len)[0][4] == "a b " + "c" * 196
-            until(lambda: sitting.recorder.take.frames == 50)
+            wait_until(lambda: sitting.recorder.take.frames == 50)
     assert [session.frames for session in actioncap.list_sessions()] == [50]
 
 
@@ -164,7 +165,7 @@ def test_a_page_that_never_answers_stalls_nothing_and_is_sent_little():
     with served(scene_file()) as (sitting, site), page(site.port) as dead, page(site.port) as headset:
         for frame in range(3 * channel.WINDOW):
             send_samples(headset, [frame / 90])
-            until(lambda frame=frame: sitting.recorder.take.frames > frame)
+            wait_until(lambda frame=frame: sitting.recorder.take.frames > frame)
             hear(headset, "view")
         for _ in range(channel.WINDOW):
             dead.recv(DEADLINE)
@@ -183,7 +184,7 @@ def test_one_headset_at_a_time_and_a_silent_one_gives_way(monkeypatch):
         hear(second, "log", len)
         monkeypatch.setattr(channel, "HEADSET_PATIENCE", 0)
         send_samples(second, [0.4])
-        until(lambda: sitting.recorder.take.time > 0.35)
+        wait_until(lambda: sitting.recorder.take.time > 0.35)
     assert [session.frames for session in actioncap.list_sessions()] == [2]
 
 
@@ -208,7 +209,7 @@ def test_takes_are_numbered_and_each_ends_after_the_duration():
             for take in range(takes):
                 do(sitting, "start", "recording")
                 send_samples(client, 2 * take + np.arange(11) / 10)
-                until(lambda: sitting.phase == "ready")
+                wait_until(lambda: sitting.phase == "ready")
     assert [(it.name, it.frames) for it in actioncap.list_sessions()] == [("take", 11), ("take-2", 11), ("take-3", 11)]
 
 

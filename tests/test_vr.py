@@ -15,8 +15,9 @@ from actioncap.models.prototypes import FLAT
 from actioncap.recording.table import WEBXR_NAMES
 from actioncap.workflows.live.take import Take
 from tests.bench import BOTTLE, actions_in, at_the_bottle, pose, put_down, scene_file, vector, write
-from tests.headset import DEADLINE, HEAD, Headset, do, performance, served, to_webxr, until
+from tests.headset import HEAD, Headset, do, performance, served, to_webxr
 from tests.puppet import Puppet
+from tests.scripted import DEADLINE, wait_until
 
 BUTTON = np.array([0.45, -0.15, 0.78])
 BELL = '<DiscreteStateObject id="Bell" annotation="button.xso" position="0.45 -0.15 0.78"/>'
@@ -48,7 +49,7 @@ def operator_page(context, site):
 
 
 def caught_up(sitting, frames):
-    until(lambda: sitting.recorder.take.frames >= frames)
+    wait_until(lambda: sitting.recorder.take.frames >= frames)
 
 
 def look(headset, place, degrees_up=0):
@@ -75,7 +76,7 @@ def test_a_hand_moves_a_bottle_and_presses_a_button_and_the_actions_replay(conte
     with served(scene_file(BELL)) as (sitting, site):
         headset, operator = Headset(context, site.urls[0], (320, 240)).enter(), operator_page(context, site)
         operator.get_by_role("button", name="Start").click()
-        until(lambda: sitting.phase == "recording")
+        wait_until(lambda: sitting.phase == "recording")
         headset.play(recording)
         caught_up(sitting, len(recording["frames"]))
 
@@ -84,8 +85,8 @@ def test_a_hand_moves_a_bottle_and_presses_a_button_and_the_actions_replay(conte
             old, new = (pixel(picture, BOTTLE + np.array(shift)) for shift in ([0, 0, 0.08], [0.05, 0.2, 0.08]))
             return (old.argmax(), new.argmax()) == (0, 1)  # wood, and green glass
 
-        until(bottle_is_shown_where_it_was_put)
-        until(lambda: CLICK in headset("rig.tones"))
+        wait_until(bottle_is_shown_where_it_was_put)
+        wait_until(lambda: CLICK in headset("rig.tones"))
         operator.get_by_role("cell", name="Bell: pressed").wait_for()
         operator.get_by_role("button", name="Stop").click()
         operator.get_by_text("Stored take").wait_for()
@@ -118,7 +119,7 @@ def test_the_quest_recording_keeps_its_gap_and_its_pinching_fingertips(context, 
     frames = recording["frames"][960:1700]
     with served(scene_file()) as (sitting, site):
         headset = Headset(context, site.urls[0]).enter()
-        until(lambda: sitting.recorder.take.frames)
+        wait_until(lambda: sitting.recorder.take.frames)
         do(sitting, "start", "recording")
         headset.play(recording | {"frames": frames})
         caught_up(sitting, len(frames))
@@ -168,7 +169,9 @@ class Finger:
         self._headset, self._input = headset, f"rig.device.{mode}s.right"
         headset(f"rig.device.primaryInputMode = '{mode}'; rig.device.hands.right.poseId = 'point'")
         headset.run(0.3)
-        until(lambda: sitting.recorder.view.frame.time == sitting.recorder.take.time and sitting.recorder.view.hands)
+        wait_until(
+            lambda: sitting.recorder.view.frame.time == sitting.recorder.take.time and sitting.recorder.view.hands
+        )
         view = sitting.recorder.view
         tip = to_webxr(view.hands["right"].keypoints(*view.frame.hands["right"])[TIPS[1]])
         self._offset = tip - headset(f"[...{self._input}.position.vec3]")
@@ -236,12 +239,14 @@ def test_a_controller_lights_up_the_bottle_pulses_and_carries_it(context):
             await rig.step(20);
         } }"""
         headset.page.evaluate(follow, path[:10].tolist())
-        until(lambda: sitting.recorder.view.frame.time == sitting.recorder.take.time and sitting.recorder.view.hands)
+        wait_until(
+            lambda: sitting.recorder.view.frame.time == sitting.recorder.take.time and sitting.recorder.view.hands
+        )
         do(sitting, "start", "recording")
         unlit = pixel(headset.picture(), BOTTLE + np.array([0, 0, 0.02]))
         headset.page.evaluate(follow, path[:90].tolist())
-        until(lambda: pixel(headset.picture(), BOTTLE + np.array([0, 0, 0.02]))[1] > unlit[1] + 10)
-        until(lambda: headset("right.inputSource.gamepad.hapticActuators[0][IWER.P_GAMEPAD].lastPulse"))
+        wait_until(lambda: pixel(headset.picture(), BOTTLE + np.array([0, 0, 0.02]))[1] > unlit[1] + 10)
+        wait_until(lambda: headset("right.inputSource.gamepad.hapticActuators[0][IWER.P_GAMEPAD].lastPulse"))
         headset.page.evaluate(follow, path[90:].tolist())
         caught_up(sitting, len(path))
     actioncap.write_actions("take", "take.xml")
@@ -290,7 +295,7 @@ def test_the_operator_sees_names_as_text_and_confirms_a_discard(context, monkeyp
             page.get_by_text("the disk is full").wait_for()
         page.get_by_role("button", name="Discard").dblclick()
         page.get_by_role("button", name="Mark").click()
-        until(lambda: len(sitting.entries) == 2)
+        wait_until(lambda: len(sitting.entries) == 2)
         page.evaluate("for (const _ of 'ab') document.querySelector('.risky')?.click()")
         page.get_by_text(f"Discarded {name}").wait_for()
     page.get_by_text("Not connected").wait_for()

@@ -38,14 +38,14 @@ def record(
     stop = _set_on_interrupt()
     from actioncap.workflows.live.recorder import Recorder
     from actioncap.workflows.live.recording import record_one_take
-    from actioncap.workflows.live.sitting import Sitting, headsets_in
+    from actioncap.workflows.live.sitting import Sitting
     from actioncap.workflows.live.stage import Stage
 
     texts = {"person": person or "", "video": video or "", "notes": notes or ""}
     stage = Stage.load(
         scene, device, setup=setup, sensors=sensors, states=states, models=models, person=texts["person"], db=db
     )
-    if headsets_in(stage) or port is not None or wifi or host:
+    if stage.setup.headsets or port is not None or wifi or host:
         sitting = Sitting(stage, name, duration=duration, countdown=countdown, stored=print_stored, texts=texts, db=db)
         _run_with_pages(sitting, stop, port, wifi, host)
     elif session := record_one_take(Recorder(stage, db=db), name, duration, stop, **texts):

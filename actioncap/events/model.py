@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
 from actioncap.body.hand import Side
+from actioncap.errors import InputError, unknown
 from actioncap.scene.annotation import GraspType
 
 EventType = Literal["reach", "grasp", "touch", "release", "push", "pull", "displace", "turn", "state"]
 # How much a control tells of its states: only the last, each named one on the way, or its values in every frame too.
 StateDetail = Literal["final", "intermediate", "frames"]
 SCHLESINGER = "Schlesinger"
+
+
+def state_detail(name: str) -> StateDetail:
+    if name not in get_args(StateDetail):
+        raise InputError(unknown("level of states", name, get_args(StateDetail)))
+    return cast(StateDetail, name)
 
 
 class Contact(NamedTuple):

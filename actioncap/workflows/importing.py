@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
-from typing import cast, get_args
 
 from actioncap.actions.model import Task
 from actioncap.body.sensors import default_sensors, load_sensors
 from actioncap.capture.pipeline import Capture, task_from_events
 from actioncap.errors import InputError, Location, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
-from actioncap.events.model import Event, StateDetail
+from actioncap.events.model import Event, state_detail
 from actioncap.events.reader import load_events
 from actioncap.events.writer import EventFile
 from actioncap.models.repertoire import Repertoire, load_repertoire
@@ -53,8 +52,7 @@ def import_recording(
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
     and each of the `listeners` is called with every event as it is found.
     """
-    if states not in get_args(StateDetail):
-        raise InputError(unknown("level of states", states, get_args(StateDetail)))
+    detail = state_detail(states)
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
     grasp_types = (load_repertoire(Path(models)) if models else Repertoire()).grasp_types
@@ -75,7 +73,7 @@ def import_recording(
         for listener in listeners:
             dispatcher.subscribe(f"the listener {getattr(listener, '__name__', listener)}", listener)
         if found is None:
-            capture = Capture(stage, recording, hand_sensors, dispatcher, cast(StateDetail, states), grasp_types)
+            capture = Capture(stage, recording, hand_sensors, dispatcher, detail, grasp_types)
             writer.finish(_capture(capture, recording, writer))
         else:
             writer.finish(task_from_events(stage, found, dispatcher))

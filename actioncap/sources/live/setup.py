@@ -48,6 +48,11 @@ class Setup:
     def tracked_objects(self) -> frozenset[str]:
         return frozenset(mount.on for device in self.devices for mount in device.mounts if mount.is_object)
 
+    @property
+    def headsets(self) -> list[DeviceSetup]:
+        """The devices that report through the page that `record` serves."""
+        return [device for device in self.devices if kind_of(device.connect) == "webxr"]
+
     def with_device(self, connect: str) -> "Setup":
         taken, kind = {device.id for device in self.devices}, kind_of(connect)
         names = (kind if number == 1 else f"{kind}{number}" for number in count(1))

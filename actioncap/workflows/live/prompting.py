@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from actioncap.errors import InputError
 from actioncap.recording.readings import Received
-from actioncap.sources.devices.registry import kind_of, make_device
+from actioncap.sources.devices.registry import make_device
 from actioncap.sources.gloves.guide import Guide
 from actioncap.sources.live.link import Link
 from actioncap.sources.live.setup import Setup
@@ -17,7 +17,7 @@ SILENCE = 15.0
 
 @contextmanager
 def guiding(setup: Setup, say: Callable[[str], None]) -> Iterator[Guide]:
-    if any(kind_of(device.connect) == "webxr" for device in setup.devices):
+    if setup.headsets:
         raise InputError(
             "a headset needs none of this: it tracks the fingers, and lines up with the seat from inside VR"
         )

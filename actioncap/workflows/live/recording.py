@@ -9,7 +9,6 @@ from contextlib import suppress
 
 from actioncap.errors import InputError
 from actioncap.events.dispatcher import Listener
-from actioncap.sources.devices.registry import kind_of
 from actioncap.sources.live.link import Link
 from actioncap.store.database import Address
 from actioncap.store.sessions import Session
@@ -45,7 +44,7 @@ def record_session(
     """
     named = [devices] if isinstance(devices, str) else devices
     stage = Stage.load(scene, named, setup=setup, sensors=sensors, states=states, models=models, person=person, db=db)
-    if any(kind_of(device.connect) == "webxr" for device in stage.setup.devices):
+    if stage.setup.headsets:
         raise InputError("a headset needs its page served; use the command `actioncap record`")
     recorder = Recorder(stage, listeners=listeners, db=db)
     return record_one_take(recorder, name, duration, stop or threading.Event(), person=person, video=video, notes=notes)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import cast, get_args
 
 import sqlalchemy as sa
 
@@ -14,7 +13,7 @@ from actioncap.body.sensors import default_sensors, load_sensors
 from actioncap.capture.pipeline import task_from_events
 from actioncap.errors import InputError, Problems, unknown
 from actioncap.events.dispatcher import Dispatcher
-from actioncap.events.model import StateDetail
+from actioncap.events.model import state_detail
 from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.recording.frames import Frame, Recording
 from actioncap.recording.readings import Received
@@ -57,8 +56,7 @@ def rebuild_session(
     imported one from its frames. `scene` and `setup` take the place of those that it was recorded with. The rest is as
     for `import_recording`.
     """
-    if states not in get_args(StateDetail):
-        raise InputError(unknown("level of states", states, get_args(StateDetail)))
+    detail = state_detail(states)
     # The work is done in a database of its own, so that a recorder is not kept waiting for this one meanwhile.
     with tempfile.TemporaryDirectory() as folder, transaction(Path(folder, "work.db"), create=True) as work:
         with transaction(db) as connection:
@@ -75,7 +73,7 @@ def rebuild_session(
                 setup=devices,
                 calibration=calibration_from_text(calibration),
                 sensors=load_sensors(Path(sensors)) if sensors else default_sensors(),
-                states=cast(StateDetail, states),
+                states=detail,
                 models=load_repertoire(Path(models)) if models else Repertoire(),
             )
             result = sessions.read_row(work, _process(connection, row, stage, work))

@@ -18,9 +18,7 @@ from actioncap.errors import ActioncapError, InputError, StoreError
 from actioncap.events.model import Event
 from actioncap.geometry.transforms import Z, make_pose, rotation_about
 from actioncap.scene.placement import staffed
-from actioncap.sources.devices.registry import kind_of
 from actioncap.sources.devices.webxr import WebXR
-from actioncap.sources.live.setup import DeviceSetup
 from actioncap.store import sessions
 from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session
@@ -89,7 +87,7 @@ class Sitting:
     def headset_origin(self) -> np.ndarray:
         """The pose (4, 4) in the scene of the origin that the headset tracks from."""
         stage = self.recorder.stage
-        return stage.room @ next((device.origin for device in headsets_in(stage)), np.eye(4))
+        return stage.room @ next((device.origin for device in stage.setup.headsets), np.eye(4))
 
     def ask(self, command: Command, text: str = "") -> None:
         """A command that does not fit the phase is dropped: it is a second press, or two people pressed at once."""
@@ -180,13 +178,9 @@ class Sitting:
         self.entries.append(Entry(next(self._numbers), event.start, event.type, event.side, text))
 
 
-def headsets_in(stage: Stage) -> list[DeviceSetup]:
-    return [device for device in stage.setup.devices if kind_of(device.connect) == "webxr"]
-
-
 def _with_room(stage: Stage) -> Stage:
     """A headset's origin is on the floor where its wearer began, so unless told otherwise that is under the actor."""
-    if len(headsets := headsets_in(stage)) > 1:
+    if len(headsets := stage.setup.headsets) > 1:
         raise InputError("only one headset can be recorded at a time")
     if not headsets or stage.setup.room is not None or stage.calibration.room is not None:
         return stage

@@ -5,16 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import cast, get_args
 
 import numpy as np
 
 from actioncap.body.sensors import Sensors, default_sensors, load_sensors
 from actioncap.capture.naming import GraspNamer
 from actioncap.capture.pipeline import Capture
-from actioncap.errors import InputError, unknown
 from actioncap.events.dispatcher import Dispatcher
-from actioncap.events.model import Event, StateDetail
+from actioncap.events.model import Event, StateDetail, state_detail
 from actioncap.models.glove_grasps import REMEMBERED
 from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.recording.frames import Recording
@@ -58,8 +56,7 @@ class Stage:
         db: Address = None,
     ) -> "Stage":
         """With the person's latest calibration, if the database has one."""
-        if states not in get_args(StateDetail):
-            raise InputError(unknown("level of states", states, get_args(StateDetail)))
+        detail = state_detail(states)
         loaded, gathered = load_scene(Path(scene)), gather_setup(Path(setup) if setup else None, devices)
         gathered.check_against(loaded)
         repertoire = load_repertoire(Path(models)) if models else Repertoire()
@@ -69,7 +66,7 @@ class Stage:
             gathered,
             _calibration(person, gathered, db),
             load_sensors(Path(sensors)) if sensors else default_sensors(),
-            cast(StateDetail, states),
+            detail,
             repertoire,
             GraspNamer(taught, _latest_grasps(person, db) if person else ()) if taught else None,
         )

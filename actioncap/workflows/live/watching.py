@@ -10,7 +10,7 @@ import numpy as np
 from actioncap.errors import InputError
 from actioncap.geometry.transforms import rpy_from_rotation
 from actioncap.recording.readings import Reading
-from actioncap.sources.devices.registry import driver, kind_of, kinds, make_device, options_of
+from actioncap.sources.devices.registry import driver, kinds, make_device, options_of
 from actioncap.sources.live.link import Link
 from actioncap.sources.live.setup import Setup
 
@@ -34,7 +34,7 @@ def installed_drivers() -> Iterator[Driver]:
 @contextmanager
 def watching(setup: Setup) -> Iterator[list[Link]]:
     """The devices, connected. Each link has its health and its latest reading."""
-    if any(kind_of(device.connect) == "webxr" for device in setup.devices):
+    if setup.headsets:
         raise InputError("a headset shows up on the operator's page of `actioncap record --device webxr`")
     links = [Link(device, make_device(device.connect), lambda _: None, alone=True) for device in setup.devices]
     with ExitStack() as opened:
