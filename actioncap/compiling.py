@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 _BARE: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True}
 
+# The arrays of a named tuple. For a call in every frame: numba tells the type of a plain tuple sooner.
+Plain = tuple[Any, ...]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 

@@ -147,7 +147,7 @@ def test_the_three_levels_of_state(detail, states, on_the_way):
 
 def test_a_grip_that_eases_still_takes_the_control_along():
     def sample(time, slack):
-        return Sample(time, None, None, 0.06, {"It": Proximity(None, None, None, None, 0.0, slack)}, {})
+        return Sample(time, None, None, 0.06, {"It": Proximity(None, None, None, None, 0.0, slack, ())}, {})
 
     watch = GraspWatch("It", sample(0, 0.0), glued=True)
     for time in np.arange(0.02, 1.01, 0.02):

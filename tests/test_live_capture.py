@@ -9,20 +9,28 @@ from itertools import groupby, pairwise
 
 import numpy as np
 import pytest
+from scipy.ndimage import median_filter
 
 from actioncap.actions.timeline import schedule
 from actioncap.body.hand import Hand
 from actioncap.body.sensors import default_sensors
 from actioncap.capture import dynamics, hold, logbook, push, recogniser
-from actioncap.capture.joints import Chain, fit_values, motion_of
+from actioncap.capture.joints import Chain, fit_values, motion_of, part_pose
 from actioncap.capture.pipeline import Capture
+from actioncap.capture.strokes import History
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.geometry.transforms import apply
 from actioncap.models.classifier import grasp_classifier
+from actioncap.models.postures import posture_model
+from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.recording.frames import Frame, Recording
+from actioncap.recording.readings import Reading, Received
 from actioncap.scene.reader import load_scene
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.live.hands import Hands
+from actioncap.sources.steadying import Components, steadied
+from actioncap.workflows.live.stage import Stage
+from actioncap.workflows.live.take import Take
 from benchmarks.driver import COCKPIT, tracked
 from tests.bench import BOTTLE, at_the_bottle, pose, put_down, scene_file, write
 from tests.puppet import Puppet, tracked_rows
@@ -94,6 +102,40 @@ def test_a_controls_points_move_as_its_poses_say():
     assert places == pytest.approx(apply(actuator.pose(values), points))
     assert rates == pytest.approx((nudged - places) / 1e-7, abs=1e-6)
     assert fit_values(Chain.of(actuator), np.zeros(2), points, places, 4) == pytest.approx(values, abs=1e-6)
+
+
+def test_every_control_is_where_its_actuator_puts_it():
+    mounting, random = pose([0.3, -0.2, 0.9], (20, -40, 70)), np.random.default_rng(0)
+    for actuator in [item.actuator for item in load_scene(COCKPIT).objects.values() if item.actuator]:
+        values = random.uniform(-1, 1, len(actuator.joints))
+        assert part_pose(Chain.of(actuator), values, mounting) == pytest.approx(mounting @ actuator.pose(values))
+
+
+@pytest.mark.parametrize("pull", [0.0, 130.0])
+def test_the_trackers_prior_is_the_posture_models_with_a_pull_to_the_last_posture(pull):
+    model = posture_model()
+    for last in [FLAT, RELAXED, *model.full_mixture.sample(10, np.random.default_rng(0))]:
+        prior, (mean, precision) = model.prior_near(last), steadied(Components.of(model), last.copy(), pull)
+        assert precision == pytest.approx(prior.precision + pull * np.eye(len(last)))
+        assert precision @ mean == pytest.approx(prior.precision @ prior.mean + pull * last)
+
+
+@pytest.mark.parametrize(("count", "rate", "width"), [(1, 90, 1), (5, 90, 5), (200, 90, 7), (200, 30, 3)])
+def test_a_controls_record_is_filtered_by_a_running_median(count, rate, width):
+    values = np.random.default_rng(0).normal(size=(count, 2))
+    history = History.of(list(zip(np.arange(count) / rate, values, strict=True)))
+    assert np.array_equal(history.values, median_filter(values, (width, 1), mode="nearest"))
+
+
+def test_a_frame_is_shown_before_its_events_are_made_and_they_come_before_the_next():
+    rows, told = rows_of(put_down(at_the_bottle())), []
+    listeners = {"the test": lambda event: told.append(event.type)}
+    stage = Stage.load(scene_file(), ["webxr"])
+    take = Take(stage, lambda view: told.append(any(touch.held for touch in view.touches.values())), listeners)
+    for time, hands, _ in rows:
+        take.receive(Received("webxr", time, Reading(keypoints=hands)))
+    take.finish()
+    assert told[(held := told.index(True)) : held + 4] == [True, "reach", "grasp", True]
 
 
 WARM = """

@@ -78,9 +78,10 @@ def test_gloves_are_told_of_contact_and_of_its_end(moving_the_bottle, last):
     assert actioncap.list_sessions() == []
 
 
-def test_a_take_with_no_data_leaves_no_session_and_a_used_name_is_refused(moving_the_bottle):
+def test_a_take_with_no_data_leaves_no_session_and_a_used_name_is_refused(moving_the_bottle, caplog):
     empty = write("empty.xml", "<Scene/>")
     assert record([], empty) is None
+    assert "no session 'take' is stored" in caplog.text
     assert record(moving_the_bottle[:20], empty).frames == 20
     with pytest.raises(InputError, match="'take' already exists"):
         record(moving_the_bottle[:5], empty)

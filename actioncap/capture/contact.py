@@ -1,7 +1,7 @@
 """What a hand's collision sensors feel. Lengths in metres."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,7 @@ NEAR = 0.045
 ENCLOSING = 0.06
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Proximity:
+class Proximity(NamedTuple):
     """One hand's sensors against one object."""
 
     centres: np.ndarray  # (n, 3)
@@ -32,6 +31,7 @@ class Proximity:
     # The room left between the tightest pair of opposed sensors, a sum that is blind to an offset of the hand; or the
     # nearest fingertip's gap if that is more, since an opened hand may still have the object against its palm.
     slack: float
+    digit_gaps: tuple[float, ...]  # the smallest of each digit, from the thumb
 
 
 class SensedHand:
@@ -41,41 +41,41 @@ class SensedHand:
 
     def fit(self, hand: Hand) -> None:
         self.hand, self.sensors = hand, self._standard.on(hand)
-        digits = self.sensors.digits
-        # The thumb and the palm can oppose any other part; one finger against another is not a grasp.
-        self._may_oppose = (digits[:, None] <= 0) & (digits[:, None] != digits)
+        self._linkage = tuple(hand.skeleton.linkage)
+        self._digits = digits = self.sensors.digits
         tips = (digits > 0) & (self.sensors.joints % 4 == 3)
         self._tips = tips if tips.any() else np.ones_like(tips)
-        self._thumb = np.flatnonzero(digits == 0)
+        self._thumb, self._fingertips = (np.flatnonzero(chosen).tolist() for chosen in (digits == 0, self._tips))
         self.within = NEAR + float(self.sensors.radii.max())  # of a sensor's centre
         self._joints = np.append(self.sensors.joints, TIPS[:3])
         self._offsets = np.vstack([self.sensors.offsets, np.zeros((3, 3))])
 
     def place(self, state: HandState) -> tuple[np.ndarray, float]:
         """The sensors' centres (n, 3), and how far the thumb's tip is from those of the first two fingers."""
-        wrist, angles = map(np.ascontiguousarray, state)
-        places = place_points(self.hand.skeleton.linkage, wrist, angles, self._joints, self._offsets)
+        wrist, angles = np.ascontiguousarray(state.wrist), np.ascontiguousarray(state.angles)
+        places = place_points(self._linkage, wrist, angles, self._joints, self._offsets)
         thumb, index, middle = places[-3:].tolist()
         return places[:-3], (math.dist(thumb, index) + math.dist(thumb, middle)) / 2
 
     def feel(self, centres: np.ndarray, shape: Shape, pose: np.ndarray) -> Proximity | None:
         """None if no sensor is near."""
         radii = self.sensors.radii
-        gaps, normals, gap, slack = feel(
-            shape.tree, np.ascontiguousarray(pose), centres, radii, self._may_oppose, self._tips, self.within
+        gaps, normals, gap, slack, digit_gaps = feel(
+            tuple(shape.tree), np.ascontiguousarray(pose), centres, radii, self._digits, self._tips, self.within
         )
-        return Proximity(centres, radii, gaps, normals, gap, slack) if gap < NEAR else None
+        return Proximity(centres, radii, gaps, normals, gap, slack, digit_gaps) if gap < NEAR else None
 
     def is_closing_round(self, state: HandState, proximity: Proximity) -> bool:
         """Whether the hand is about to grasp, so that what its fingers run into on the way is only tracking error."""
         if proximity.slack < ENCLOSING:
             return True
-        if min(proximity.gaps[self._thumb].tolist(), default=NEAR) >= NEAR:
+        if proximity.digit_gaps[0] >= NEAR:
             return False
         # The thumb is near too, out in front of the palm and apart from the fingers.
-        thumb = proximity.centres[self._thumb[-1]]
-        before_palm = (state.wrist[:3, 3] - thumb) @ state.wrist[:3, 2]
-        tip_to_tip = min(math.dist(tip, thumb.tolist()) for tip in proximity.centres[self._tips].tolist())
+        centres, wrist = proximity.centres.tolist(), state.wrist.tolist()
+        thumb = centres[self._thumb[-1]]
+        before_palm = sum([(wrist[axis][3] - thumb[axis]) * wrist[axis][2] for axis in range(3)])
+        tip_to_tip = min([math.dist(centres[tip], thumb) for tip in self._fingertips])
         return bool(before_palm > 0.2 * self.hand.length and tip_to_tip > 0.3 * self.hand.length)
 
     def touching(self, proximity: Proximity) -> np.ndarray:

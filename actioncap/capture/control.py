@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from actioncap.capture.contact import Proximity
-from actioncap.capture.joints import Chain, fit_values, motion_of, part_pose, seen_from, towards
+from actioncap.capture.joints import Chain, carried_by, fit_values, motion_of, part_pose, seen_from, towards
 from actioncap.capture.logbook import Logbook
-from actioncap.compiling import compiled
+from actioncap.capture.strokes import History
+from actioncap.compiling import Plain, compiled
 from actioncap.geometry.vectors import dot_row, length, row
 from actioncap.scene.model import SceneObject
 
@@ -17,6 +18,8 @@ STIFFNESS = 5000.0
 PURCHASE = 0.4
 # A finger this near, in metres, presses next to nothing, but keeps the part from springing back into it.
 FLESH = 0.002
+# A control this near to where it would rest, in metres or radians, needs no dynamics.
+AT_REST = 1e-4
 _LEAST_DEPTH = 1e-5
 
 
@@ -27,14 +30,19 @@ class Control:
         self._chain = Chain.of(part.actuator)
         self.log = Logbook(part)  # since a hand came to it
 
+    @property
+    def is_at_rest(self) -> bool:
+        return max(map(abs, (self.values - self.actuator.resting(self.values)).tolist())) <= AT_REST
+
     def pose(self, mounting: np.ndarray) -> np.ndarray:
         return part_pose(self._chain, self.values, np.ascontiguousarray(mounting))
 
-    def pressed(self, mounting: np.ndarray, pose: np.ndarray, proximity: Proximity) -> tuple[np.ndarray, np.ndarray]:
+    def pressed(self, mounting: np.ndarray, pose: np.ndarray, proximity: Proximity) -> tuple[np.ndarray, list[float]]:
         """The values that would free the deepest sensor with a purchase on the part at `pose`, and its forces."""
-        rates = motion_of(self._chain, self.values, seen_from(pose, proximity.centres))[1]
-        step, forces = _deepest_push(rates, np.ascontiguousarray(mounting), proximity.gaps, proximity.normals)
-        return towards(self.actuator, self.values, self.values + step) if forces.any() else self.values, forces
+        sensors = proximity.centres, proximity.gaps, proximity.normals
+        step, forces = _deepest_push(tuple(self._chain), self.values, np.ascontiguousarray(mounting), pose, *sensors)
+        pressing = forces.tolist()
+        return towards(self.actuator, self.values, self.values + step) if any(pressing) else self.values, pressing
 
     def following(self, points: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The values that bring points (n, 3) of the part nearest to targets in the frame of its mounting."""
@@ -47,15 +55,23 @@ class Control:
 
     def warm_up(self) -> None:
         points = np.ones((1, 3))
-        self.following(points, seen_from(self.pose(np.eye(4)), motion_of(self._chain, self.values, points)[0]))
-        _deepest_push(np.zeros((1, 1, 3)), np.eye(4), np.ones(1), points)
+        self.following(points, seen_from(self.pose(np.eye(4)), carried_by(np.eye(4), points)))
+        _deepest_push(tuple(self._chain), self.values, np.eye(4), np.eye(4), points, np.ones(1), points)
+        History.of([(0.0, self.values)])
 
 
 @compiled
 def _deepest_push(
-    rates: np.ndarray, mounting: np.ndarray, gaps: np.ndarray, normals: np.ndarray
+    chain: Plain,
+    values: np.ndarray,
+    mounting: np.ndarray,
+    pose: np.ndarray,
+    centres: np.ndarray,
+    gaps: np.ndarray,
+    normals: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The change of values and the forces (joints,), from how each joint moves each sensor (joints, n, 3)."""
+    """The change of values and the forces (joints,), for sensors as a `Proximity` has them."""
+    rates = motion_of(Chain(*chain), values, seen_from(pose, centres))[1]
     joints, back, deepest = len(rates), mounting.T, 0.0
     step, forces, along = np.zeros(joints), np.zeros(joints), np.zeros(joints)
     for sensor in range(len(gaps)):

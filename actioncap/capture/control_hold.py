@@ -1,5 +1,6 @@
 """A hand that has hold of a control, which follows it only along its joints."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,12 +10,11 @@ from actioncap.capture.describe import Reporter
 from actioncap.capture.encounter import SETTLING, SHUTTING
 from actioncap.capture.grasp_watch import DOUBT, GraspWatch
 from actioncap.capture.holding import Holding
-from actioncap.capture.joints import seen_from
+from actioncap.capture.joints import carried_by, seen_from
 from actioncap.capture.logbook import Logbook
 from actioncap.capture.sample import Sample
 from actioncap.capture.strokes import History, play_of
 from actioncap.capture.world import World
-from actioncap.geometry.transforms import apply
 
 # The part follows so many of the sensors, the nearest. With their middle within these metres of its axis it is a knob.
 SENSORS_FOLLOWED, KNOB_RADIUS = 8, 0.03
@@ -104,7 +104,7 @@ class ControlHold(Holding):
         self._log.entries, self._has_moved = [], False
 
     def _grip_points(self, sample: Sample) -> np.ndarray:
-        return sample.centres[self._sensors] if self._twirled else apply(sample.state.wrist, self._in_hand)
+        return sample.centres[self._sensors] if self._twirled else carried_by(sample.state.wrist, self._in_hand)
 
     def _targets(self, sample: Sample) -> np.ndarray:
         """The same in the frame of the part's mounting."""
@@ -122,7 +122,8 @@ class ControlHold(Holding):
         self._in_hand = seen_from(sample.state.wrist, centres)
         # Fingers twirl a knob while the wrist stays still. Anything else goes with the wrist, whatever they do.
         joint, *others = self._control.actuator.joints
-        off_axis = np.linalg.norm(np.cross(self._points.mean(axis=0) - joint.position, joint.axis))
+        arm = self._points.sum(axis=0) / len(centres) - joint.position
+        off_axis = math.dist(arm, (arm * joint.axis).sum() * joint.axis)
         self._twirled = bool(joint.angular and not others and off_axis < KNOB_RADIUS)
 
     def _tell(self, history: History, at: Sample, rest: np.ndarray | None = None) -> None:

@@ -3,8 +3,6 @@
 A squeeze always asks for the same fist, which would go right through anything thicker than a handle.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, DIGITS
@@ -40,7 +38,7 @@ def as_squeezed(sample: Sample) -> Sample:
         return sample
     curls, near = sample.bends.values, sample.near
     if curls[DIGITS.index("index")] > PULLED:
-        near = {name: replace(it, slack=min(it.slack, 0.0)) if it.gap < CLEAR else it for name, it in near.items()}
+        near = {name: it._replace(slack=min(it.slack, 0.0)) if it.gap < CLEAR else it for name, it in near.items()}
     elif curls.max() < SQUEEZED:
-        near = {name: replace(it, slack=max(it.slack, LOOSE)) for name, it in near.items()}
+        near = {name: it._replace(slack=max(it.slack, LOOSE)) for name, it in near.items()}
     return sample._replace(near=near)

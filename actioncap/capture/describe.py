@@ -1,8 +1,10 @@
 """Makes events out of a hand's samples."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import partial, wraps
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -12,7 +14,7 @@ from actioncap.capture.contact import SensedHand
 from actioncap.capture.naming import GraspNamer
 from actioncap.capture.onsets import reach_start
 from actioncap.capture.sample import Sample
-from actioncap.capture.strokes import History, strokes, visits
+from actioncap.capture.strokes import History, Stroke, strokes, visits
 from actioncap.events.model import Event, EventType, JointTrack, StateDetail, Trajectory
 from actioncap.geometry.transforms import invert
 from actioncap.models.classifier import GraspClassifier
@@ -20,9 +22,11 @@ from actioncap.scene.model import Scene
 
 # A held slider that goes this much along the fingers is pushed, not pulled: a cosine.
 PUSHING_AWAY = 0.5
+_Arguments = ParamSpec("_Arguments")
 
 
-class Outlet(NamedTuple):
+@dataclass(frozen=True)
+class Outlet:
     """Where the events of all hands go, and what they tell."""
 
     publish: Callable[[Event], None]
@@ -30,6 +34,24 @@ class Outlet(NamedTuple):
     detail: StateDetail
     grasp_types: GraspClassifier
     taught: GraspNamer | None = None
+    waiting: deque[Callable[[], None]] = field(default_factory=deque)
+
+    def flush(self) -> None:
+        """Make and publish the events that are waiting, in the order that they were found."""
+        while self.waiting:
+            self.waiting.popleft()()
+
+
+def _postponed(
+    method: Callable[Concatenate["Reporter", _Arguments], None],
+) -> Callable[Concatenate["Reporter", _Arguments], None]:
+    """An event takes longer to make than a frame, so it waits in the outlet. Its arguments must not change."""
+
+    @wraps(method)
+    def postpone(reporter: "Reporter", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
+        reporter._outlet.waiting.append(partial(method, reporter, *args, **kwargs))
+
+    return postpone
 
 
 class Reporter:
@@ -37,15 +59,23 @@ class Reporter:
 
     def __init__(self, sensed: SensedHand, scene: Scene, outlet: Outlet) -> None:
         self._sensed, self._scene, self._outlet = sensed, scene, outlet
-        self.busy_until = -np.inf
+        self._busy_until = -np.inf
 
+    @property
+    def busy_until(self) -> float:
+        """The end of its last event."""
+        self._outlet.flush()
+        return self._busy_until
+
+    @_postponed
     def reach(self, name: str, history: Sequence[Sample], arrival: Sample) -> None:
         """The reach that led up to `arrival`, if there was one."""
-        samples = [sample for sample in history if self.busy_until <= sample.time <= arrival.time]
+        samples = [sample for sample in history if self._busy_until <= sample.time <= arrival.time]
         if (first := reach_start(samples)) is not None:
             samples = samples[first:]
             self._send(replace(self._event("reach", name, samples[0].time, arrival), hand_path=_hand_path(samples)))
 
+    @_postponed
     def contact(self, kind: EventType, name: str, start: float, end: float, at: Sample) -> None:
         """A grasp or a touch, as it was `at` one sample."""
         event, proximity = self._event(kind, name, start, at), at.near.get(name)
@@ -60,6 +90,7 @@ class Reporter:
             event = replace(event, grasp_type=grasp_type, grasp_label=label)
         self._send(replace(event, duration=max(end - event.start, 0.0)))
 
+    @_postponed
     def movement(self, kind: EventType, name: str, samples: Sequence[Sample]) -> None:
         hand_path = _hand_path(samples)
         object_path = Trajectory(hand_path.times, np.array([sample.poses[name] for sample in samples]))
@@ -70,9 +101,23 @@ class Reporter:
         """The strokes of a control and its states, which end at `rest`. Says whether it moved at all."""
         part = self._scene.objects[name]
         assert part.actuator
-        joint, angular = part.actuator.joints[0], part.actuator.angular
+        joint = part.actuator.joints[0]
         # A spring's way back under a finger is not the hand's doing.
         found = [s for s in strokes(part, history) if grasped or not joint.spring or np.diff(abs(s.values[:, 0])) > 0]
+        if found:
+            self._strokes(name, found, at, grasped=grasped)
+            self._states(name, history, at, rest, found[0].start)
+        return bool(found)
+
+    @_postponed
+    def release(self, name: str, start: float, end: Sample, rest: np.ndarray, fall: Trajectory | None) -> None:
+        self._send(replace(self._event("release", name, start, end), object_pose=rest, object_path=fall))
+
+    @_postponed
+    def _strokes(self, name: str, found: Sequence[Stroke], at: Sample, *, grasped: bool) -> None:
+        actuator = self._scene.objects[name].actuator
+        assert actuator
+        joint, angular = actuator.joints[0], actuator.angular
         along_fingers = at.state.wrist[:3, 0] @ at.poses[name][:3, :3] @ joint.axis
         for start, end, values in found:
             pulled = grasped and np.sign(values[1, 0] - values[0, 0]) * along_fingers < PUSHING_AWAY
@@ -81,14 +126,9 @@ class Reporter:
             self._send(
                 replace(event, duration=duration, joint_values=JointTrack(np.array([0, duration]), values, angular))
             )
-        if found:
-            self._states(name, history, at, rest, int(np.searchsorted(history.times, found[0].start)))
-        return bool(found)
 
-    def release(self, name: str, start: float, end: Sample, rest: np.ndarray, fall: Trajectory | None) -> None:
-        self._send(replace(self._event("release", name, start, end), object_pose=rest, object_path=fall))
-
-    def _states(self, name: str, history: History, at: Sample, rest: np.ndarray, began: int) -> None:
+    @_postponed
+    def _states(self, name: str, history: History, at: Sample, rest: np.ndarray, start: float) -> None:
         """These are the control's events, not the hand's, so they may overlap the others."""
         part, (times, values), detail = self._scene.objects[name], history, self._outlet.detail
         assert part.actuator
@@ -98,23 +138,33 @@ class Reporter:
 
         def publish(state: str | None, first: int, last: int, track: np.ndarray) -> None:
             joint_values = JointTrack(times[first : first + len(track)] - times[first], track, angular)
-            event = replace(self._event("state", name, times[first], at), joint_rotations={}, joint_values=joint_values)
-            event = replace(event, sensor_data=None, glove=None)
+            event = replace(self._bare_event("state", name, times[first], at), joint_values=joint_values)
             self._outlet.publish(replace(event, start=times[first], duration=times[last] - times[first], state=state))
 
         for state, first, last in passed if detail != "final" else ():
             publish(state, first, last, part.actuator.states[state][None])
         if detail == "frames":
+            began = int(np.searchsorted(times, start))
             publish(None, began, len(times) - 1, values[began:])
         publish(final, arrived, arrived, rest[None])
 
     def _event(self, kind: EventType, name: str, start: float, end: Sample) -> Event:
-        hand, piece = self._sensed.hand, self._scene.objects[name]
+        hand = self._sensed.hand
         frames, linkage = hand.skeleton.frames(*end.state), hand.skeleton.linkage
         joints = DIGIT_JOINTS[:, :3].ravel()
         turns = invert(frames[linkage.parents[joints]] @ linkage.rest[joints]) @ frames[joints]
         rotations = Rotation.from_matrix(turns[:, :3, :3]).as_rotvec()
-        start = max(start, self.busy_until)
+        return replace(
+            self._bare_event(kind, name, start, end),
+            joint_rotations={hand.skeleton.names[joint]: turn for joint, turn in zip(joints, rotations, strict=True)},
+            sensor_data=end.bends.values if end.bends else None,
+            glove=end.bends.glove.model if end.bends else None,
+        )
+
+    def _bare_event(self, kind: EventType, name: str, start: float, end: Sample) -> Event:
+        """It says nothing of the fingers."""
+        hand, piece = self._sensed.hand, self._scene.objects[name]
+        start = max(start, self._busy_until)
         return Event(
             id=next(self._outlet.ids),
             type=kind,
@@ -126,13 +176,10 @@ class Reporter:
             hand_pose=end.state.wrist,
             grip_centre=hand.grip[:3, 3],
             object_pose=end.poses[name],
-            joint_rotations={hand.skeleton.names[joint]: turn for joint, turn in zip(joints, rotations, strict=True)},
-            sensor_data=end.bends.values if end.bends else None,
-            glove=end.bends.glove.model if end.bends else None,
         )
 
     def _send(self, event: Event) -> None:
-        self.busy_until = event.end
+        self._busy_until = event.end
         self._outlet.publish(event)
 
 

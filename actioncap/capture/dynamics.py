@@ -22,11 +22,11 @@ class Dynamics:
         self.scene = scene
 
     def drive(
-        self, part: SceneObject, values: np.ndarray, wanted: np.ndarray, forces: np.ndarray, seconds: float
+        self, part: SceneObject, values: np.ndarray, wanted: np.ndarray, forces: list[float], seconds: float
     ) -> np.ndarray:
         """A control's values some seconds on, while fingers press it towards `wanted` with these forces (joints,)."""
         assert part.actuator
-        return wanted if forces.any() else part.actuator.resting(values)
+        return wanted if any(forces) else part.actuator.resting(values)
 
     def push(
         self, name: str, poses: Poses, spheres: Mapping[tuple[str, int], np.ndarray], seconds: float

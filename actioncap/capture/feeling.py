@@ -6,7 +6,7 @@ import numpy as np
 
 from actioncap.body.kinematics import pose_many
 from actioncap.body.skeleton import Linkage
-from actioncap.compiling import compiled
+from actioncap.compiling import Plain, compiled
 from actioncap.geometry.distance import Tree, signed_distance
 from actioncap.geometry.vectors import dot_row, row
 
@@ -16,10 +16,10 @@ OPPOSED = -0.3
 
 @compiled
 def place_points(
-    linkage: Linkage, wrist: np.ndarray, angles: np.ndarray, joints: np.ndarray, offsets: np.ndarray
+    linkage: Plain, wrist: np.ndarray, angles: np.ndarray, joints: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
     """Where points (n, 3) are, that have these offsets in the frames of these joints (n,)."""
-    frames, places = pose_many(linkage, wrist, angles.reshape(1, -1))[0], np.empty((len(joints), 3))
+    frames, places = pose_many(Linkage(*linkage), wrist, angles.reshape(1, -1))[0], np.empty((len(joints), 3))
     for i, joint in enumerate(joints):
         for axis in range(3):
             places[i, axis] = dot_row(frames[joint], axis, row(offsets, i)) + frames[joint, axis, 3]
@@ -45,22 +45,26 @@ def boxes_near(poses: np.ndarray, boxes: np.ndarray, points: np.ndarray, within:
 
 @compiled
 def feel(
-    tree: Tree,
+    tree: Plain,
     pose: np.ndarray,
     centres: np.ndarray,
     radii: np.ndarray,
-    may_oppose: np.ndarray,
+    digits: np.ndarray,
     tips: np.ndarray,
     within: float,
-) -> tuple[np.ndarray, np.ndarray, float, float]:
-    """The gaps, normals, least gap and slack of a `Proximity`. `may_oppose` (n, n) and `tips` (n,) pick sensors."""
-    gaps, normals = signed_distance(tree, pose, centres, within)
+) -> tuple[np.ndarray, np.ndarray, float, float, tuple[float, ...]]:
+    """A `Proximity`, from its gaps on. `digits` (n,) is each sensor's, and `tips` (n,) picks those on fingertips."""
+    gaps, normals = signed_distance(Tree(*tree), pose, centres, within)
     gap = slack = tip_gap = math.inf
+    least = np.full(5, math.inf)
     for i in range(len(gaps)):
         gaps[i] -= radii[i]
+        if digits[i] >= 0:
+            least[digits[i]] = min(least[digits[i]], gaps[i])
         gap, tip_gap = min(gap, gaps[i]), min(tip_gap, gaps[i]) if tips[i] else tip_gap
     for i in range(len(gaps)):
-        for j in range(len(gaps)):
-            if may_oppose[i, j] and dot_row(normals, j, row(normals, i)) < OPPOSED:
+        # The thumb and the palm can oppose any other part; one finger against another is not a grasp.
+        for j in range(len(gaps) if digits[i] <= 0 else 0):
+            if digits[j] != digits[i] and dot_row(normals, j, row(normals, i)) < OPPOSED:
                 slack = min(slack, gaps[i] + gaps[j])
-    return gaps, normals, gap, max(slack, tip_gap)
+    return gaps, normals, gap, max(slack, tip_gap), (least[0], least[1], least[2], least[3], least[4])

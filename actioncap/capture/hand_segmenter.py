@@ -41,7 +41,11 @@ class HandSegmenter:
         self._hold: Holding | None = None
         self._push: Push | None = None
         self.approached: set[str] = set()
-        self._feedback = Feedback(self._sensed.sensors)
+        self._feedback = Feedback()
+        offered = {name: item.annotation.affordances for name, item in world.scene.objects.items()}
+        self._made_to_press = {
+            name for name, offers in offered.items() if offers and not any(offer.grasp_type for offer in offers)
+        }
 
     @property
     def touch(self) -> Touch | None:
@@ -105,7 +109,8 @@ class HandSegmenter:
             self._go_on_pushing(self._push, sample)
         elif self._hold is None:
             self._meet(sample, intended=True)
-            self._explore(sample)
+            if self._encounters:
+                self._explore(sample)
         elif not self._hold.update(sample):
             self._linger(self._hold.name, sample)
         self._feedback.update(sample, self._hold.name if self._hold else None)
@@ -140,8 +145,13 @@ class HandSegmenter:
             self._hold.carried(sample)
         near = world.felt_by(self._sensed, sample.centres)
         self.approached.update(near)
-        busy_with = [engaged.name for engaged in (self._hold, self._push) if engaged]
-        return as_squeezed(sample._replace(near=near, poses={name: world.poses[name] for name in (*near, *busy_with)}))
+        poses = {name: world.poses[name] for name in near}
+        for engaged in (self._hold, self._push):
+            if engaged:
+                poses[engaged.name] = world.poses[engaged.name]
+        return as_squeezed(
+            Sample(sample.time, sample.state, sample.centres, sample.aperture, near, poses, sample.bends)
+        )
 
     def _meet(self, sample: Sample, *, intended: bool) -> None:
         for name, proximity in sample.near.items():
@@ -169,14 +179,14 @@ class HandSegmenter:
         for name in [name for name, encounter in self._encounters.items() if encounter.is_over(sample.time)]:
             self._end(name)
         # Of two things between the fingers, one that can move is meant before one that can't, and then the tighter.
-        order = sorted(
-            (name for name in self._encounters if name in sample.near),
-            key=lambda name: (not (objects[name].movable or objects[name].actuator), sample.near[name].slack),
-        )
-        for name, encounter in ((name, self._encounters[name]) for name in order):
+        order = [name for name in self._encounters if name in sample.near]
+        if len(order) > 1:
+            order.sort(key=lambda name: (not self._world.can_move(name), sample.near[name].slack))
+        for name in order:
+            encounter = self._encounters[name]
             grasp = encounter.settled_grasp(sample.time)
             if grasp and (name in self._world.tracked or grasp.near[name].gap > -PASSING_THROUGH):
-                self._take_hold(name, self._history, self._arrival(encounter, grasp), grasp)
+                self._take_hold(name, list(self._history), self._arrival(encounter, grasp), grasp)
                 return
             if objects[name].movable and encounter.has_moved_it(sample.time):
                 start = self._before_it_moved(encounter)
@@ -189,9 +199,9 @@ class HandSegmenter:
                 return
 
     def _presses(self, name: str, sample: Sample) -> bool:
-        offers = self._world.scene.objects[name].annotation.affordances
-        made_for_it = bool(offers) and not any(offer.grasp_type for offer in offers)
-        return made_for_it or not self._sensed.is_closing_round(sample.state, sample.near[name])
+        if not self._world.can_move(name):
+            return False
+        return name in self._made_to_press or not self._sensed.is_closing_round(sample.state, sample.near[name])
 
     def _go_on_pushing(self, push: Push, sample: Sample) -> None:
         name = push.name

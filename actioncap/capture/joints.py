@@ -91,6 +91,16 @@ def seen_from(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 @compiled
+def carried_by(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The reverse of `seen_from`. After a pause, NumPy's matrix product takes several times as long."""
+    placed = np.empty((len(points), 3))
+    for i in range(len(points)):
+        for axis in range(3):
+            placed[i, axis] = dot_row(pose, axis, row(points, i)) + pose[axis, 3]
+    return placed
+
+
+@compiled
 def motion_of(chain: Chain, values: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where points (n, 3) of the part are at these values, and how each joint moves them (joints, n, 3)."""
     places, rates = points.copy(), np.zeros((len(values), len(points), 3))

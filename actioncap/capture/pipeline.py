@@ -39,9 +39,8 @@ class Capture:
     ) -> None:
         self._scene, self._dispatcher = scene, dispatcher
         self._advice = FOR_FILES if recording.raw_columns else FOR_DEVICES  # only a file has columns
-        self._segmenter = Segmenter(
-            scene, recording, sensors, Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
-        )
+        self._outlet = Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
+        self._segmenter = Segmenter(scene, recording, sensors, self._outlet)
         self._recogniser, self._actor_finder = Recogniser(scene), ActorFinder()
         self._first_frame, self._last_frame = np.inf, -np.inf
         self._last_seen: dict[str, float] = {}
@@ -52,10 +51,20 @@ class Capture:
         self._segmenter.world.warm_up()
 
     def feed(self, frame: Frame) -> None:
+        self.follow(frame)
+        self.report()
+
+    def follow(self, frame: Frame) -> None:
+        """The half of `feed` that a display has to wait for: it brings `poses` and `touches` up to date."""
         self._first_frame, self._last_frame = min(self._first_frame, frame.time), frame.time
         self._last_seen.update(dict.fromkeys(frame.hands, frame.time))
         self._segmenter.feed(frame)
-        self._actor_finder.feed(frame)
+        if self._scene.actor is None:
+            self._actor_finder.feed(frame)
+
+    def report(self) -> None:
+        """The other half: it publishes the events that the frame has ended."""
+        self._outlet.flush()
 
     @property
     def poses(self) -> dict[str, np.ndarray]:
@@ -70,6 +79,7 @@ class Capture:
     def finish(self) -> Task:
         """The task, in a scene that has the objects where they began and an actor."""
         self._segmenter.finish()
+        self.report()
         self._dispatcher.raise_if_incomplete()
         check_against_scene(self._scene, self._segmenter, self._advice)
         check_hands_last(self._last_seen, self._last_frame)

@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
 
+from actioncap.compiling import compiled
 from actioncap.scene.actuator import IN_STATE, Actuator
 from actioncap.scene.model import SceneObject
 
@@ -24,10 +24,29 @@ class History(NamedTuple):
 
     @classmethod
     def of(cls, log: list[tuple[float, np.ndarray]]) -> "History":
-        times, values = (np.array(column) for column in zip(*log, strict=True))
-        steps = [step for step in np.diff(times).tolist() if step < HOLE]
-        width = 1 + 2 * int(SMOOTHING / 2 * (len(steps) + 1) / max(sum(steps), SMOOTHING))
-        return cls(times, median_filter(values, (width, 1), mode="nearest"))
+        times, values = (np.array(column, float) for column in zip(*log, strict=True))
+        return cls(times, _running_median(times, values))
+
+
+@compiled
+def _running_median(times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Of values (n, joints), which go on at both ends as they are there."""
+    count, seconds, last = 1, 0.0, len(times) - 1
+    for i in range(last):
+        step = times[i + 1] - times[i]
+        if step < HOLE:
+            count, seconds = count + 1, seconds + step
+    half = int(SMOOTHING / 2 * count / max(seconds, SMOOTHING))
+    medians, window = np.empty(values.shape), np.empty(2 * half + 1)
+    for i in range(len(values)):
+        for joint in range(values.shape[1]):
+            for filled in range(len(window)):  # an insertion sort
+                value, place = values[min(max(i - half + filled, 0), last), joint], filled
+                while place and window[place - 1] > value:
+                    window[place], place = window[place - 1], place - 1
+                window[place] = value
+            medians[i, joint] = window[half]
+    return medians
 
 
 class Stroke(NamedTuple):

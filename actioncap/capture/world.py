@@ -20,9 +20,6 @@ from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
 from actioncap.scene.model import Scene
 
-# A control this near to where it would rest, in metres or radians, needs no dynamics.
-AT_REST = 1e-4
-
 
 class World:
     def __init__(self, scene: Scene, tracked: frozenset[str]) -> None:
@@ -73,7 +70,7 @@ class World:
     def felt_by(self, hand: SensedHand, centres: np.ndarray) -> dict[str, Proximity]:
         """For each object that some sensor is near. A tracked one must have shown up first."""
         felt = {}
-        for index in boxes_near(self._stack, self._boxes, centres, hand.within).nonzero()[0]:
+        for index in boxes_near(self._stack, self._boxes, centres, hand.within).nonzero()[0].tolist():
             name = self._names[index]
             located = name in self.first_seen or name not in self.tracked
             if located and (proximity := hand.feel(centres, self.scene.objects[name].shape, self.poses[name])):
@@ -109,6 +106,8 @@ class World:
     def advance(self, time: float) -> None:
         """Let the forces of this frame act."""
         seconds, self._time = max(time - self._time, 1e-3), time
+        if not (self._pressed or self._kept):
+            return
         pressed = {name: hands for name, hands in self._pressed.items() if not self._holders[name]}
         kept, self._kept = {name for name in self._kept if name in self.controls and not pressed.get(name)}, set()
         act = {name: self._drive if name in self.controls else self._push for name in pressed}
@@ -120,14 +119,17 @@ class World:
         if item.movable and name in self._riders.get(item.parent or "", ()):
             self._riders[item.parent or ""].remove(name)
 
+    def can_move(self, name: str) -> bool:
+        return name in self.controls or self.scene.objects[name].movable
+
     def leads(self, name: str, side: Side) -> bool:
         """Whether the object's movement is this hand's doing. Of two hands, it is the first one's."""
-        return self._can_move(name) and self._holders[name][:1] == [side]
+        return self.can_move(name) and self._holders[name][:1] == [side]
 
     def drives(self, name: str, side: Side) -> bool:
         """Whether it goes where this hand goes: no tracker sees it, and no hand that is seen took it earlier."""
         present = [holder for holder in self._holders[name] if holder == side or holder not in self.lost_hands]
-        return present[:1] == [side] and name not in self.in_sight and self._can_move(name)
+        return present[:1] == [side] and name not in self.in_sight and self.can_move(name)
 
     def is_in_other_hand(self, name: str, side: Side) -> bool:
         return any(holder != side and holder not in self.lost_hands for holder in self._holders[name])
@@ -163,21 +165,20 @@ class World:
     def close(self) -> None:
         self._dynamics.close()
 
-    def _can_move(self, name: str) -> bool:
-        return self.scene.objects[name].movable or name in self.controls
-
     def _drive(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
         control = self.controls[name]
         if not control.log.entries:
             control.log.add(self._time - seconds, control.values)
         mounting = self.poses[control.part.parent or ""]
-        pushes = [control.pressed(mounting, self.poses[name], felt) for felt in hands.values() if felt.gap < FLESH]
-        wanted, forces = max(pushes, key=lambda push: push[1].sum(), default=(control.values, 0 * control.values))
-        moving = forces.any() or np.abs(control.values - control.actuator.resting(control.values)).max() > AT_REST
+        wanted, forces = control.values, [0.0] * len(control.values)
+        for felt in hands.values():
+            if felt.gap < FLESH and sum((push := control.pressed(mounting, self.poses[name], felt))[1]) > sum(forces):
+                wanted, forces = push
+        moving = any(forces) or not control.is_at_rest
         if moving:
             self.set_control(name, self._dynamics.drive(control.part, control.values, wanted, forces, seconds))
         control.log.add(self._time, control.values)
-        return bool(moving)
+        return moving
 
     def _push(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
         spheres = self._fingertips[name].spheres(hands, seconds)

@@ -34,24 +34,19 @@ class Components(NamedTuple):
 
 
 @compiled
-def steadied(
-    centres: np.ndarray,
-    metrics: np.ndarray,
-    log_scales: np.ndarray,
-    precisions: np.ndarray,
-    weighted_means: np.ndarray,
-    last: np.ndarray,
-    pull: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and precision of the `Components` near the last posture, with a pull to that in 1/rad².
+def steadied(components: Components, last: np.ndarray, pull: float) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and precision of the components near the last posture, with a pull to that in 1/rad².
 
     This is a Kalman filter's blend of the two.
     """
+    centres, metrics, log_scales, precisions, weighted_means = components
     n, scores = len(last), log_scales.copy()
     for k in range(len(scores)):
         for i in range(n):
-            for j in range(n):
-                scores[k] -= (last[i] - centres[k, i]) * metrics[k, i, j] * (last[j] - centres[k, j]) / 2
+            along = metrics[k, i, i] * (last[i] - centres[k, i]) / 2
+            for j in range(i):  # the metric is symmetric
+                along += metrics[k, i, j] * (last[j] - centres[k, j])
+            scores[k] -= along * (last[i] - centres[k, i])
     best, total, precision, mean = max(scores), 0.0, np.zeros((n, n)), np.zeros(n)
     for k in range(len(scores)):
         total += math.exp(scores[k] - best)

@@ -31,8 +31,8 @@ from actioncap.xmlio import to_text
 log = logging.getLogger(__name__)
 # Seconds from one batch to the next.
 INTERVAL = 0.2
-# Seconds. Storing shares the interpreter with capture, so it waits for a frame and then for the lull after it.
-LULL, LONGEST_FRAME = 0.002, 0.02
+# Seconds. Storing shares the interpreter with capture, so it waits for a frame and then for its display.
+LULL, LONGEST_FRAME = 0.001, 0.02
 _Item = TypeVar("_Item")
 
 

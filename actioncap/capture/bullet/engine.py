@@ -19,26 +19,28 @@ from actioncap.scene.support import height_below, settled
 SAMPLING, LONGEST_FALL = 16, 4.0
 # An object this near to its support is on it; tracking is no better than that.
 ON_SUPPORT = 0.012
-# The controls share a world, whose every step takes longer with each of them.
-MOST_MECHANISMS = 6
+# The controls share a world, whose every step takes longer with each. One leaves it after so many drives of others.
+IDLE = 20
 
 
 class BulletDynamics(Dynamics):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self._clients: list[Client] = []
-        self._mechanisms: dict[str, Mechanism] = {}  # the one that was driven last comes last
+        self._mechanisms: dict[str, Mechanism] = {}
+        self._drives, self._last_driven = 0, dict[str, int]()
         self._loose: dict[str, LooseObject] = {}
         self._vacant: list[Room] = []
 
     def drive(
-        self, part: SceneObject, values: np.ndarray, wanted: np.ndarray, forces: np.ndarray, seconds: float
+        self, part: SceneObject, values: np.ndarray, wanted: np.ndarray, forces: list[float], seconds: float
     ) -> np.ndarray:
-        mechanism = self._mechanisms.pop(part.id, None) or Mechanism(self._workshop, part)
-        self._mechanisms[part.id] = mechanism
-        if len(self._mechanisms) > MOST_MECHANISMS:
-            self._mechanisms.pop(next(iter(self._mechanisms))).remove()
-        return mechanism.drive(values, wanted, forces, seconds)
+        if part.id not in self._mechanisms:
+            self._mechanisms[part.id] = Mechanism(self._workshop, part)
+        self._drives = self._last_driven[part.id] = self._drives + 1
+        for idle in [name for name in self._mechanisms if self._drives - self._last_driven[name] > IDLE]:
+            self._mechanisms.pop(idle).remove()
+        return self._mechanisms[part.id].drive(values, wanted, forces, seconds)
 
     def push(
         self, name: str, poses: Poses, spheres: Mapping[tuple[str, int], np.ndarray], seconds: float
@@ -78,8 +80,8 @@ class BulletDynamics(Dynamics):
 
     def warm_up(self, poses: Poses, tracked: frozenset[str]) -> None:
         items = self.scene.objects.values()
-        for part in [item for item in items if item.actuator][:MOST_MECHANISMS]:
-            self._mechanisms[part.id] = Mechanism(self._workshop, part)
+        for part in (item for item in items if item.actuator):
+            Mechanism(self._workshop, part).remove()
         free = [item.id for item in items if item.movable and item.id not in tracked]
         for room in [self._room() for _ in free[: len(SIDES)]]:  # one for each hand
             for name in free:

@@ -14,7 +14,7 @@ from actioncap.recording.readings import Bends, Reading, Received
 STALE = 0.15
 # An instant waits at most this long for the readings that slower devices take after it.
 LONGEST_WAIT = 0.05
-Instant = tuple[float, Mapping[str, Reading]]
+Instant = tuple[float, dict[str, Reading]]
 
 
 class Merger:
@@ -30,6 +30,11 @@ class Merger:
         self._paced_until = -np.inf
 
     def feed(self, received: Received) -> Iterator[Instant]:
+        if len(self._streams) == 1:  # the usual case has nothing to merge
+            if received.time > self._paced_until:
+                self._paced_until = received.time
+                yield received.time, {received.device: received.reading}
+            return
         insort(self._early, received, key=attrgetter("time"))
         while self._early and self._early[0].time <= received.time - self._leads[received.device]:
             yield from self._merge(self._early.pop(0))

@@ -1,5 +1,6 @@
 """Makes one body of what all the devices report: readings go in, and frames in the scene come out."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
@@ -49,18 +50,21 @@ class Mixer:
         """Whether a device has told where this hand is, as a glove alone can't."""
         return side not in self._stand_ins
 
-    def _frame(self, time: float, readings: Mapping[str, Reading]) -> Frame:
+    def _frame(self, time: float, readings: dict[str, Reading]) -> Frame:
         parts: dict[str, np.ndarray] = {}
         objects: dict[str, np.ndarray] = {}
         keypoints: dict[Side, np.ndarray | None] = {}
         gloves: dict[Side, Bends] = {}
-        for device, reading in reversed(list(readings.items())):  # of two that see one thing, the first counts
+        for device, reading in reversed(readings.items()):  # of two that see one thing, the first counts
             origin = self._origins[device]
             for mount in self._mounts.of(device, reading):
                 if (pose := reading.bodies.get(mount.body)) is not None and np.abs(pose).max() < OUT_OF_THE_WORLD:
                     (objects if mount.is_object else parts)[mount.on] = origin @ pose @ mount.offset
-            keypoints |= {side: in_scene(origin, points) for side, points in reading.keypoints.items()}
-            gloves |= {side: bends for side, bends in reading.gloves.items() if np.isfinite(bends.values).all()}
+            for side, seen in reading.keypoints.items():
+                keypoints[side] = in_scene(origin, seen)
+            for side, bends in reading.gloves.items():
+                if np.isfinite(bends.values).all():
+                    gloves[side] = bends
         head, hands = parts.get("head"), {}
         for side in SIDES:
             points, wrist = keypoints.get(side), parts.get(WRISTS[side])
@@ -81,6 +85,6 @@ class Mixer:
         )
 
     def _is_real(self, side: Side, time: float, wrist: np.ndarray, head: np.ndarray | None) -> bool:
-        if head is not None and np.linalg.norm(wrist - head[:3, 3]) < IN_THE_HEAD:
+        if head is not None and math.dist(wrist.tolist(), head[:3, 3].tolist()) < IN_THE_HEAD:
             return False
         return side in self._stand_ins or self._guards[side, False].believes(time, wrist)

@@ -69,7 +69,9 @@ def record_one_take(
                 log.warning("nothing was received from %s", health.device)
             if health.skipped:
                 log.warning("%s: skipped %d pieces of data that made no sense", health.device, health.skipped)
-        return recorder.stop()
+        if (session := recorder.stop()) is None:
+            log.warning("no session '%s' is stored, since it would be empty", name)
+        return session
 
 
 class _Silences:

@@ -8,7 +8,8 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cache
-from time import monotonic
+from itertools import count
+from time import monotonic, sleep
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ log = logging.getLogger(__name__)
 BACKLOG = 30_000
 # A device that sends nothing for the first of these seconds leaves a gap. After the second it is missed.
 GAP, LONG_SILENCE = 0.5, 2.0
+_collections = count(1)
 
 
 class View(NamedTuple):
@@ -72,7 +74,7 @@ class Take:
         self._discarded = False
         self._heard: dict[str, float] = {}
         self._task: Task | None = None
-        self._backlog: queue.Queue[Received | None] = queue.Queue(BACKLOG)
+        self._backlog: queue.SimpleQueue[Received | None] = queue.SimpleQueue()
         self.ready = threading.Event()  # set once it is warmed up; earlier readings wait in the backlog
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         if not asleep:
@@ -102,6 +104,8 @@ class Take:
         self._last_arrival, self.time = monotonic(), max(self.time, received.time)
         if self._writer:
             self._writer.add_received(received)
+        while self._backlog.qsize() >= BACKLOG:
+            sleep(0.01)
         self._backlog.put(received)
 
     def mark(self, text: str) -> None:
@@ -159,11 +163,14 @@ class Take:
 
     def _capture(self, capture: Capture, frames: Iterable[Frame]) -> None:
         for frame in frames:
-            if writer := self._writer:
-                writer.add_frame(frame)
-            capture.feed(frame)
+            capture.follow(frame)
             self.frames += 1
             self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches))
+            # The rest can wait for the lull before the next frame.
+            if writer := self._writer:
+                writer.add_frame(frame)
+            capture.report()
+            _collect_early()
 
 
 @cache
@@ -172,3 +179,10 @@ def _warm_up_process() -> None:
     # A full collection would walk through all that the libraries have loaded, and hold up a frame for 0.1 s.
     gc.collect()
     gc.freeze()
+
+
+def _collect_early() -> None:
+    """Do a collection of garbage that is half due, since it would else fall into a frame and take as long as that."""
+    if gc.isenabled() and gc.get_count()[0] > gc.get_threshold()[0] / 2 > 0:
+        turn = next(_collections)
+        gc.collect(2 if turn % 400 == 0 else 1 if turn % 20 == 0 else 0)  # older generations at Python's own pace
