@@ -105,7 +105,7 @@ def long_take(driver: Driver, folder: Path, minutes: float) -> Iterator[Figure]:
 
 
 def _timed(scene: Path, readings: Iterable[Reading], db: Path) -> tuple[np.ndarray, np.ndarray]:
-    """For each frame, in milliseconds: from its reading's arrival until it is shown, and the thread's time in that."""
+    """For each frame, in ms: from its reading's arrival until it is shown, and the thread's time since the last one."""
     arrived, shown = [], []
     take = _take(scene, db, lambda _: shown.append((time.perf_counter(), time.thread_time())), {})
     take.ready.wait()
