@@ -3,6 +3,7 @@
 import logging
 import sys
 
+from actioncap.cli.assess import assess
 from actioncap.cli.calibrate import calibrate, calibrations
 from actioncap.cli.commands import app
 from actioncap.cli.devices import devices
@@ -21,6 +22,7 @@ app.command()(record)
 app.command()(devices)
 app.command()(simulate)
 app.command()(posture)
+app.command()(assess)
 app.command()(calibrate)
 app.add_typer(calibrations, name="calibrations")
 app.command()(learn)

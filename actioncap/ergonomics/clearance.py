@@ -10,7 +10,6 @@ from actioncap.body.sensors import default_sensors
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.stretches import Stretch
 from actioncap.geometry.transforms import X, Y, Z, apply
-from actioncap.replay.obstacles.solids import near
 
 # Anything further from the head or a knee, or from a hand, is not near.
 BODY_RANGE, HAND_RANGE = 0.3, 0.1
@@ -56,8 +55,12 @@ def hand_clearances(poses: Poses, steps: Sequence[Step]) -> dict[int, float]:
             frames = work.frames.start + _telling(poses.grips[row, work.frames, None])
             own = sensors.centres(hand.skeleton.frames(np.eye(4), motion.postures[frames[:, None], fingers]))
             handled = {step.piece.owner, step.action.target}
-            gaps = _gaps(poses, frames, apply(wrists[frames, None], own), sensors.radii, HAND_RANGE, handled)
-            found[step.index] = min(found[step.index], float(gaps.min()))
+            centres = apply(wrists[frames, None], own)
+            for part in (np.s_[:1], np.s_[1:]):  # what the first frame finds spares the others most queries
+                gaps = _gaps(
+                    poses, frames[part], centres[part], sensors.radii, min(found[step.index], HAND_RANGE), handled
+                )
+                found[step.index] = float(gaps.min(initial=found[step.index]))
     return found
 
 
@@ -78,8 +81,8 @@ def _gaps(
     poses: Poses, frames: np.ndarray, centres: np.ndarray, radii: np.ndarray, within: float, ignored: set[str]
 ) -> np.ndarray:
     """The least (n,) from spheres (n, s, 3) in some frames to the objects, but for those that some owners have."""
-    objects, least = poses.motion.scene.objects, np.full(len(frames), within)
-    solids = [solid for solid in poses.stage.solids(frames) if objects[solid.name].owner not in ignored]
-    for solid in near(solids, centres, within + radii.max()):
-        least = np.minimum(least, solid.gaps(centres, radii, least[:, None])[0].min(axis=1))
+    least = np.full(len(frames), within)
+    for solid in poses.surroundings.near(centres, within + radii.max(), frames):
+        if solid.name not in ignored:
+            least = np.minimum(least, solid.gaps(centres, radii, least[:, None])[0].min(axis=1))
     return np.where(least < within - 1e-9, least, np.inf)

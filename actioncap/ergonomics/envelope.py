@@ -1,7 +1,7 @@
 """How far a person's hands reach from where they are, by their joints' limits. Metres, in the scene's frame."""
 
+import math
 from functools import cache
-from itertools import product
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -64,10 +64,11 @@ def _swept(
     own = stance.skeleton.indices(chain.angle_names)
     unsided = {name.removeprefix(f"{joint[0]}_"): i for i, name in enumerate(chain.angle_names)}
     present = {names: count for names, count in freedoms.items() if names[0] in unsided}
-    shares = np.array(list(product(*(np.linspace(0, 1, count) for count in present.values()))))
-    postures = np.tile(stance.posture[own], (len(shares), 1))
+    counts = list(present.values())
+    shares = [steps.ravel() / (count - 1) for steps, count in zip(np.indices(counts), counts, strict=True)]
+    postures = np.tile(stance.posture[own], (math.prod(counts), 1))
     postures[:, chain.indices(held or {})] = list((held or {}).values())
-    for names, share in zip(present, shares.T, strict=True):
+    for names, share in zip(present, shares, strict=True):
         for column in map(unsided.__getitem__, names):
             lower, upper = stance.limits[own[column]]
             postures[:, column] = lower + share * (upper - lower)

@@ -136,7 +136,8 @@ def _newtons(step: Step, poses: Poses, settings: Settings) -> float:
     if step.goes_along:
         return 0.0
     grip = apply(
-        invert(poses.stage.pose(piece.id, work.frames.start)), poses.grips[work.sides.start, work.frames.start]
+        invert(poses.surroundings.stage.pose(piece.id, work.frames.start)),
+        poses.grips[work.sides.start, work.frames.start],
     )
     needs = [settings.least_force]
     for joint in piece.actuator.joints if piece.actuator else ():

@@ -111,5 +111,7 @@ def _judge(poses: Poses, step: Step, failed: bool, rate: float, settings: Settin
     )
     words = f"limit {limit:.1f} kg for a load of {mass:g} kg, at the {end} ({terms})"
     return Lift(
-        round(mass / max(limit, mass / HIGHEST_INDEX), 2), words, far < mass <= near or 3 * far < mass <= 3 * near
+        round(float(mass / max(limit, mass / HIGHEST_INDEX)), 2),
+        words,
+        far < mass <= near or 3 * far < mass <= 3 * near,
     )

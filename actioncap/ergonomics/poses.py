@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from actioncap.body.hand import SIDES
+from actioncap.ergonomics.surroundings import Surroundings
 from actioncap.geometry.transforms import apply
 from actioncap.replay.motion import Motion
-from actioncap.replay.stage import Stage
 from actioncap.scene.placement import staffed
 
 _ENDS = tuple(f"{side}_{joint}" for side in "rl" for joint in ("eyeball_joint", "wrist", "ankle"))
@@ -25,8 +25,8 @@ class Poses:
         self.grips = np.array([apply(self[f"{s[0]}_wrist"], motion.character.hands[s].grip[:3, 3]) for s in SIDES])
 
     @cached_property
-    def stage(self) -> Stage:
-        return Stage.of_tracks(self.motion.scene, self.count, self.motion.objects)
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.motion)
 
     def __getitem__(self, joint: str) -> np.ndarray:
         """(frames, 4, 4)"""

@@ -19,7 +19,7 @@ class Sightline(NamedTuple):
 
 def sightline(poses: Poses, action: Step | Glance) -> Sightline:
     """In the middle of a glance, or as the hand arrives. The person's own arms don't count."""
-    stage = poses.stage
+    stage = poses.surroundings.stage
     if isinstance(action, Glance):
         frames = np.array([between((action.start + action.end) / 2, action.end, poses.count).start])
         (place,), seen = sight_of(action, stage, frames).places, {action.look.target}
@@ -29,6 +29,6 @@ def sightline(poses: Poses, action: Step | Glance) -> Sightline:
         grip = poses.grips[work.sides.start, work.frames.start]
         place = piece.shape.nearest_point(stage.pose(piece.id, work.frames.start), grip)[0]
     eyes = np.mean([poses.place(f"{side}_eyeball_joint")[frames] for side in "rl"], axis=0)
-    solids = [solid._replace(name=stage.scene.objects[solid.name].owner) for solid in stage.solids(frames)]
+    solids = poses.surroundings.near(np.vstack([eyes, place]), 0.0, frames)
     found = obstruction(eyes, place[None], [solid for solid in solids if solid.name not in seen])
     return Sightline(found and found[0], math.degrees(math.asin(np.clip(-unit(place - eyes[0])[2], -1, 1))))

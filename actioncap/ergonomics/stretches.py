@@ -41,12 +41,3 @@ def rows_of(step: Step) -> slice:
     """Its hands, in an array that has the right side first."""
     sides = sides_of(step.hands)
     return slice(SIDES.index(sides[0]), SIDES.index(sides[-1]) + 1)
-
-
-def run_lengths(flags: np.ndarray) -> np.ndarray:
-    """For flags (..., frames): the length of the run of true ones that each is in, or 0."""
-    count = flags.shape[-1]
-    frames = np.arange(count, dtype=np.int32)
-    before = np.maximum.accumulate(np.where(flags, -1, frames), axis=-1)
-    after = np.minimum.accumulate(np.where(flags, count, frames)[..., ::-1], axis=-1)[..., ::-1]
-    return (after - before - 1) * flags

@@ -5,7 +5,6 @@ import numpy as np
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.settings import Settings
 from actioncap.geometry.transforms import X, Z, apply, unit
-from actioncap.replay.obstacles.solids import near
 
 # The small of the back and the ribs lie about this share of the chest's depth behind their vertebral joints.
 BEHIND_THE_SPINE = 0.4
@@ -36,7 +35,8 @@ def arms_supported(poses: Poses, idle: np.ndarray, settings: Settings) -> np.nda
 def feet_supported(poses: Poses, settings: Settings) -> bool:
     if not poses.actor.seated:
         return True
-    soles = poses.places("ankle")[:, :1] - poses.motion.character.measurements["lateralmalleolusheight"] * Z
+    body = poses.motion.character
+    soles = poses.places("ankle")[:, :1] - (body.measurements["lateralmalleolusheight"] + body.shoe) * Z
     within = settings.footrest / 1000
     return bool(((soles[..., 2] < poses.floor + within) | _by_a_fixture(poses, soles, within)).all())
 
@@ -44,7 +44,6 @@ def feet_supported(poses: Poses, settings: Settings) -> bool:
 def _by_a_fixture(poses: Poses, points: np.ndarray, within: float) -> np.ndarray:
     """Which of some points (n, s, 3) lie near to an object that stays."""
     found, radii = np.zeros(points.shape[:2], bool), np.zeros(points.shape[1])
-    fixtures = [solid for solid in poses.stage.solids(np.zeros(1, int)) if solid.name not in poses.motion.objects]
-    for solid in near(fixtures, points, within):
+    for solid in poses.surroundings.near(points, within, None):
         found |= solid.gaps(points, radii, within)[0] < within
     return found

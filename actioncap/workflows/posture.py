@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from actioncap.body.sensors import default_sensors
 from actioncap.capture.pipeline import Capture
 from actioncap.errors import InputError
 from actioncap.events.dispatcher import Dispatcher
+from actioncap.events.model import Event
 from actioncap.export.page import Showing
 from actioncap.models.classifier import grasp_classifier
 from actioncap.recording.frames import Frame, Recording
@@ -37,12 +39,24 @@ UPRIGHT = 10
 HAND_LENGTHS, EYE_HEIGHTS = (0.15, 0.22), (1.25, 1.95)
 
 
+class Recorded(NamedTuple):
+    motion: Motion
+    fits: list[Fit]  # how well it meets each tracked part
+    began: float  # the time of its first frame, on the events' clock
+    events: list[Event]
+
+
 def recorded_posture(name: str, character: str | None = None, *, db: Address = None) -> tuple[Replay, list[Fit]]:
-    """The movement, and how well it meets each tracked part. Without a character, the body is sized from the take."""
+    motion, fits, *_ = recorded_motion(name, character, db=db)
+    return Replay(name, [Showing(motion, Timeline([], float(motion.times[-1])))]), fits
+
+
+def recorded_motion(name: str, character: str | None = None, *, db: Address = None) -> Recorded:
+    """Without a character, the body is sized from the take."""
     body = load_character(character) if character else None
     with whole_session(name, db) as (connection, session_id):
         scene = load_stored_scene(connection, session_id, sessions.task_texts(connection, session_id)[0])
-        recording = read_recording(connection, session_id)
+        recording, events = read_recording(connection, session_id), list(sessions.read_events(connection, session_id))
         if not recording.hands:
             raise InputError(f"the session '{name}' has no tracked hand")
         frames, poses = zip(*_moments(scene, recording), strict=True)
@@ -59,7 +73,7 @@ def recorded_posture(name: str, character: str | None = None, *, db: Address = N
     motion = Motion(
         body, replace(scene, actor=solved.actor), solved.root, solved.postures, objects, [], standing=solved.standing
     )
-    return Replay(name, [Showing(motion, Timeline([], float(motion.times[-1])))]), solved.fits
+    return Recorded(motion, solved.fits, frames[0].time, events)
 
 
 def _moments(scene: Scene, recording: Recording) -> Iterator[tuple[Frame, Mapping[str, np.ndarray]]]:
