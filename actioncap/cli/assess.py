@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from actioncap.cli.options import Database, Json
 from actioncap.cli.printing import print_json
+from actioncap.cli.study_options import Set, settings_from
 from actioncap.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -25,10 +26,7 @@ def assess(
         ),
     ] = None,
     scene: Annotated[Path | None, Option(help="A scene to play a file in, in place of its own.")] = None,
-    assignments: Annotated[
-        list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="A setting of the measures. Repeat it for several."),
-    ] = None,
+    assignments: Set = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .html page, or .glb, .bvh or .csv files.")] = None,
     db: Database = None,
     json: Json = False,
@@ -39,10 +37,7 @@ def assess(
     from actioncap.workflows.assessing import assess_session, assess_task
     from actioncap.workflows.replaying import check_output
 
-    path, settings = (
-        output and check_output(output),
-        Settings.given(dict(a.partition("=")[::2] for a in assignments or ())),
-    )
+    path, settings = output and check_output(output), Settings.given(settings_from(assignments))
     if source.lower().endswith(".xml"):
         played, assessed = assess_task(Path(source), character or ["male-p50"], settings, scene)
     elif scene or len(character or ()) > 1:

@@ -94,6 +94,8 @@ def _remarks(it: Assessed) -> Iterator[str]:
     yield from [f"{it.name}, #{item.index}: NIOSH {own.niosh}" for item, own in lifts] or [
         f"{it.name}: NIOSH {whole.niosh}"
     ]
+    if it.fits and all(fit.part != "head" for fit in it.fits):
+        yield f"{it.name}: the head was not tracked, so the neck is scored as straight, which may flatter the person"
     if whole.hinges_on:
         yield f"{it.name}: the whole motion's action level hinges on {', '.join(whole.hinges_on)}"
     yield from (f"{it.name}, #{done.index}: FAILED: {done.reason}" for done in it.results if not done.ok)

@@ -1,7 +1,7 @@
 """Takes every measure of one motion."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from actioncap.body.hand import SIDES
 from actioncap.ergonomics import clearance, moments, niosh, ranges, reba, rula
 from actioncap.ergonomics.angles import observe
 from actioncap.ergonomics.exertion import exertion_of
-from actioncap.ergonomics.fragility import nudged_scores, tipping_angles
+from actioncap.ergonomics.fragility import Scores
 from actioncap.ergonomics.measures import TRACE_RATE, ZONES, Assessment, Measures
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.reach import Reaches
@@ -29,7 +29,7 @@ SEGMENTS = {"neck": ("vc7", 6), "trunk": ("vl2", 6), "legs": ("sacroiliac", 2)} 
     for part, joint, highest in (("upper arm", "shoulder", 6), ("lower arm", "elbow", 3), ("wrist", "wrist", 4))
 }
 _METHODS = {"rula": (rula.score, rula.LEVELS), "reba": (reba.score, reba.LEVELS)}
-_LENGTHS = ("reach_margin", "head_clearance", "knee_clearance")  # whose sign is a verdict
+_Found = TypeVar("_Found")
 
 
 def assess(motion: Motion, timeline: Timeline, settings: Settings) -> Assessment:
@@ -40,7 +40,7 @@ def assess(motion: Motion, timeline: Timeline, settings: Settings) -> Assessment
     return Assessment(
         assessor.measure(Stretch(slice(0, count)), actions),
         [assessor.measure(Stretch.of(action, count), [action]) for action in actions],
-        {name: np.maximum.reduceat(scores.max(axis=0), starts).tolist() for name, scores in assessor.scores.items()},
+        {name: np.maximum.reduceat(it.values.max(axis=0), starts).tolist() for name, it in assessor.scores.items()},
     )
 
 
@@ -63,8 +63,7 @@ class _Assessor:
         self.actions: list[Step | Glance] = [*steps, *timeline.glances]
         self.actions.sort(key=lambda action: action.index)
 
-        self.scores = {name: method(angles, exertion, settings) for name, (method, _) in _METHODS.items()}
-        self._nudged = {name: nudged_scores(it, angles, exertion, settings) for name, (it, _) in _METHODS.items()}
+        self.scores = {name: Scores(*method, angles, exertion, settings) for name, method in _METHODS.items()}
         self._zones = np.array([zones(angles, exertion, settings, way * settings.nudge) for way in (0, -1, 1)])
         self._shoulder = moments.shoulder_moments(poses, exertion)
         self._low_back = moments.low_back_moments(poses, exertion)
@@ -78,39 +77,38 @@ class _Assessor:
         self._lifts = niosh.judge_lifts(poses, steps, failed, settings)
 
     def measure(self, stretch: Stretch, actions: Sequence[Step | Glance]) -> Measures:
-        def own(found: dict[int, Any]) -> list[Any]:
+        def own(found: dict[int, _Found]) -> list[_Found]:
             return [found[action.index] for action in actions if action.index in found]
 
-        sights, lift = own(self._sights), niosh.worst_lift(own(self._lifts))
+        reaches, sights, lift = own(self._reaches), own(self._sights), niosh.worst_lift(own(self._lifts))
         used, angle = ranges.most_used(self._ranges, stretch)
-        lengths = {
-            "reach": _millimetres(max((reach.distance for reach in own(self._reaches)), default=np.inf)),
-            "reach_margin": _millimetres(min((reach.margin for reach in own(self._reaches)), default=np.inf)),
-            "head_clearance": _millimetres(stretch.cut(self._head).min()),
-            "knee_clearance": _millimetres(stretch.cut(self._knees).min()),
-            "hand_clearance": _millimetres(min(own(self._hands), default=np.inf)),
+        rulas, rebas = (stretch.cut(self.scores[name].values).max(axis=0) for name in ("rula", "reba"))
+        zone, *nudged_zones = stretch.cut(self._zones).max(axis=1)
+        room = {
+            "reach_margin": min((reach.margin for reach in reaches), default=np.inf),
+            "head_clearance": stretch.cut(self._head).min(),
+            "knee_clearance": stretch.cut(self._knees).min(),
         }
-        scores = {name: stretch.cut(values).max(axis=0) for name, values in self.scores.items()}
-        worst, (zone, *nudged_zones) = (
-            {n: int(it.max()) for n, it in scores.items()},
-            stretch.cut(self._zones).max(axis=1),
-        )
-        tipping = {n: tipping_angles(worst[n], stretch.cut(self._nudged[n]), _METHODS[n][1]) for n in _METHODS}
+        tipping = {name: scores.tipping_angles(stretch) for name, scores in self.scores.items()}
         fragile = {name: bool(angles) for name, angles in tipping.items()}
         fragile |= {"zone": any(other.max() != zone.max() for other in nudged_zones), "lifting_index": lift.fragile}
-        fragile |= {n: (mm := lengths[n]) is not None and abs(mm) < self._settings.nudge_length for n in _LENGTHS}
+        fragile |= {name: 1000 * abs(metres) < self._settings.nudge_length for name, metres in room.items()}
         return Measures(
-            **{f"{name}_mm": length for name, length in lengths.items()},  # type: ignore[arg-type]
+            reach_mm=_millimetres(max((reach.distance for reach in reaches), default=np.inf)),
+            reach_margin_mm=_millimetres(room["reach_margin"]),
+            head_clearance_mm=_millimetres(room["head_clearance"]),
+            knee_clearance_mm=_millimetres(room["knee_clearance"]),
+            hand_clearance_mm=_millimetres(min(own(self._hands), default=np.inf)),
             sight_blocked_by=next((sight.blocked_by for sight in sights if sight.blocked_by), None),
             sight_below_level_deg=max((round(sight.below_level, 1) for sight in sights), default=None),
             range_used_percent=round(used, 1),
             range_angle=angle,
             shoulder_moment_nm=round(float(stretch.cut(self._shoulder).max()), 1),
             low_back_moment_nm=round(float(stretch.cut(self._low_back).max()), 1),
-            rula=worst["rula"],
-            rula_shares=_shares(scores["rula"], rula.LEVELS),
-            reba=worst["reba"],
-            reba_shares=_shares(scores["reba"], reba.LEVELS),
+            rula=int(rulas.max()),
+            rula_shares=_shares(rulas, rula.LEVELS),
+            reba=int(rebas.max()),
+            reba_shares=_shares(rebas, reba.LEVELS),
             zone=ZONES[zone.max()],
             zone_shares=_shares(zone, range(len(ZONES))),
             lifting_index=lift.index,

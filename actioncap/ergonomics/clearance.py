@@ -8,13 +8,11 @@ from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES
 from actioncap.body.sensors import default_sensors
 from actioncap.ergonomics.poses import Poses
-from actioncap.ergonomics.stretches import Stretch
+from actioncap.ergonomics.stretches import Stretch, telling
 from actioncap.geometry.transforms import X, Y, Z, apply
 
 # Anything further from the head or a knee, or from a hand, is not near.
 BODY_RANGE, HAND_RANGE = 0.3, 0.1
-# A frame is looked at whenever the part has gone this far, and in any case one in so many.
-STRIDE, EVERY = 0.02, 10
 # The head and a knee are felt with spheres of these radii under their skin.
 HEAD_RADIUS, KNEE_RADIUS = 0.05, 0.025
 # The crown lies this share of the head's length behind the eyes.
@@ -52,7 +50,7 @@ def hand_clearances(poses: Poses, steps: Sequence[Step]) -> dict[int, float]:
             work = Stretch.at_work(step, poses.count)
             if row not in range(2)[work.sides]:
                 continue
-            frames = work.frames.start + _telling(poses.grips[row, work.frames, None])
+            frames = work.frames.start + telling(poses.grips[row, work.frames, None])
             own = sensors.centres(hand.skeleton.frames(np.eye(4), motion.postures[frames[:, None], fingers]))
             handled = {step.piece.owner, step.action.target}
             centres = apply(wrists[frames, None], own)
@@ -66,15 +64,9 @@ def hand_clearances(poses: Poses, steps: Sequence[Step]) -> dict[int, float]:
 
 def _over_the_motion(poses: Poses, centres: np.ndarray, radius: float) -> np.ndarray:
     """(frames,) for spheres (frames, s, 3). A frame that isn't looked at has the gap of the one before."""
-    frames = _telling(centres)
+    frames = telling(centres)
     gaps = _gaps(poses, frames, centres[frames], np.full(centres.shape[1], radius), BODY_RANGE, set())
     return np.repeat(gaps, np.diff(frames, append=poses.count))
-
-
-def _telling(points: np.ndarray) -> np.ndarray:
-    """The frames of points (frames, s, 3) that are worth a look, with the first and the last."""
-    gone = np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=-1).max(axis=1) / STRIDE + 1 / EVERY).astype(int)
-    return np.union1d(np.flatnonzero(np.diff(gone, prepend=0)) + 1, [0, len(points) - 1])
 
 
 def _gaps(

@@ -7,33 +7,42 @@ import numpy as np
 from actioncap.ergonomics.angles import LENGTHS, Angles
 from actioncap.ergonomics.exertion import Exertion
 from actioncap.ergonomics.settings import Settings
+from actioncap.ergonomics.stretches import Stretch
 
 Method = Callable[[Angles, Exertion, Settings], np.ndarray]
 # The angles that RULA and REBA read.
 NUDGED = tuple(name for name in Angles._fields if name not in ("head_inclination", "gaze_depression"))
-# So many frames are scored at once, to bound the memory.
-BATCH = 1024
+# So many frames are nudged at once, to bound the memory.
+BATCH = 512
 
 
-def nudged_scores(method: Method, angles: Angles, exertion: Exertion, settings: Settings) -> np.ndarray:
-    """(NUDGED, 2, 2, frames): with each angle less and more, for each side."""
-    batches = []
-    for first in range(0, angles.trunk_flexion.shape[-1], BATCH):
-        frames, varied = slice(first, first + BATCH), {}
-        for name, values in angles._asdict().items():
-            offsets = np.zeros((len(NUDGED), 2, 1, 1), np.float32)
-            if name in NUDGED:
-                offsets[NUDGED.index(name)].flat = np.array([-1, 1]) * _nudge(name, settings)
-            varied[name] = values[:, frames].astype(np.float32) + offsets
-        batches.append(method(Angles(**varied), exertion.during(frames), settings).astype(np.int8))
-    return np.concatenate(batches, axis=-1)
+class Scores:
+    """A method's, as they are and as they nearly are."""
+
+    def __init__(
+        self, method: Method, levels: tuple[int, ...], angles: Angles, exertion: Exertion, settings: Settings
+    ) -> None:
+        self.values, self.levels = method(angles, exertion, settings), levels  # (2, frames)
+        batches = [slice(first, first + BATCH) for first in range(0, self.values.shape[1], BATCH)]
+        scores = [
+            method(_nudged(angles, it, settings), exertion.during(it), settings).astype(np.int8) for it in batches
+        ]
+        self._nudged = np.concatenate(scores, axis=-1)
+
+    def tipping_angles(self, stretch: Stretch) -> list[str]:
+        """Those whose nudge gives the worst score of a stretch another action level."""
+        nudged = stretch.cut(self._nudged).max(axis=(-1, -2))
+        flips = np.searchsorted(self.levels, nudged) != np.searchsorted(self.levels, stretch.cut(self.values).max())
+        return [name for name, flipped in zip(NUDGED, flips.any(axis=1), strict=True) if flipped]
 
 
-def tipping_angles(worst: int, nudged: np.ndarray, levels: tuple[int, ...]) -> list[str]:
-    """Those whose nudge gives the worst score of a stretch another action level."""
-    flips = np.searchsorted(levels, nudged.max(axis=(-1, -2))) != np.searchsorted(levels, worst)
-    return [name for name, flipped in zip(NUDGED, flips.any(axis=1), strict=True) if flipped]
-
-
-def _nudge(name: str, settings: Settings) -> float:
-    return settings.nudge_length if name in LENGTHS else settings.nudge
+def _nudged(angles: Angles, frames: slice, settings: Settings) -> Angles:
+    """With two more axes (NUDGED, 2) in front: which angle is off, and whether it is less or more."""
+    varied = {}
+    for name, values in angles._asdict().items():
+        offsets = np.zeros((len(NUDGED), 2, 1, 1), np.float32)
+        if name in NUDGED:
+            nudge = settings.nudge_length if name in LENGTHS else settings.nudge
+            offsets[NUDGED.index(name), :, 0, 0] = -nudge, nudge
+        varied[name] = values[:, frames].astype(np.float32) + offsets
+    return Angles(**varied)

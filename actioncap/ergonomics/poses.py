@@ -34,7 +34,8 @@ class Poses:
 
     def pair(self, joint: str) -> np.ndarray:
         """(2, frames, 4, 4), for a name without its side."""
-        return np.array([self[f"r_{joint}"], self[f"l_{joint}"]])
+        right, left = (self._index[f"{side}_{joint}"] for side in "rl")
+        return self._frames[:, right : left + 1 : left - right].swapaxes(0, 1)
 
     def place(self, joint: str) -> np.ndarray:
         """(frames, 3)"""
@@ -42,7 +43,7 @@ class Poses:
 
     def places(self, joint: str) -> np.ndarray:
         """(2, frames, 3), for a name without its side."""
-        return np.array([self.place(f"r_{joint}"), self.place(f"l_{joint}")])
+        return self.pair(joint)[..., :3, 3]
 
     def upright(self, joint: str) -> np.ndarray:
         """(4, 4) with all angles zero, from between the hips."""

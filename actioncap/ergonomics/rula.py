@@ -90,7 +90,7 @@ def grand_score(parts: Segments, on_arm: np.ndarray, on_body: np.ndarray) -> np.
 
 
 def force_points(kilograms: np.ndarray, sustained: np.ndarray, shock: np.ndarray) -> np.ndarray:
-    return np.where(shock, 3, (kilograms >= 2) * (1 + passed(kilograms, 10) + sustained))
+    return np.where(shock, 3, (kilograms >= 2) * (1 + passed(kilograms, 10) + sustained)).astype(np.int8)
 
 
 def segments(angles: Angles, exertion: Exertion, settings: Settings) -> Segments:

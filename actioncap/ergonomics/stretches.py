@@ -9,6 +9,9 @@ from actioncap.actions.step import Glance, Step
 from actioncap.body.hand import SIDES
 from actioncap.replay.stage import frame_at
 
+# A frame is worth a look whenever a part has gone so many metres, and in any case one in so many.
+STRIDE, EVERY = 0.02, 20
+
 
 class Stretch(NamedTuple):
     """Some frames, and the sides of the body that count in them."""
@@ -41,3 +44,12 @@ def rows_of(step: Step) -> slice:
     """Its hands, in an array that has the right side first."""
     sides = sides_of(step.hands)
     return slice(SIDES.index(sides[0]), SIDES.index(sides[-1]) + 1)
+
+
+def telling(points: np.ndarray) -> np.ndarray:
+    """The frames of points (frames, s, 3) that are worth a look, with the first and the last."""
+    moves = points[1:] - points[:-1]
+    gone = np.cumsum(np.sqrt(np.vecdot(moves, moves).max(axis=1)) / STRIDE + 1 / EVERY).astype(int)
+    worth = np.ones(len(points), bool)
+    worth[2:-1] = gone[1:-1] > gone[:-2]
+    return np.flatnonzero(worth)

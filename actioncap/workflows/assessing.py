@@ -54,7 +54,7 @@ def assess_task(
     file: Path, characters: Sequence[str], settings: Settings, scene: Path | None = None
 ) -> tuple[Replay, list[Assessed]]:
     played = replay_actions(file, characters, scene=scene)
-    return played, [_assessed(it.motion.character.name, it.motion, it.timeline, settings) for it in played._showings]
+    return played, [_assessed(it.motion.character.name, it.motion, it.timeline, settings) for it in played.showings]
 
 
 def assess_session(

@@ -37,6 +37,11 @@ class Replay:
         self._title, self._showings = title, showings
 
     @property
+    def showings(self) -> list[Showing]:
+        """Internal: the motions themselves."""
+        return self._showings
+
+    @property
     def results(self) -> list[ActionResult]:
         """One for each scene, character and action."""
         return [replace(result, scene=shown.scene) for shown in self._showings for result in shown.motion.results]
