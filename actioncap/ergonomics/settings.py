@@ -46,7 +46,7 @@ class Settings:
     wrist_deviated: float = _number(10, "degrees", 90, "A wrist bent further to either side is deviated")
     wrist_twisted: float = _number(60, "degrees", 180, "A forearm turned further is near the end of its range")
     backrest: float = _number(80, "mm", 1000, "An object this near behind a seated back supports it")
-    armrest: float = _number(70, "mm", 1000, "An object or a thigh this near to an idle wrist supports the arm")
+    armrest: float = _number(90, "mm", 1000, "An object or a thigh this near to an idle wrist supports the arm")
     footrest: float = _number(60, "mm", 1000, "A floor or an object this near below a seated foot supports it")
     still: float = _number(10, "degrees", 90, "A body part that stays within this span is static")
     rapid: float = _number(45, "degrees", 180, "A trunk that moves further within a second changes rapidly (REBA)")
