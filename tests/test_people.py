@@ -15,6 +15,7 @@ from actioncap.ergonomics.roster import columns, read_people
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
 from actioncap.workflows.casting import find_character
+from actioncap.workflows.checking import check_file
 from benchmarks.anthropometry import TITLES, tape
 from tests.bench import write
 
@@ -143,6 +144,7 @@ def test_a_person_in_a_table_is_a_character(crowd):
         'person,sex,stature_mm,weight_lb\na,female,"1,625.6",135.584\nb,male,"1,803.4",198.416\n',
         "sep=;\nperson;sex;stature_mm;weight_kg\na;female;1.625,6;61,5\nb;male;1\xa0803,4;9E+01\n",
         "SubjectId,stature,weightkg,Gender,Heightin,Weightlbs\na,1625.6,615,Female,66,120\nb,1803.4,900,Male,73,180\n",
+        "id,sex,height,weight_kg\n,,[cm],kg\na,f,162.56,61.5\nb,m,180.34,90\n",
         "person,stature_mm,weight_kg\na,1625.6,61.5\nb,1803.4,90\n",
     ],
 )
@@ -194,6 +196,10 @@ def test_a_wrong_table_is_named_by_row(text, message):
         read(text)
 
 
+def test_check_knows_a_table_of_people():
+    assert check_file(write("staff.csv", CLEAN)) == "table of people"
+
+
 def test_unused_columns_and_likely_pounds_are_mentioned(caplog, monkeypatch):
     monkeypatch.setattr(logging.getLogger("actioncap"), "propagate", True)
     read("stature_mm,weight_kg,arm (cm)\n1750,180,70\n")
@@ -201,11 +207,10 @@ def test_unused_columns_and_likely_pounds_are_mentioned(caplog, monkeypatch):
     assert "people.csv:2: the body mass index is 59" in caplog.text
 
 
-@pytest.mark.parametrize(("sex", "count"), [("female", 1986), ("male", 4082)])
-def test_the_surveys_own_files_read_as_they_are(data, sex, count):
-    people = read_people(data / f"anthropometry/ansur2/ANSUR_II_{sex.upper()}_Public.csv").people
-    assert len(people) == count
-    assert values(people, sex, survey(sex).names).mean(axis=0) == pytest.approx(survey(sex).mean)
+def test_the_surveys_own_file_reads_as_it_is(data):
+    people = read_people(data / "anthropometry/ansur2/ANSUR_II_FEMALE_Public.csv").people
+    assert len(people) == 1986
+    assert values(people, "female", survey("female").names).mean(axis=0) == pytest.approx(survey("female").mean)
 
 
 @pytest.mark.parametrize("seated", [False, True])

@@ -123,7 +123,7 @@ def replay(
     file: Annotated[Path, Argument(help="An action file.")],
     character: Annotated[
         list[str],
-        Option("--character", "-c", help="Such as female-p05, a character file or a rig. Repeat it for several."),
+        Option("--character", "-c", help="Such as female-p05, a character file, a rig or people.csv#17. Repeatable."),
     ] = ["male-p50"],  # noqa: B006
     scene: Annotated[
         list[Path] | None, Option(help="A scene to play it in, in place of its own. Repeat it to compare several.")

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from actioncap.body.anthropometry import Sex, survey
 from actioncap.body.character import check_shoe
-from actioncap.ergonomics.headings import IDS, heading, resembled
+from actioncap.ergonomics.headings import IDS, UNITS, heading, resembled
 from actioncap.ergonomics.plausibility import impossibility, likelier_sex
 from actioncap.ergonomics.population import (
     MAX_PEOPLE,
@@ -78,6 +79,16 @@ def read_people(path: str | PathLike[str], *, shoe: float = SHOE) -> Population:
     return Population(everyone, " ".join(sentences), is_sample=False)
 
 
+def holds_people(path: Path) -> bool:
+    """Whether a table has measurements of bodies in its header, and no clock as a recording has."""
+    try:
+        headings = [heading(title) for title in _header(path)[2]]
+    except InputError:
+        return False
+    timed = any(it.stem in ("time", "frame") for it in headings)
+    return not timed and any(it.meaning and _is_quantity(it.meaning) for it in headings)
+
+
 @dataclass
 class _Gaps:
     """How many rows lacked something."""
@@ -90,8 +101,9 @@ class _Table:
     def __init__(self, path: Path) -> None:
         self.path, self._gaps = path, _Gaps()
         self._line, delimiter, self._titles = _header(path)
-        self.columns = self._columns()
         self.rows = self._rows(delimiter)
+        self._take_row_of_units()
+        self.columns = self._columns()
         self._id = next((self.columns[name] for name in IDS if name in self.columns), None)
         self._quantities = {name: self._column(name) for name in self.columns if _is_quantity(name)}
         if "weight" in self._quantities and any(it.unit == "in" for it in self._quantities.values()):
@@ -130,6 +142,15 @@ class _Table:
         lacking = [f"Missing measurements are predicted from {SURVEY}."] * bool(self._gaps.measurements)
         guessed = [f"The sex of {self._gaps.sexes:,} is inferred from their measurements."] * bool(self._gaps.sexes)
         return (lacking or [f"Each has all the measurements that are defined by {SURVEY}."]) + guessed
+
+    def _take_row_of_units(self) -> None:
+        """Some tables have their units in a row below the header."""
+        units = [cell.strip("()[]").casefold() for _, cells in self.rows[:1] for cell in cells]
+        if any(unit in UNITS for unit in units) and all(unit in UNITS or unit in MISSING for unit in units):
+            del self.rows[0]
+            for column, (title, unit) in enumerate(zip(self._titles, units, strict=False)):
+                if unit in UNITS and heading(title).unit != UNITS[unit]:
+                    self._titles[column] = f"{title} ({unit})"
 
     def _columns(self) -> dict[str, int]:
         """Where each thing is that the table holds."""
@@ -201,10 +222,10 @@ class _Table:
         return _SEXES[word]
 
     def _name(self, line: int, cell: str) -> str:
-        name = " ".join(_GUARD.sub("", cell).split())
+        name = unicodedata.normalize("NFC", " ".join(_GUARD.sub("", cell).split()))
         if "\N{REPLACEMENT CHARACTER}" in name:
             raise self.error(f"the id {name[:40]!r} is not UTF-8; save the table as CSV UTF-8", line)
-        if not 0 < len(name) <= MAX_ID_LENGTH or not name.isprintable():
+        if not 0 < len(name) <= MAX_ID_LENGTH or any(unicodedata.category(letter) == "Cc" for letter in name):
             raise self.error(f"a person's id has 1 to {MAX_ID_LENGTH} printable characters", line)
         return name
 

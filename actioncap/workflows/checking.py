@@ -8,6 +8,7 @@ from actioncap.actions.reader import task_from_xml
 from actioncap.body.character import character_from_xml
 from actioncap.body.rig.loading import READERS, load_rig
 from actioncap.body.sensors import sensors_from_xml
+from actioncap.ergonomics.roster import holds_people, read_people
 from actioncap.errors import Problems
 from actioncap.events.reader import events_from_xml
 from actioncap.models.repertoire import load_repertoire
@@ -42,6 +43,9 @@ def check_file(file: str | PathLike[str]) -> str:
     if path.suffix.lower() in (".csv", ".tsv") and holds_examples(path):
         taxonomy_of(None, [(example.label, example.type, example.where) for example in read_examples(path)])
         return "table of grasps"
+    if path.suffix.lower() in (".csv", ".tsv") and holds_people(path):
+        read_people(path)
+        return "table of people"
     if path.suffix.lower() in (".csv", ".tsv"):
         open_rows(path, None, None, "z").survey()
         return "recording"
