@@ -1,5 +1,7 @@
 """RULA, REBA, the posture zones and the NIOSH equation, against published examples and on poses built by hand."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -306,3 +308,8 @@ def test_settings_read_as_users_type_them():
 def test_a_senseless_setting_is_refused(name, value, words):
     with pytest.raises(InputError, match=words):
         Settings.given({name: value})
+
+
+def test_the_manual_lists_every_setting_with_its_default():
+    manual = (Path(__file__).parent.parent / "docs/measures.md").read_text(encoding="utf-8")
+    assert [it.name for it in Settings().listed() if f"| `{it.name}` | {it.default} " not in manual] == []
