@@ -62,6 +62,13 @@ def spread(outcomes: Sequence[Outcome], name: str, action: int | None = None) ->
     return Spread(np.array([values[it] for it in ranked]), ranked[-1], worst.whole, during)
 
 
+def shifts(base: Sequence[Outcome], other: Sequence[Outcome], name: str) -> tuple[int, int]:
+    """For how many people a measure is lower in the other scene, and for how many higher."""
+    before, after = ({key: getattr(it.whole, name) for key, it in assessments(each).items()} for each in (base, other))
+    pairs = [(before[key], after[key]) for key in before if before[key] is not None and after.get(key) is not None]
+    return sum(new < old for old, new in pairs), sum(new > old for old, new in pairs)
+
+
 def time_shares(outcomes: Sequence[Outcome], name: str) -> list[float]:
     """Of everyone's time together, at each level of `rula`, `reba` or `zone`."""
     shares = [each for it in assessments(outcomes).values() if (each := getattr(it.whole, f"{name}_shares"))]

@@ -43,7 +43,9 @@ def _worst_miss(cause: Cause, by_id: dict[str, Outcome], items: Sequence[Item]) 
     result = max(alike, key=lambda it: (kind_of(it.reason or "") == cause.reason, it.miss_mm))
     item = items[result.index]
     moment = item.end if "goal" in cause.reason or item.hand == "eyes" else item.contact
-    return Case(person, "Worst miss", f"{item.label}: {result.reason} ({result.miss_mm:.0f} mm).", moment, item.index)
+    return Case(
+        person, "Worst miss", f"{item.label}: {result.reason} ({result.miss_mm:.0f}\xa0mm).", moment, item.index
+    )
 
 
 def _worst_score(able: Sequence[Outcome], items: Sequence[Item], score: str) -> Iterator[Case]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from actioncap.ergonomics.shares import Share, headcount, percent
+from actioncap.ergonomics.spreads import shifts
 from actioncap.ergonomics.summary import Comparison, Group, Headline
 from actioncap.export.study.chapter import Chapter
 from actioncap.export.study.markup import Content, Element, listing, number, section, sentence_case, table, tag
@@ -74,25 +75,39 @@ def unsolved(headline: Headline) -> Element | None:
         "People whose solve failed",
         tag("p", "Nothing is known of these people. They count as unable, and are left out of the plots and scores."),
         table(["Person", "Error"], rows),
-        tag("p.quiet", f"people.csv lists all {len(headline.errors):,}, with a message in the column error."),
+        tag("p.quiet", "In people.csv, each has its message in the column error."),
     )
 
 
-def compared(comparisons: Sequence[Comparison]) -> Element | None:
-    if not comparisons:
-        return None
+def compared(comparisons: Sequence[Comparison], chapters: Sequence[Chapter]) -> Element | None:
+    score = chapters[0].scores[0]
+    postures = [
+        "{:,} lower, {:,} higher".format(*shifts(chapters[0].outcomes, it.outcomes, score)) for it in chapters[1:]
+    ]
     rows = [
-        [it.scene, _change(it), _who(it.gained), _who(it.lost), f"{it.both:,}", f"{it.neither:,}"] for it in comparisons
+        [it.scene, _change(it), _who(it.gained), _who(it.lost), f"{it.both:,}", f"{it.neither:,}", posture]
+        for it, posture in zip(comparisons, postures, strict=True)
     ]
     failed = [
-        tag("p.warning", f"In {it.scene}, {it.unsolved:,} of the gained and lost differ only by a solve that failed.")
+        tag("p.warning", f"In {it.scene}, a solve that failed accounts for {it.unsolved:,} of the gained and lost.")
         for it in comparisons
         if it.unsolved
     ]
     return section(
         "The scenes compared",
         tag("p", f"The same people try every scene. Each is set against {comparisons[0].base}, person by person."),
-        table(["Scene", "Change", "People gained", "People lost", "#Can in both", "#In neither"], rows),
+        table(
+            [
+                "Scene",
+                "Change",
+                "People gained",
+                "People lost",
+                "#Can in both",
+                "#In neither",
+                f"People's worst {score.upper()}",
+            ],
+            rows,
+        ),
         failed,
     )
 
@@ -128,4 +143,4 @@ def _change(comparison: Comparison) -> Content:
 
 
 def _who(people: list[str]) -> Content:
-    return f"{len(people):,}", tag("small", f"ids {listing(people, 5)}") if people else None
+    return f"{len(people):,}", tag("small", f"{'ids' if people[1:] else 'id'} {listing(people, 5)}") if people else None

@@ -18,7 +18,7 @@ def to_report(findings: Findings) -> bytes:
     opening = (
         [answer.answer(chapter, several) for chapter in chapters],
         answer.by_sex_and_size(summary.headlines),
-        answer.compared(summary.comparisons) if several else _causes(chapters[0]),
+        answer.compared(summary.comparisons, chapters) if several else _causes(chapters[0]),
     )
     parts: list[tuple[str, str, Content]] = (
         [("scene", f"Scene: {it.design.name}", (_causes(it), _people(it), _strain(it))) for it in chapters]
