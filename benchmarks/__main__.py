@@ -15,6 +15,8 @@ NAMES = (
     "classifier",
     "calibration",
     "anthropometry",
+    "study",
+    "survey",
 )
 NEED_NO_DATA = ("capture",)
 

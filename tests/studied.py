@@ -1,8 +1,9 @@
 """A task that is cheap to study: one press of a button, beside a block that comes from a mesh file."""
 
-import os
+from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import trimesh
 
 from actioncap.ergonomics.population import Person
@@ -17,11 +18,18 @@ SCENE = """<Scene floor="0">
 </Scene>"""
 
 
+@dataclass(frozen=True, eq=False)
 class Fatal(Person):
-    """Ends the process that plays them, as a fault in compiled code would."""
+    """Kills the process that plays them: every time, or only until it has left a `trace`."""
+
+    trace: Path | None = None
 
     def character(self):
-        os._exit(1)
+        if not (self.trace and self.trace.exists()):
+            if self.trace:
+                self.trace.touch()
+            psutil.Process().kill()
+        return super().character()
 
 
 def button_task(folder=Path()):

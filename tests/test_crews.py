@@ -2,7 +2,9 @@
 
 import shutil
 import socket
+import threading
 from functools import partial
+from pathlib import Path
 
 import psutil
 import pytest
@@ -62,23 +64,29 @@ def test_a_little_work_starts_no_worker(designs, expected, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def local_cluster(tmp_path_factory):
+def local_cluster():
     from distributed import LocalCluster
 
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
-    env = {"ACTIONCAP_CACHE": str(tmp_path_factory.mktemp("cache"))}
-    with LocalCluster(n_workers=2, threads_per_worker=1, env=env, **options) as started:
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as started:
         yield started
 
 
-def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(designs, expected, local_cluster):
+@pytest.fixture
+def deadline():
+    """So that a lost trial fails the test, and doesn't hang it."""
+    stop = threading.Event()
+    timer = threading.Timer(240, stop.set)
+    timer.start()
+    yield stop
+    timer.cancel()
+
+
+def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(designs, expected, local_cluster, deadline):
+    people = [*PEOPLE[:2], Fatal(**vars(PEOPLE[2]), trace=Path("killed").resolve()), *PEOPLE[3:]]
     with crew(scheduler=local_cluster.scheduler_address) as remote:
-        running = remote.run(designs, PEOPLE, Settings())
-        first = next(running)
-        busiest = max(list(local_cluster.scheduler.workers.values()), key=lambda worker: len(worker.processing))
-        assert busiest.processing
-        psutil.Process(local_cluster.workers[busiest.name].pid).kill()
-        assert by_trial([first, *running]) == expected
+        assert by_trial(remote.run(designs, people, Settings(), stop=deadline)) == expected
+    assert Path("killed").exists()
 
 
 class Elsewhere:

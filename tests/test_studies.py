@@ -23,7 +23,7 @@ from actioncap.resources import OBJECT_LIBRARY
 from actioncap.workflows.studying import load_designs
 from benchmarks import rising
 from tests.bench import write
-from tests.studied import button_task
+from tests.studied import HIGH, LOW, button_task
 
 JOURNAL = Path("out", journal.JOURNAL)
 
@@ -65,8 +65,10 @@ def test_a_study_agrees_with_the_replay_of_its_people(cli):
 
 
 def test_as_a_button_rises_the_shorter_fail_first():
-    figures = list(rising.run(people=4, heights=(0.7, 1.7, 2.1), workers=1))
-    assert [figure for figure in figures if figure.met is False] == []
+    statures, (low, high, beyond) = rising.who_can(Path(), 4, (LOW, HIGH, 2.1), workers=1)
+    assert low.all()
+    assert statures[~high].max() < statures[high].min()
+    assert not beyond.any()
 
 
 def test_an_outcome_comes_back_from_the_journal_as_it_was():

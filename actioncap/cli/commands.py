@@ -11,7 +11,8 @@ from typer import Argument, Exit, Option, Typer
 import actioncap
 from actioncap.cli import sessions
 from actioncap.cli.options import Database, Json, Models, Notes, Output, Person, SensorFile, SessionName, States, Video
-from actioncap.cli.printing import print_json, print_results, print_stored
+from actioncap.cli.printing import print_json, print_results, print_stored, print_study
+from actioncap.cli.progress import progress_bar
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(sessions.app, name="sessions")
@@ -31,13 +32,16 @@ def _root(_: Annotated[bool, Option("--version", callback=_print_version, help="
 
 @app.command()
 def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fill.")] = Path("out")) -> None:
-    """Capture a simulated demonstration in a cockpit and replay it on three bodies."""
-    from actioncap.workflows.demo import NOTE, run_demo
+    """Capture a simulated demonstration in a cockpit, replay it on three bodies, and study it on more."""
+    from actioncap.workflows.demo import NOTE, run_demo, study_demo
 
     before, after = run_demo(output)
     print_results(before.results)
     print(f"With the gear lever moved, {sum(result.ok for result in after.results)} of {len(after.results)} are done.")
-    print(f"\n{NOTE}\nOpen {output / 'demo.html'} or moved.html. The task is in {output / 'demo.actions.xml'}.")
+    print(f"\n{NOTE}\nOpen {output / 'demo.html'} or moved.html. The task is in {output / 'demo.actions.xml'}.\n")
+    with progress_bar("Studying") as progress:
+        studied = study_demo(output, progress)
+    print_study(studied)
 
 
 @app.command("import")

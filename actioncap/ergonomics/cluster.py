@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from queue import Empty, SimpleQueue
-from threading import Event
+from threading import Event, Lock
 
 from distributed import Client, Future, KilledWorker
 
@@ -22,6 +22,8 @@ CONNECTING_SECONDS = 10
 # The scheduler holds this many trials at a time: enough to keep a large cluster busy and to make an elastic one grow.
 MOST_PENDING = 2000
 _SAME_EVERYWHERE = "the scheduler and every worker need the same actioncap as the study"
+# A worker's threads would share replay's caches, and gain nothing by it.
+_ONE_AT_A_TIME = Lock()
 log = logging.getLogger(__name__)
 
 
@@ -87,7 +89,8 @@ class Cluster:
 
 def _do(trial: Trial, packed: bytes, version: str) -> Outcome:
     _check_version("a worker", program(), version)  # it may have joined since the start
-    return _unpacked(packed).do(trial)
+    with _ONE_AT_A_TIME:
+        return _unpacked(packed).do(trial)
 
 
 _unpacked = lru_cache(maxsize=2)(Job.unpacked)

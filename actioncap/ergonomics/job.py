@@ -1,11 +1,8 @@
 """What a worker is told once, and then does for one person after another."""
 
 import pickle
-import threading
 from dataclasses import dataclass
-from functools import cache, cached_property
-
-from threadpoolctl import ThreadpoolController
+from functools import cached_property
 
 from actioncap.ergonomics.population import Person
 from actioncap.ergonomics.settings import Settings
@@ -13,8 +10,6 @@ from actioncap.ergonomics.trial import Design, Outcome, try_out
 
 # Seconds between looks at whether to stop, while no outcome comes.
 PATIENCE = 0.2
-# The limit on threads is the whole process's, and trials in one process would gain nothing from running side by side.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +24,7 @@ class Job:
     settings: Settings
 
     def do(self, trial: Trial) -> Outcome:
-        with _ONE_AT_A_TIME, _thread_pools().limit(limits=1):
-            return try_out(self.designs[trial.design], trial.person, self.settings)
+        return try_out(self.designs[trial.design], trial.person, self.settings)
 
     def crashed(self, trial: Trial) -> Outcome:
         error = "the worker crashed or ran out of memory each time it tried"
@@ -44,8 +38,3 @@ class Job:
     @classmethod
     def unpacked(cls, packed: bytes) -> "Job":
         return cls(*pickle.loads(packed))
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

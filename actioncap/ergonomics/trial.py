@@ -9,7 +9,7 @@ from actioncap.ergonomics.measures import Assessment
 from actioncap.ergonomics.population import Person
 from actioncap.ergonomics.settings import Settings
 from actioncap.replay.attempt import ActionResult
-from actioncap.replay.manner import Manner
+from actioncap.replay.manner import Manner, usual_manner
 from actioncap.replay.motion import Motion, perform
 
 
@@ -20,7 +20,7 @@ class Design:
     name: str
     task: Task
     timeline: Timeline
-    manner: Manner = field(default_factory=Manner)
+    manner: Manner = field(default_factory=usual_manner)
 
     def play(self, person: Person) -> Motion:
         return perform(self.task, self.timeline, person.character(), self.manner)

@@ -14,8 +14,10 @@ from actioncap.simulation.demonstrator import Demonstrator
 from actioncap.workflows.importing import import_recording
 from actioncap.workflows.replaying import Replay, replay_actions
 from actioncap.workflows.sessions import write_actions
+from actioncap.workflows.studying import Progress, Study, run_study
 
 CHARACTERS, DEMONSTRATOR = ("female-p05", "male-p50", "male-p95"), "male-p25"
+STUDIED = 12
 NOTE = "Captured from a simulated demonstrator with tracker noise, not from a person."
 log = logging.getLogger(__name__)
 
@@ -38,6 +40,13 @@ def run_demo(folder: str | PathLike[str]) -> tuple[Replay, Replay]:
     before.save(Path(folder, "demo.html"), note=NOTE)
     after.save(Path(folder, "moved.html"), note=f"{NOTE} The gear lever has since moved 10 cm forward.")
     return before, after
+
+
+def study_demo(folder: str | PathLike[str], progress: Progress | None = None) -> Study:
+    """Try the take that `run_demo` left in a folder on a few people, in this process, which is warm by now."""
+    log.info("Studying it on %d people.", STUDIED)
+    actions, output = Path(folder, "demo.actions.xml"), Path(folder, "study")
+    return run_study(actions, output, population=STUDIED, workers=1, progress=progress)
 
 
 def demonstrate(

@@ -17,8 +17,8 @@ from actioncap.ergonomics.summary import Headline, summarise
 from actioncap.ergonomics.trial import Design, Outcome
 from actioncap.errors import InputError, Location, StoppedError
 from actioncap.export.study import write_study
-from actioncap.models.repertoire import Repertoire, load_repertoire
-from actioncap.replay.manner import Manner
+from actioncap.models.repertoire import load_repertoire
+from actioncap.replay.manner import Manner, usual_manner
 from actioncap.workflows.enrolling import enrol
 from actioncap.workflows.replaying import check_distinct, scene_name
 
@@ -118,7 +118,7 @@ def load_designs(file: Path, scene: File | Iterable[File] | None = None, models:
     tasks = tasks or {file.stem.removesuffix(".actions"): load_task(file)}
     if not all(timeline.targets for _, timeline in tasks.values()):
         raise InputError("the task has no actions, so there is nothing to study", Location(str(file)))
-    manner = Manner(models=Repertoire() if models is None else load_repertoire(Path(models)))
+    manner = usual_manner() if models is None else Manner(models=load_repertoire(Path(models)))
     return [Design(name, task, timeline, manner) for name, (task, timeline) in tasks.items()]
 
 
