@@ -44,8 +44,8 @@ def by_sex_and_size(headlines: Sequence[Headline]) -> Content:
     return tag("figure", tables, tag("figcaption", f"Who can do the task, by sex and stature. {note}"))
 
 
-def obstacles(headline: Headline) -> Element | None:
-    if not (causes := headline.causes):
+def obstacles(chapter: Chapter) -> Element | None:
+    if not (causes := chapter.headline.causes):
         return None
     rows = [
         [
@@ -59,9 +59,15 @@ def obstacles(headline: Headline) -> Element | None:
         for cause in causes[:MOST_ROWS]
     ]
     headings = ["Action", "Reason", "#People stopped", "#By this alone", "#Median miss (mm)", "#Worst miss (mm)"]
-    more = f" Rarer causes ({len(causes) - MOST_ROWS:,}) are in actions.csv." if causes[MOST_ROWS:] else ""
-    note = f"A person counts under each cause that stops them.{more}"
-    return section("What stops people", table(headings, rows), tag("p.quiet", note) if causes[1:] else None)
+    notes = {
+        "A person counts under each cause that stops them.": causes[1:],
+        f"Rarer causes ({len(causes) - MOST_ROWS:,}) are in actions.csv.": causes[MOST_ROWS:],
+        "Whoever can't work a pedal or see what they must can't begin, so fails the first action.": (
+            chapter.actor.pedals or chapter.actor.sights
+        ),
+    }
+    note = " ".join(text for text, applies in notes.items() if applies)
+    return section("What stops people", table(headings, rows), tag("p.quiet", note) if note else None)
 
 
 def unsolved(headline: Headline) -> Element | None:

@@ -17,7 +17,7 @@ def who_fails(chapter: Chapter) -> Element | None:
     causes, solved = chapter.headline.causes[:MOST_CAUSES], len(chapter.solved)
     if not causes or solved < 2:
         return None
-    found = [it for cause in causes if (it := most_telling(chapter.solved, cause, seated=chapter.seated))]
+    found = [it for cause in causes if (it := most_telling(chapter.solved, cause, seated=chapter.actor.seated))]
     told = [tag("p", _in_words(it)) for it in found if FEWEST <= it.cause.people <= solved - FEWEST]
     names = list(dict.fromkeys(["stature", *(it.name for it in found), "thumbtipreach", "weight"]))[:3]
     return section(

@@ -77,7 +77,7 @@ def _data(chapter: Chapter, case: Case, motion: Motion, scene: str | None) -> di
     if case.action is not None:
         wanted = -PROFILE if chapter.items[case.action].hand == "left" else PROFILE
         side = clearest_side(motion, chapter.design.timeline, wanted)
-        character["set"] |= {"focus": chapter.place(motion, case.action).tolist(), "side": side}
+        character["set"] |= {"focus": chapter.place(motion, case.action)[0].tolist(), "side": side}
     return {
         "start": start,
         "duration": duration,

@@ -26,9 +26,9 @@ class Chapter:
     def __init__(self, findings: Findings, design: Design, headline: Headline) -> None:
         self.design, self.headline, self.outcomes = design, headline, findings.outcomes[design.name]
         self.people, self.items = findings.population.people, agenda(design.timeline)
-        self.seated = staffed(design.task.scene, design.timeline.targets)[1].seated
+        self.actor = staffed(design.task.scene, design.timeline.targets)[1]
         # REBA takes a reclined, supported back for a bent one.
-        self.scores = ("rula", "reba") if self.seated else ("reba", "rula")
+        self.scores = ("rula", "reba") if self.actor.seated else ("reba", "rula")
         self.play: Callable[[Person], Motion] = cache(design.play)
 
     @cached_property
@@ -47,13 +47,13 @@ class Chapter:
     def label(self, action: int | None) -> str:
         return "between actions" if action is None else self.items[action].label
 
-    def place(self, motion: Motion, action: int) -> np.ndarray:
-        """Where an action's work is (3,): at its start or its end, whichever is further from the body."""
+    def place(self, motion: Motion, action: int) -> tuple[np.ndarray, float]:
+        """Where an action's work is (3,), and when: at its start or its end, whichever is further from the body."""
         item = self.items[action]
         step = next((step for step in self.design.timeline.steps if step.index == action), None)
         piece = (step.worked or step.piece) if step else motion.scene.objects[item.target]
         point = ((step and handling(step.action, piece).places) or [piece.shape.centre])[0]
         poses = motion.objects.get(piece.id, motion.scene.objects[piece.id].pose[None])
-        ends = [apply(poses[min(frame_at(time), len(poses) - 1)], point) for time in (item.contact, item.end)]
+        ends = [(apply(poses[min(frame_at(it), len(poses) - 1)], point), it) for it in (item.contact, item.end)]
         chest = motion.frames([0])[0, motion.character.skeleton.index["vt6"], :3, 3]
-        return max(ends, key=lambda end: float(np.linalg.norm(end - chest)))
+        return max(ends, key=lambda end: float(np.linalg.norm(end[0] - chest)))

@@ -79,7 +79,10 @@ def margins_and_loads(chapter: Chapter) -> Element | None:
         return None
     rows = [_row(chapter, measure, it) for measure, it in found.items()]
     absent = [it.title.partition(" (")[0].lower() for it in _MEASURES if it not in found]
-    notes = "Each person's worst over the task. A margin below zero is a shortfall or a collision. Moments are static."
+    notes = (
+        "Each person's worst over the task. Moments are static. A clearance below zero is an overlap; "
+        "since flesh and upholstery give, a slight one doesn't fail an action."
+    )
     hidden = tally(chapter.outcomes, lambda it: [it.sight_blocked_by])
     blocked = ", ".join(f"by {what} for {headcount(count)}" for what, count in hidden[:MOST_REMARKS])
     return section(
@@ -105,8 +108,8 @@ def lifting(chapter: Chapter) -> Element | None:
         for (span, meaning, level), count in zip(bands, counts, strict=True)
     ]
     words = (
-        f"The median lifting index is {found.median:.2f} and the worst {found.worst:.2f} "
-        f"(person {found.person}, {chapter.label(found.action)}: {found.measures.niosh})."
+        f"The median lifting index is {found.median:.2f} and the worst {found.worst:.2f}, "
+        f"for person {found.person} at {chapter.label(found.action)}: {found.measures.niosh}."
     )
     return section(
         "NIOSH lifting equation", tag("p", words), table(["Index", "", "People", "#"], rows, "levels"), reasons

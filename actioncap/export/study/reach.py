@@ -54,7 +54,8 @@ def envelopes(chapter: Chapter) -> Element | None:
     motions = {style: chapter.play(person) for style, person in people.items()}
     first, last = motions["small"], motions.get("large", motions["small"])
     # Whoever falls short leaves the object on the way to its goal.
-    place = chapter.place(first if step.action.kind == "Touch" or first.results[step.index].ok else last, step.index)
+    witness = first if step.action.kind == "Touch" or first.results[step.index].ok else last
+    place, time = chapter.place(witness, step.index)
     surfaces = {
         style: [reach_envelope(motion.character, motion.scene)[side] for side in sides_of(step.hands)]
         for style, motion in motions.items()
@@ -65,7 +66,7 @@ def envelopes(chapter: Chapter) -> Element | None:
         "Reach envelopes",
         tag("p", f"The least reach to spare is at {chapter.label(step.index)}. The lines show how far {hands} gets."),
         figure(
-            [_plot(view, place, surfaces, first, step.contact, step.action.target) for view in _views(first, place)],
+            [_plot(view, place, surfaces, first, time, step.action.target) for view in _views(first, place)],
             "Two cuts through the target. An envelope is that of the grip, with the trunk leaning as far as it may. "
             "It ignores obstacles and which way the hand must face, so the verdicts come from playing the task. "
             f"The figure is person {people['small'].id}.",

@@ -45,7 +45,7 @@ def to_report(findings: Findings) -> bytes:
 
 
 def _causes(chapter: Chapter) -> Content:
-    return answer.obstacles(chapter.headline), answer.unsolved(chapter.headline)
+    return answer.obstacles(chapter), answer.unsolved(chapter.headline)
 
 
 def _people(chapter: Chapter) -> Content:

@@ -93,7 +93,7 @@ def score_section(chapter: Chapter, name: str) -> Element | None:
     words = f"The worst score is {found.worst:.0f} of {method.tops[-1]}, for {who} ({chapter.label(found.action)})."
     if len(found.values) > 1:
         words += f" The median person's worst is {found.median:.0f}."
-    if name == "reba" and chapter.seated:
+    if name == "reba" and chapter.actor.seated:
         words += " REBA counts a reclined back as bent, so go by RULA for seated work."
     over_time = course(chapter.outcomes, name, MOST_STRETCHES)
     return section(
@@ -154,7 +154,7 @@ def _over_time(method: Method, found: Course, items: Sequence[Item]) -> Element:
             if _is_in(item, lane) and width > 2:
                 ends = (item.start, item.end - span[1] / PAGE)
                 plot.box("reaching", ends, (ceiling - (LANE - 2) * pixel, ceiling), item.label)
-                plot.text("", _fitted(item.label, width - 8), (item.start, ceiling), (4, 13), "start")
+                plot.text("", _fitted(item, width - 8), (item.start, ceiling), (4, 13), "start")
     return plot.svg
 
 
@@ -162,6 +162,7 @@ def _is_in(item: Item, lane: str) -> bool:
     return item.hand == lane or (item.hand == "both" and lane != "eyes")
 
 
-def _fitted(text: str, pixels: float) -> str:
+def _fitted(item: Item, pixels: float) -> str:
     letters = int(pixels / LETTER)
+    text = item.label if len(item.label) <= letters else item.target
     return text if len(text) <= letters else f"{text[: letters - 2]}\N{HORIZONTAL ELLIPSIS}" if letters > 4 else ""
