@@ -1,12 +1,10 @@
 """An action file as its author wrote it, for programs that change a few things and leave the rest alone."""
 
 import os
-import re
 from collections.abc import Iterator, MutableMapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 from actioncap.actions.reader import task_from_xml
 from actioncap.errors import InputError, Problems
@@ -14,10 +12,8 @@ from actioncap.files import replacing
 from actioncap.xmlio import Element, numbers, parse_xml
 from actioncap.xmlio.encoding import stated_encoding
 from actioncap.xmlio.reader import read_bytes, validated
+from actioncap.xmlio.source import Source, with_attribute, without_attribute
 
-# In well-formed XML without a DOCTYPE, a "<" that begins none of the first three begins a tag.
-_MARKUP = re.compile(r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(<[^/](?:[^>"']|"[^"]*"|'[^']*')*>)""", re.DOTALL)
-_ATTRIBUTE = re.compile(r"""(\s+)([^\s=]+)(\s*=\s*)("[^"]*"|'[^']*')""")
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _PATHS = ("scene", "extends", "annotation", "mesh", "xsi:noNamespaceSchemaLocation")
 
@@ -34,22 +30,13 @@ class ActionElement(MutableMapping[str, Any]):
         return self._attributes[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
-        if not re.fullmatch(r"[A-Za-z][\w:]*", name):
-            raise InputError(f"'{name}' can't be the name of an attribute")
         text = _text(value)
-        quoted = '"' + escape(text, {'"': "&quot;"}) + '"'
-        if name in self._attributes:
-            self._start_tag = _ATTRIBUTE.sub(
-                lambda m: m[1] + m[2] + m[3] + quoted if m[2] == name else m[0], self._start_tag
-            )
-        else:
-            end = len(self._start_tag.removesuffix(">").removesuffix("/").rstrip())
-            self._start_tag = f"{self._start_tag[:end]} {name}={quoted}{self._start_tag[end:]}"
+        self._start_tag = with_attribute(self._start_tag, name, text, quote='"')
         self._attributes[name] = text
 
     def __delitem__(self, name: str) -> None:
         del self._attributes[name]
-        self._start_tag = _ATTRIBUTE.sub(lambda match: "" if match[2] == name else match[0], self._start_tag)
+        self._start_tag = without_attribute(self._start_tag, name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._attributes)
@@ -67,13 +54,12 @@ class ActionFile:
     def __init__(self, path: Path) -> None:
         content = read_bytes(path)
         _check(content, path)
-        root = parse_xml(content, path).element
         self._folder, self._encoding = path.resolve().parent, stated_encoding(content)
         text = content.decode(self._encoding)
-        tags = [match for match in _MARKUP.finditer(text) if match[1]]
-        edges = [0, *(edge for tag in tags for edge in tag.span()), len(text)]
+        written = Source(text, path).elements
+        edges = [0, *(edge for element in written for edge in (element.start, element.content)), len(text)]
         self._between = [text[begin:end] for begin, end in zip(edges[::2], edges[1::2], strict=True)]
-        self._elements = [ActionElement(element, tag[1]) for element, tag in zip(root.iter(), tags, strict=True)]
+        self._elements = [ActionElement(it.node.element, text[it.start : it.content]) for it in written]
 
     @property
     def elements(self) -> list[ActionElement]:
