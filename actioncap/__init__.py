@@ -32,6 +32,7 @@ if TYPE_CHECKING:
         write_events,
     )
     from actioncap.workflows.studying import SceneResult, Study, run_study
+    from actioncap.workflows.suggesting import Suggestion, suggest_placement
 
 __all__ = [
     "ActionElement",
@@ -51,6 +52,7 @@ __all__ = [
     "StoppedError",
     "StoreError",
     "Study",
+    "Suggestion",
     "annotate_session",
     "check_file",
     "convert_cad",
@@ -66,6 +68,7 @@ __all__ = [
     "record_session",
     "replay_actions",
     "run_study",
+    "suggest_placement",
     "write_actions",
     "write_events",
 ]
@@ -81,6 +84,7 @@ _HOMES = (
     "events.model",
     "workflows.replaying",
     "workflows.studying",
+    "workflows.suggesting",
     "workflows.importing",
     "workflows.live.recording",
     "workflows.live.reprocessing",

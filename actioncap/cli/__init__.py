@@ -13,11 +13,13 @@ from actioncap.cli.record import record
 from actioncap.cli.simulate import simulate
 from actioncap.cli.studio import studio
 from actioncap.cli.study import study
+from actioncap.cli.suggest import suggest
 from actioncap.cli.teach import teach
 from actioncap.errors import ActioncapError
 
 app.command()(studio)
 app.command()(study)
+app.command()(suggest)
 app.command()(record)
 app.command()(devices)
 app.command()(simulate)

@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yields what to call with the counts done and in all. Nothing shows until the first call."""
     if not sys.stderr.isatty():
-        yield _lines(label)
+        tell = _now_and_then()
+        yield lambda done, total: tell(f"{label}: {done:,} of {total:,}")
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -39,6 +40,19 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
 
 @contextmanager
+def progress_count(label: str, things: str) -> Iterator[Callable[[int], None]]:
+    """As `progress_bar`, for work whose end is not known."""
+    if not sys.stderr.isatty():
+        tell = _now_and_then()
+        yield lambda done: tell(f"{label}: {done:,} {things}")
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status(label) as status:
+        yield lambda done: status.update(f"{label}: {done:,} {things}")
+
+
+@contextmanager
 def stopping_on_interrupt() -> Iterator[threading.Event]:
     """Ctrl-C, or a request to terminate, sets the event. A second one interrupts at once."""
     stop = threading.Event()
@@ -56,13 +70,13 @@ def stopping_on_interrupt() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-def _lines(label: str) -> Callable[[int, int], None]:
+def _now_and_then() -> Callable[[str], None]:
     last = -LINE_EVERY
 
-    def tell(done: int, total: int) -> None:
+    def tell(line: str) -> None:
         nonlocal last
         if time.monotonic() - last >= LINE_EVERY:
             last = time.monotonic()
-            log.info("%s: %s of %s", label, f"{done:,}", f"{total:,}")
+            log.info("%s", line)
 
     return tell

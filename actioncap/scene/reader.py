@@ -55,6 +55,12 @@ def scene_node(root: Node, problems: Problems) -> Node:
     return inside or read_xml(root.path("scene"), "Scene", problems=problems)
 
 
+def scene_files(path: Path) -> list[Path]:
+    """Those that the scene of a valid scene file or action file is read from."""
+    root, problems = read_xml(path, "Scene", "Actions"), Problems()
+    return [node.file for node in _lineage(scene_node(root, problems) if root.tag == "Actions" else root, problems)]
+
+
 def _lineage(root: Node, problems: Problems) -> list[Node]:
     """The scene, the one that it extends, and so on."""
     nodes = [root]

@@ -78,6 +78,12 @@ def standing_on(scene: Scene, *, only_loose: bool = False) -> dict[str, str]:
     return found
 
 
+def carried_by(scene: Scene, name: str) -> set[str]:
+    """An object, and all that goes along when it is moved: its parts, its children and what stands on those."""
+    supports = standing_on(scene)
+    return {other for other in scene.objects if _rides_on(scene, supports, other, name)}
+
+
 def _rides_on(scene: Scene, supports: dict[str, str], name: str | None, carrier: str) -> bool:
     while name and name in scene.objects and name != carrier:
         name = scene.objects[name].parent or supports.get(name)
