@@ -4,14 +4,13 @@ import logging
 import uuid
 import warnings
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Lock
 
-from distributed import Client, Future, KilledWorker
+from distributed import CancelledError, Client, Future, KilledWorker
 
 from actioncap.ergonomics.digest import program
 from actioncap.ergonomics.job import PATIENCE, Job, Trial

@@ -6,7 +6,7 @@ A line is named after all that determines its outcome. So it is never stale, and
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import is_dataclass
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -95,9 +95,9 @@ def _claim(folder: Path) -> ExitStack:
 
 
 def _outcome(fields: dict[str, Any]) -> Outcome:
-    results, found = [ActionResult(**result) for result in fields["results"]], fields["assessment"]
-    measures = {"whole": _measures(found["whole"]), "actions": [_measures(it) for it in found["actions"]]}
-    return Outcome(**fields | {"results": results, "assessment": Assessment(**found | measures)})
+    results, found = [ActionResult(**result) for result in fields["results"]], Assessment(**fields["assessment"])
+    whole, *actions = map(_measures, [fields["assessment"]["whole"], *fields["assessment"]["actions"]])
+    return replace(Outcome(**fields), results=results, assessment=replace(found, whole=whole, actions=actions))
 
 
 def _measures(fields: dict[str, Any]) -> Measures:
