@@ -17,6 +17,7 @@ from actioncap.errors import InputError, Location, unknown
 from actioncap.xmlio import Node, read_xml
 
 MAX_SHOE = 0.15
+PERCENTILE_NAME = re.compile(r"(female|male)-p(\d+(?:\.\d+)?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def load_character(name: str | Path, height: float | None = None) -> Character:
     The percentile is that of stature; the other measurements are the mean of people of that sex and stature.
     A `height` in metres scales a rig, whatever its character file says, and no other character.
     """
-    if match := re.fullmatch(r"(female|male)-p(\d+(?:\.\d+)?)", str(name), re.IGNORECASE):
+    if match := PERCENTILE_NAME.fullmatch(str(name)):
         sex, percent = cast(Sex, match[1].lower()), float(match[2])
         if not 0 < percent < 100:
             raise InputError(f"character '{name}': a percentile lies between 0 and 100, such as p05 or p99.5")

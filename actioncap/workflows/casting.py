@@ -8,12 +8,12 @@ from actioncap.body.character import Character, load_character
 from actioncap.ergonomics.roster import read_people
 from actioncap.errors import InputError, Location, unknown
 
-_TABLE = re.compile(r"(.*?\.(?:csv|tsv|txt))(?:#(.*))?", re.IGNORECASE)
+TABLE_NAME = re.compile(r"(.*?\.(?:csv|tsv|txt))(?:#(.*))?", re.IGNORECASE)
 
 
 def find_character(name: str | PathLike[str], height: float | None = None) -> Character:
     """What `load_character` takes, or a table of people, `#` and an id. `height` in metres scales a rig."""
-    if not (match := _TABLE.fullmatch(fspath(name))):
+    if not (match := TABLE_NAME.fullmatch(fspath(name))):
         return load_character(name if isinstance(name, str) else Path(name), height)
     table, wanted = match.groups()
     people = {person.id: person for person in read_people(table).people}

@@ -24,6 +24,16 @@ export function scenery(set: StageSet, ...models: THREE.Object3D[]): THREE.Scene
   return scene.add(...models, ...lights(set), floor(set), ...(set.stool ? stool(set) : []));
 }
 
+/** Frees what the GPU holds for these things. Whatever is drawn again is sent again. */
+export function release(root: THREE.Object3D): void {
+  root.traverse((part) => {
+    const { geometry, material, skeleton, shadow } = part as THREE.SkinnedMesh & THREE.DirectionalLight;
+    const materials = [material ?? []].flat();
+    const textures = materials.flatMap((it) => Object.values(it).filter((value) => value instanceof THREE.Texture));
+    for (const held of [geometry, skeleton, shadow, ...materials, ...textures]) held?.dispose();
+  });
+}
+
 function lights(set: StageSet): THREE.Object3D[] {
   const sun = new THREE.DirectionalLight(0xffffff, 1.9);
   sun.target.position.copy(yUp(set.actor));

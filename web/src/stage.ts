@@ -9,6 +9,7 @@ import type { Shown } from "./viewer";
 
 export class Stage implements Shown {
   readonly scene: THREE.Scene;
+  private readonly named = new Map<string, THREE.Object3D>();
   private readonly mixer: THREE.AnimationMixer;
   private readonly action: THREE.AnimationAction;
 
@@ -26,6 +27,7 @@ export class Stage implements Shown {
     set: StageSet,
   ) {
     this.scene = scenery(set, model);
+    model.traverse((node) => this.named.set(node.userData.name, node));
     this.mixer = new THREE.AnimationMixer(model);
     this.action = this.mixer.clipAction(clip).play();
   }
@@ -33,6 +35,11 @@ export class Stage implements Shown {
   seek(time: number): void {
     this.action.time = time;
     this.mixer.update(0);
+  }
+
+  /** The node of an object or of a control's part. These come last in the file, so a bone of the same name gives way. */
+  object(id: string): THREE.Object3D | undefined {
+    return this.named.get(id);
   }
 
   positionOf(joint: string): THREE.Vector3 {

@@ -3,7 +3,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { StageSet } from "./data";
-import { yUp } from "./scenery";
+import { release, yUp } from "./scenery";
 
 /** The angle that the narrower side of a panel takes in, in degrees. */
 const FIELD_OF_VIEW = 32;
@@ -22,12 +22,19 @@ export interface View {
   stage: Shown;
   panel: HTMLElement;
   actor?: StageSet["actor"];
+  /** Drawn after the stage, and hidden by whatever of that is in front. */
+  overlay?: THREE.Scene;
+  /** Has the last word on the camera, once the stage is at its time. */
+  aim?(camera: THREE.PerspectiveCamera): void;
 }
 
 export class Viewer {
+  readonly controls: OrbitControls;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly camera = new THREE.PerspectiveCamera(FIELD_OF_VIEW, 1, 0.03, 40);
-  private readonly controls: OrbitControls;
+  private drawn: THREE.Scene[] = [];
+  /** Freed only after the next drawing, which then finds their shaders compiled. */
+  private retired: THREE.Scene[] = [];
   private followed: string | null = null;
   private time = 0;
   private stale = true;
@@ -57,6 +64,35 @@ export class Viewer {
     this.follow(null);
   }
 
+  /** As `show`, but the camera stays, and the stages that go are freed. */
+  swap(views: View[], set: StageSet): void {
+    this.retired.push(...this.drawn.splice(0));
+    [this.views, this.set, this.stale] = [views, set, true];
+  }
+
+  /** Have the next `draw` draw, after a change to a stage. */
+  invalidate(): void {
+    this.stale = true;
+  }
+
+  /** What the GPU holds. */
+  get memory(): { geometries: number; textures: number } {
+    return this.renderer.info.memory;
+  }
+
+  cameraOf({ stage, panel, actor, aim }: View): THREE.PerspectiveCamera {
+    const { width, height } = panel.getBoundingClientRect();
+    const camera = this.camera.clone();
+    if (this.followed) camera.position.add(stage.positionOf(this.followed));
+    else if (actor) camera.position.add(yUp(actor)).sub(yUp(this.set.actor));
+    camera.aspect = width / height;
+    camera.zoom = Math.min(camera.aspect, 1);
+    aim?.(camera);
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+    return camera;
+  }
+
   /** Look closely at a joint, wherever each character has it, or with null at the whole body. */
   follow(joint: string | null): void {
     const { seated, actor, heading, side, focus } = this.set;
@@ -80,24 +116,25 @@ export class Viewer {
     this.stale = true;
   }
 
-  /** Draws only if something has changed, or if `forced`. */
-  draw(time: number, forced = false): void {
-    if (!forced && !this.stale && time === this.time) return;
+  /** Draws only if something has changed, or if `forced`, and tells whether it did. */
+  draw(time: number, forced = false): boolean {
+    if (!forced && !this.stale && time === this.time) return false;
     [this.time, this.stale] = [time, false];
     const whole = this.canvas.getBoundingClientRect();
-    for (const { stage, panel, actor } of this.views) {
-      const { left, bottom, width, height } = panel.getBoundingClientRect();
+    for (const view of this.views) {
+      const { left, bottom, width, height } = view.panel.getBoundingClientRect();
       const area = new THREE.Vector4(left - whole.left, whole.bottom - bottom, width, height);
-      stage.seek?.(time);
-      const camera = this.camera.clone();
-      if (this.followed) camera.position.add(stage.positionOf(this.followed));
-      else if (actor) camera.position.add(yUp(actor)).sub(yUp(this.set.actor));
-      camera.aspect = width / height;
-      camera.zoom = Math.min(camera.aspect, 1);
-      camera.updateProjectionMatrix();
+      view.stage.seek?.(time);
+      const camera = this.cameraOf(view);
       this.renderer.setViewport(area);
       this.renderer.setScissor(area);
-      this.renderer.render(stage.scene, camera);
+      this.renderer.render(view.stage.scene, camera);
+      this.renderer.autoClear = false;
+      if (view.overlay) this.renderer.render(view.overlay, camera);
+      this.renderer.autoClear = true;
     }
+    this.drawn = this.views.map(({ stage }) => stage.scene);
+    for (const scene of this.retired.splice(0)) if (!this.drawn.includes(scene)) release(scene);
+    return true;
   }
 }

@@ -11,6 +11,8 @@ export class Task {
   /** A file to play in, if not the task's own scene. */
   readonly scene = new Signal<string | null>(null);
   readonly motion = new Signal<PageData | null>(null);
+  /** What `asPlayed` was for the motion. */
+  played: Task["asPlayed"] | null = null;
   /** Why the motion is older than the text. */
   readonly problems = new Signal<Problem[]>([]);
   readonly busy = new Signal(false);
@@ -33,7 +35,10 @@ export class Task {
   private async replay(): Promise<void> {
     this.busy.value = true;
     try {
-      this.motion.value = await call<PageData>("preview", this.asPlayed);
+      const asked = this.asPlayed;
+      const motion = await call<PageData>("preview", asked);
+      this.played = asked;
+      this.motion.value = motion;
       this.problems.value = [];
     } catch (error) {
       if (error instanceof Refusal) this.problems.value = error.problems;
