@@ -64,7 +64,7 @@ def exertion_of(poses: Poses, angles: Angles, steps: Sequence[Step], settings: S
             if _bears(step, poses):
                 keeps = step.worked or not step.action.release
                 until = (next_contact if following else poses.count / FRAME_RATE) if keeps else step.end
-                held = between(step.contact, until, poses.count)
+                held = between(step.start if step.worked else step.contact, until, poses.count)
                 weights[row, held], coupling[row, held] = step.piece.annotation.mass / hands, hold_on(step, settings)
                 busy[row, held] = True
             else:

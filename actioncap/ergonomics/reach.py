@@ -13,8 +13,8 @@ from actioncap.ergonomics.stretches import Stretch
 from actioncap.replay.attempt import ActionResult
 from actioncap.replay.stance import take_stance
 
-# Words in the reasons of those failures whose miss is a shortfall of reach.
-_SHORT = ("out of reach", "all the way to the goal")
+# A hand that stops on its way with less margin than this has run out of arm, and not of turn.
+STRETCHED = 0.05
 # One frame in so many is looked at, besides the last.
 EVERY = 3
 
@@ -44,6 +44,7 @@ class Reaches:
             wrists = self._poses.place(f"{SIDES[row][0]}_wrist")[frames]
             distances.append(np.linalg.norm(grips - aside - self._at_rest[row], axis=1).max())
             margins.append(self._arms[row] - cdist(wrists - aside, self._shoulders[row]).min(axis=1).max())
-        if result and any(words in (result.reason or "") for words in _SHORT):
+        reason = (result and result.reason) or ""
+        if result and ("out of reach" in reason or ("all the way" in reason and min(margins) < STRETCHED)):
             return Reach(max(distances), -result.miss_mm / 1000)
         return Reach(max(distances), max(min(margins), 0.0))
