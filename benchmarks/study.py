@@ -1,9 +1,9 @@
-"""Studies: whether the bodies match real people, whether the verdicts make sense, and their cost."""
+"""Studies: whether the bodies match real people, whether the verdicts make sense, their cost, and `suggest`."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import anthropometry, rising, study_cost
+from benchmarks import anthropometry, rising, study_cost, suggestion
 from benchmarks.figure import Figure
 
 
@@ -11,3 +11,4 @@ def run(data: Path) -> Iterator[Figure]:
     yield from anthropometry.run(data)
     yield from rising.run()
     yield from study_cost.run()
+    yield from suggestion.run()
