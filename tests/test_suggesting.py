@@ -124,9 +124,17 @@ def test_a_move_along_its_own_axes_is_written_in_its_parents(rule):
     assert (found.offset, found.fresh_share) == ((0, 0, -0.1), None)
 
 
+def test_an_actor_who_was_left_out_stays_put_in_a_mirrored_scene(rule):
+    rule(lambda place, _: place[1] - 0.205)
+    button = '<DiscreteStateObject id="Reset" annotation="button.xso" position="0.5 -0.3 0.8"/>'
+    scene = write("bare.scene.xml", f'<Scene mirror="y">{button}</Scene>')
+    variant = load_scene(suggest(y=(-0.2, 0), scene=scene, population=5).variant)
+    assert (variant.actor.position[1], variant.objects["Reset"].pose[1, 3]) == pytest.approx((0.3, 0.2))
+
+
 def test_a_real_search_lowers_the_button_into_reach():
     write("people.csv", "id,sex,stature_mm\nshort,female,1520\n")
-    found = suggest(y=(0.1, 0.1), z=(-0.4, 0), step=0.2, people="people.csv", population=None)
+    found = suggest(y=(0.1, 0.1), z=(-0.4, 0), step=0.4, people="people.csv", population=None)
     assert (found.share_before, found.share) == (0, 1)
     assert actioncap.replay_actions(TASK, "female-p05", scene=found.variant).ok
 

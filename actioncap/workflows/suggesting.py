@@ -18,6 +18,7 @@ from actioncap.ergonomics.settings import Settings
 from actioncap.ergonomics.trial import Design, Outcome
 from actioncap.errors import InputError, Location, StoppedError
 from actioncap.export.suggestion import write_map
+from actioncap.scene.actor_xml import actor_to_xml
 from actioncap.scene.reader import scene_files
 from actioncap.workflows.enrolling import enrol
 from actioncap.workflows.studying import File, load_designs
@@ -106,7 +107,7 @@ def suggest_placement(
     last = answer.checks[-1].share if answer.found and answer.checks else None
     return Suggestion(
         answer.found,
-        answer.move and tuple((mover.offset(answer.move).round(6) + 0.0).tolist()),  # type: ignore[arg-type]
+        answer.move and tuple((mover.offset(answer.move).round(6) + 0.0).tolist()),
         answer.share and answer.share.value,
         answer.before.value,
         last and last.value,
@@ -145,6 +146,8 @@ def _write_variant(mover: Mover, answer: Answer, base: Path, path: Path) -> Path
     if not (answer.found and answer.move):
         path.unlink(missing_ok=True)  # that of an earlier search would pass for this one's
         return None
-    change = element("Change", object=mover.name, offset=numbers(mover.offset(answer.move), 6))
-    write_xml(element("Scene", [change], version="1", extends=portable_path(base, path.parent)), path)
+    children = [element("Change", object=mover.name, offset=numbers(mover.offset(answer.move), 6))]
+    if mover.is_unstaffed and (actor := mover.design.task.scene.actor):
+        children.insert(0, actor_to_xml(actor))
+    write_xml(element("Scene", children, version="1", extends=portable_path(base, path.parent)), path)
     return path

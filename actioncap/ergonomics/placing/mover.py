@@ -7,7 +7,7 @@ import numpy as np
 
 from actioncap.actions.timeline import schedule
 from actioncap.body.character import load_character
-from actioncap.ergonomics.placing.lattice import STAY, Move
+from actioncap.ergonomics.placing.lattice import Move
 from actioncap.ergonomics.trial import Design
 from actioncap.errors import InputError, unknown
 from actioncap.geometry.shape import Shape
@@ -17,6 +17,7 @@ from actioncap.replay.obstacles.solids import Solid, near
 from actioncap.replay.settling.settle import settle
 from actioncap.replay.stage import FLOOR
 from actioncap.scene.model import Scene
+from actioncap.scene.placement import staffed
 from actioncap.scene.support import carried_by
 
 # An object may be this much deeper in others than it is mounted now, and in a body, whose flesh gives.
@@ -29,6 +30,9 @@ GRID, BURIED = 9, 0.95
 class Mover:
     def __init__(self, design: Design, name: str, *, own_axes: bool = False) -> None:
         """Moves are in the frame of the object's parent, else of the scene; or along its `own_axes`."""
+        self.is_unstaffed = design.task.scene.actor is None
+        if self.is_unstaffed:  # an actor who is placed by the objects would follow every move
+            design = _in_scene(design, design.name, staffed(design.task.scene, design.timeline.targets)[0])
         self.design, self.name, scene = design, name, design.task.scene
         if name not in scene.declared:
             raise InputError(unknown("object", name, scene.declared))
@@ -43,13 +47,9 @@ class Mover:
         return self._parent.T @ self._axes @ move
 
     def moved(self, move: Move) -> Design:
-        if move == STAY:
-            return replace(self.design, name=str(move))
-        task, shift = self.design.task, make_pose(self._axes @ move)
-        task = replace(
-            task, scene=task.scene.with_poses({it: shift @ task.scene.objects[it].pose for it in self._carried})
-        )
-        return Design(str(move), task, schedule(task), self.design.manner)
+        scene, shift = self.design.task.scene, make_pose(self._axes @ move)
+        poses = {name: shift @ scene.objects[name].pose for name in self._carried}
+        return _in_scene(self.design, str(move), scene.with_poses(poses))
 
     def inside(self, design: Design) -> str | None:
         """What the object, or something that it carries, is sunk in once it is moved."""
@@ -75,6 +75,11 @@ class Mover:
     def _solids(self, scene: Scene, *, carried: bool) -> list[Solid]:
         items = (item for item in scene.objects.values() if (item.id in self._carried) == carried)
         return [Solid(f"'{item.owner}'", item.shape, item.pose[None]) for item in items]
+
+
+def _in_scene(design: Design, name: str, scene: Scene) -> Design:
+    task = replace(design.task, scene=scene)
+    return Design(name, task, schedule(task), design.manner)
 
 
 def _overlaps(moving: list[Solid], others: list[Solid]) -> dict[str, float]:

@@ -13,9 +13,8 @@ from actioncap.export.study.plot import Plot, Range, legend
 SHADES = [
     ("can", 0.95, "95% or more"),
     ("level-1", 0.75, "75% or more"),
-    ("level-2", 0.5, "50% or more"),
-    ("level-3", 0.25, "25% or more"),
-    ("level-4", 0.0, "fewer"),
+    ("level-2", 0.25, "25% or more"),
+    ("level-3", 0.0, "fewer"),
 ]
 
 
@@ -51,10 +50,10 @@ class _Layer:
         for move, (a, b) in moves.items():
             self._cell(move, cells[0][a], cells[1][b])
         self._marks([move for move in search.ledger.places if move not in moves and self._has(move)])
-        for move, text in {STAY: "now", answer.move: "suggested" if answer.found else "best"}.items():
-            if move and self._has(move):
-                plot.dot("target", self._point(move), 6)
-                plot.text("strong.halo", text, self._point(move), (0, -11))
+        for named, text in {STAY: "now", answer.move: "suggested" if answer.found else "best"}.items():
+            if named and self._has(named):
+                plot.dot("target", self._point(named), 6)
+                plot.text("strong.halo", text, self._point(named), (0, -11))
         self.svg = plot.svg
 
     def _cell(self, move: Move, x: Range, y: Range) -> None:
@@ -65,7 +64,7 @@ class _Layer:
             style, text = next(it for it, least, _ in SHADES if share.value >= least), f"{share.done}/{share.total}"
         self._plot.box(style, x, y, inside and f"Inside {inside}")
         self._plot.lines("grid", [[(x[0], y[1]), (x[0], y[0]), (x[1], y[0])]])
-        self._plot.text(style if style == "level-4" else "", text, (x[0], y[0]), (5, -6), "start")
+        self._plot.text("", text, (x[0], y[0]), (5, -6), "start")
 
     def _marks(self, moves: list[Move]) -> None:
         search = self._search
