@@ -11,4 +11,4 @@ def run(data: Path) -> Iterator[Figure]:
     yield from anthropometry.run(data)
     yield from rising.run()
     yield from study_cost.run()
-    yield from suggestion.run()
+    yield from suggestion.run(data)
