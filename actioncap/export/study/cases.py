@@ -73,7 +73,8 @@ def _data(chapter: Chapter, case: Case, motion: Motion, scene: str | None) -> di
         replace(it, start=within(it.start), contact=within(it.contact), end=within(it.end)) for it in chapter.items
     ]
     glb = gzip.compress(to_glb(excerpt), compresslevel=6, mtime=0)
-    character = character_data(Showing(motion, chapter.design.timeline, scene), glb) | {"name": f"Person {case.person}"}
+    character = character_data(Showing(motion, chapter.design.timeline, scene), glb)
+    character["name"] = f"Person {case.person}"
     if case.action is not None:
         wanted = -PROFILE if chapter.items[case.action].hand == "left" else PROFILE
         side = clearest_side(motion, chapter.design.timeline, wanted)

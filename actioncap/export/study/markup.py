@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from lxml import etree
-from lxml.builder import E
+from lxml.builder import E  # type: ignore[import-not-found]  # lxml-stubs lacks it
 
 Element = etree._Element
 Content = Element | str | None | Iterable["Content"]

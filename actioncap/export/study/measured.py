@@ -103,7 +103,7 @@ def lifting(chapter: Chapter) -> Element | None:
         return section("NIOSH lifting equation", reasons)
     bands = (("Up to 1", "The aim of a design", 1), ("1 to 3", "Raised risk", 2), ("Above 3", "High risk", 4))
     counts = np.bincount(np.searchsorted([1, 3], found.values), minlength=3).tolist()
-    rows = [
+    rows: list[list[Content]] = [
         [span, meaning, bar(count / sum(counts), style=f"level-{level}"), f"{count:,}"]
         for (span, meaning, level), count in zip(bands, counts, strict=True)
     ]
@@ -124,7 +124,9 @@ def fragile(chapter: Chapter) -> Element | None:
     if not people:
         return section("Fragile verdicts", tag("p", f"No verdict {flips}."))
     counts = tally(chapter.outcomes, lambda it: it.fragile)
-    rows = [[_VERDICTS.get(name, name), bar(count / len(assessed)), f"{count:,}"] for name, count in counts]
+    rows: list[list[Content]] = [
+        [_VERDICTS.get(name, name), bar(count / len(assessed)), f"{count:,}"] for name, count in counts
+    ]
     angles = tally(chapter.outcomes, lambda it: it.hinges_on)[:MOST_REMARKS]
     hinges = ", ".join(f"{_spoken(angle)} ({headcount(count)})" for angle, count in angles)
     return section(

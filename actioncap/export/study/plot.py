@@ -76,7 +76,7 @@ class Plot:
         self.lines("axis", [[(self.x[0], self.y[0]), (self.x[1], self.y[0])]])
         for value, text in zip(values, _labels(values), strict=True):
             self.text("tick", text, (value, self.y[0]), (0, 16))
-        self.text("", title, (np.mean(self.x), self.y[0]), (0, 34))
+        self.text("", title, (sum(self.x) / 2, self.y[0]), (0, 34))
 
     def y_axis(self, title: str, values: Sequence[float] | None = None) -> None:
         values = ticks(self.y, (self._near[1] - self._far[1]) / 40) if values is None else values

@@ -84,6 +84,7 @@ def _described(person: Person) -> str:
 def _views(motion: Motion, place: np.ndarray) -> list[_View]:
     actor = motion.scene.actor
     assert actor
+    assert motion.scene.floor is not None
     origin, ahead, left = np.append(actor.position[:2], motion.scene.floor), *(actor.pose[:3, :3] @ it for it in (X, Y))
     towards = unit((place - origin) * (1 - Z) + 1e-3 * ahead)
     return [
