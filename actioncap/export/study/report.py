@@ -26,7 +26,7 @@ def to_report(findings: Findings) -> bytes:
         else [("", "People and actions", _people(chapters[0])), ("", "Posture and load", _strain(chapters[0]))]
     )
     watched, data = cases(chapters)
-    parts += [("", "The worst cases", watched), ("", "Methods", methods(findings))]
+    parts += [("watched", "The worst cases", watched), ("", "Methods", methods(findings))]
     sections = [tag(f"section.{style}", tag("h2", title), content) for style, title, content in parts]
     sections = [section for section in sections if len(section) > 1]
     links = []
