@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core import event
 
@@ -37,6 +38,11 @@ def inner(function: _Function) -> _Function:
     It counts no references to its arguments, which would take longer than its work.
     """
     return cast(_Function, njit(**_OPTIONS, **_BARE)(function))
+
+
+def plain(array: np.ndarray) -> np.ndarray:
+    """Contiguous and writable, as a copy only if need be. Any other kind of array would be compiled for again."""
+    return array if array.flags.carray else array.copy()
 
 
 class _Notice(event.Listener):

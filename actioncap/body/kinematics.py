@@ -6,6 +6,10 @@ import numpy as np
 
 from actioncap.body.skeleton import Linkage
 from actioncap.compiling import compiled, inner
+from actioncap.geometry.vectors import Vector, column, cross, dot, dot_row, mixed, row, set_row
+
+# Taylor's coefficients of the cosine and the sine, highest first.
+_SERIES = tuple(((-1) ** n / math.factorial(2 * n), (-1) ** n / math.factorial(2 * n + 1)) for n in range(8, -1, -1))
 
 
 @compiled
@@ -21,35 +25,47 @@ def pose_many(linkage: Linkage, root: np.ndarray, postures: np.ndarray) -> np.nd
 @inner
 def pose_joints(linkage: Linkage, root: np.ndarray, angles: np.ndarray, frames: np.ndarray, axes: np.ndarray) -> None:
     """Fill the zeroed `frames` (joints, 4, 4) and each hinge's world axis (hinges, 3)."""
-    rest, local = linkage.rest, linkage.axes
     for joint in range(len(linkage.parents)):
-        above = root if linkage.parents[joint] < 0 else frames[linkage.parents[joint]]
-        frame = frames[joint]
-        for row in range(3):
-            for column in range(4):
-                frame[row, column] = (
-                    above[row, 0] * rest[joint, 0, column]
-                    + above[row, 1] * rest[joint, 1, column]
-                    + above[row, 2] * rest[joint, 2, column]
-                )
-            frame[row, 3] += above[row, 3]
-        frame[3, 3] = 1.0
+        above, rest = root if linkage.parents[joint] < 0 else frames[linkage.parents[joint]], linkage.rest[joint]
+        x, y, z = _moved(above, column(rest, 0)), _moved(above, column(rest, 1)), _moved(above, column(rest, 2))
+        place = mixed(_moved(above, column(rest, 3)), 1.0, column(above, 3), 1.0)
         for hinge in range(linkage.first_hinge[joint], linkage.first_hinge[joint + 1]):
-            for row in range(3):
-                axes[hinge, row] = (
-                    frame[row, 0] * local[hinge, 0] + frame[row, 1] * local[hinge, 1] + frame[row, 2] * local[hinge, 2]
-                )
-            angle = angles[linkage.drivers[hinge]] * linkage.gains[hinge]
-            turn(frame, axes[hinge, 0], axes[hinge, 1], axes[hinge, 2], angle)
+            along = row(linkage.axes, hinge)
+            axis = mixed(mixed(x, along[0], y, along[1]), 1.0, z, along[2])
+            set_row(axes, hinge, axis)
+            cos, sin = _cos_and_sin(angles[linkage.drivers[hinge]] * linkage.gains[hinge])
+            x, y, z = _turned(x, axis, cos, sin), _turned(y, axis, cos, sin), _turned(z, axis, cos, sin)
+        for a in range(3):
+            frames[joint, a, 0], frames[joint, a, 1], frames[joint, a, 2] = x[a], y[a], z[a]
+            frames[joint, a, 3] = place[a]
+        frames[joint, 3, 3] = 1.0
 
 
 @inner
 def turn(frame: np.ndarray, x: float, y: float, z: float, angle: float) -> None:
-    """Turn a pose in place about a unit world axis through its origin (Rodrigues' formula)."""
-    cos, sin = math.cos(angle), math.sin(angle)
-    for column in range(3):
-        a, b, c = frame[0, column], frame[1, column], frame[2, column]
-        along = (x * a + y * b + z * c) * (1 - cos)
-        frame[0, column] = a * cos + (y * c - z * b) * sin + x * along
-        frame[1, column] = b * cos + (z * a - x * c) * sin + y * along
-        frame[2, column] = c * cos + (x * b - y * a) * sin + z * along
+    """Turn a pose in place about a unit world axis through its origin."""
+    cos, sin = _cos_and_sin(angle)
+    for i in range(3):
+        frame[0, i], frame[1, i], frame[2, i] = _turned(column(frame, i), (x, y, z), cos, sin)
+
+
+@inner
+def _moved(pose: np.ndarray, v: Vector) -> Vector:
+    return dot_row(pose, 0, v), dot_row(pose, 1, v), dot_row(pose, 2, v)
+
+
+@inner
+def _turned(v: Vector, axis: Vector, cos: float, sin: float) -> Vector:
+    """Rodrigues' formula."""
+    return mixed(mixed(v, cos, cross(axis, v), sin), 1.0, axis, dot(axis, v) * (1 - cos))
+
+
+@inner
+def _cos_and_sin(angle: float) -> tuple[float, float]:
+    """Most joints turn by little, and there the series are exact to rounding, and quicker than the library."""
+    if abs(angle) > 0.8:
+        return math.cos(angle), math.sin(angle)
+    cos, sin = 0.0, 0.0
+    for of_cos, of_sin in _SERIES:
+        cos, sin = cos * (angle * angle) + of_cos, sin * (angle * angle) + of_sin
+    return cos, sin * angle

@@ -1,14 +1,13 @@
 """Collision sensors: spheres on the hand's bones, as a sensor file defines them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
 from actioncap.body.hand import JOINT_NAMES, STANDARD_HAND, STANDARD_LENGTH, Hand, lateral_sign
 from actioncap.errors import unknown
-from actioncap.geometry.transforms import apply
 from actioncap.resources import DATA
 from actioncap.xmlio import Node, read_xml
 
@@ -24,7 +23,7 @@ class Sensors:
     offsets: np.ndarray  # (n, 3) centres in their joints' frames, metres
     radii: np.ndarray  # (n,)
 
-    @property
+    @cached_property
     def digits(self) -> np.ndarray:
         """For each sensor, its digit from 0 (thumb) to 4, or PALM. The ball of the thumb is part of the palm."""
         return np.where(self.joints <= 1, PALM, (self.joints - 1) // 4)
@@ -41,7 +40,9 @@ class Sensors:
 
     def centres(self, frames: np.ndarray) -> np.ndarray:
         """World positions (..., n, 3) under the hand's joint poses (..., 21, 4, 4)."""
-        return apply(frames[..., self.joints, :, :], self.offsets)
+        from actioncap.body.carrying import carried  # so that checking a file loads no compiler
+
+        return carried(frames, self.joints, self.offsets)
 
 
 @cache

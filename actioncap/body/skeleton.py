@@ -1,12 +1,15 @@
 """A tree of joints, turned by named anatomical angles."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from actioncap.geometry.transforms import MIRROR_Y
+
+# The signs that mirror a pose, and an axis of rotation.
+_POSE_MIRROR, _AXIS_MIRROR = MIRROR_Y @ np.ones((4, 4)) @ MIRROR_Y, -MIRROR_Y.diagonal()[:3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +31,8 @@ class Joint:
 
     def mirrored(self) -> "Joint":
         """The left counterpart of a right joint. Equal angles give mirrored poses."""
-        hinges = tuple(replace(h, angle=_left(h.angle), axis=h.axis * [-1, 1, -1]) for h in self.hinges)
-        return Joint(_left(self.name), self.parent and _left(self.parent), MIRROR_Y @ self.rest @ MIRROR_Y, hinges)
+        hinges = tuple(Hinge(_left(h.angle), h.axis * _AXIS_MIRROR, h.limits, h.gain) for h in self.hinges)
+        return Joint(_left(self.name), self.parent and _left(self.parent), self.rest * _POSE_MIRROR, hinges)
 
 
 def _left(name: str) -> str:
@@ -52,7 +55,7 @@ class Skeleton:
     """Joints, parents first. A posture is an array of angles in radians, in the order of `angle_names`."""
 
     def __init__(self, joints: Sequence[Joint], first_angles: Sequence[str] = ()) -> None:
-        self.joints = tuple(joints)
+        self.joints, self._chains = tuple(joints), dict[tuple[str, ...], Skeleton]()
         self.names = [joint.name for joint in joints]
         self.index = {name: i for i, name in enumerate(self.names)}
         hinges = [hinge for joint in joints for hinge in joint.hinges]
@@ -88,12 +91,14 @@ class Skeleton:
         return np.array([self.angle_index[name] for name in angle_names], dtype=int)
 
     def clip(self, angles: np.ndarray) -> np.ndarray:
-        return np.clip(angles, self.limits[:, 0], self.limits[:, 1])
+        return np.minimum(np.maximum(angles, self.limits[:, 0]), self.limits[:, 1])
 
     def chain_to(self, *ends: str) -> "Skeleton":
         """The smaller skeleton of these joints and their ancestors."""
-        kept = set(ends)
-        for joint in reversed(self.joints):
-            if joint.name in kept and joint.parent:
-                kept.add(joint.parent)
-        return Skeleton([joint for joint in self.joints if joint.name in kept])
+        if ends not in self._chains:
+            kept = set(ends)
+            for joint in reversed(self.joints):
+                if joint.name in kept and joint.parent:
+                    kept.add(joint.parent)
+            self._chains[ends] = Skeleton([joint for joint in self.joints if joint.name in kept])
+        return self._chains[ends]

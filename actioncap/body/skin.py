@@ -1,47 +1,29 @@
 """Fits the template mesh to a character: its bones to the skeleton's, then its girths to the measurements."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from actioncap.body.anthropometry import Sex
 from actioncap.body.hand import DIGITS
 from actioncap.body.humanoid import hip_height
 from actioncap.body.shoes import shod
 from actioncap.body.skeleton import Skeleton
-from actioncap.body.template import Template, template
-from actioncap.geometry.transforms import X, Z, apply, invert, make_pose
+from actioncap.body.tapes import GIRTHS, Tapes, taped_part
+from actioncap.body.template import LIMB_SPANS, TRUNK_BONES, Template, template
+from actioncap.geometry.transforms import apply, invert
 
 if TYPE_CHECKING:
     from actioncap.body.character import Character
 
-_TRUNK_BONES = ("humanoid_root", "vl5", "vl2", "vt11", "vt6", "vc7", "r_sternoclavicular", "l_sternoclavicular")
-# The joint at the far end of each limb bone, and the one at its near end.
-_LIMB_SPANS = {
-    "shoulder": ("shoulder", "elbow"),
-    "upperarm_twist": ("shoulder", "elbow"),
-    "elbow": ("elbow", "wrist"),
-    "forearm_twist": ("elbow", "wrist"),
-    "hip": ("hip", "knee"),
-    "knee": ("knee", "ankle"),
-}
-# Where the tape goes. On the trunk: the measurement that gives its height. On a limb: its bones, and how far down.
-_TRUNK_TAPES = {
-    "chestcircumference": "chestheight",
-    "waistcircumference": "waistheightomphalion",
-    "buttockcircumference": "buttockheight",
-}
-_LIMB_TAPES = {
-    "thighcircumference": (("r_hip",), 0.33),
-    "calfcircumference": (("r_knee",), 0.3),
-    "bicepscircumferenceflexed": (("r_shoulder", "r_upperarm_twist"), 0.55),
-}
-RELAXED_BICEPS = 0.94
+_UNMOVED = np.eye(4)
 MORPH_RANGE = (-1.5, 2.0)
+# The fit ends with a step that changes no girth by this many metres.
+SETTLED = 0.002
 # The body mass index of MakeHuman's average build, and the change that a whole step of its weight morph makes.
 AVERAGE_BMI, BMI_PER_STEP = 22.0, 8.0
 
@@ -71,57 +53,74 @@ def fit_skin(character: "Character") -> Skin:
     return shod(tailored_skin(character.sex, character.measurements, character.skeleton), character.shoe)
 
 
-def tailored_skin(sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton) -> Skin:
-    source = template(sex)
+def patch_of_skin(character: "Character", vertices: np.ndarray) -> Skin:
+    """Some vertices (n,) of what `fit_skin` gives a character without a rig, in far less time. They have no faces."""
+    return shod(tailored_skin(character.sex, character.measurements, character.skeleton, vertices), character.shoe)
+
+
+def tailored_skin(
+    sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton, vertices: np.ndarray | None = None
+) -> Skin:
+    source, taped = template(sex), taped_part(sex)
     warp = _Warp(source, measurements, skeleton)
     bmi = measurements["weight"] / measurements["stature"] ** 2
-    amounts = {"weight": float(np.clip((bmi - AVERAGE_BMI) / BMI_PER_STEP, -1, 1))}
-    girths = [*_TRUNK_TAPES, *_LIMB_TAPES]
-    wanted = np.array([measurements[name] * (RELAXED_BICEPS if "biceps" in name else 1) for name in girths])
-
-    def shaped(steps: np.ndarray) -> np.ndarray:
-        morphs = amounts | dict(zip(girths, steps, strict=True))
-        return warp(source.vertices + sum(abs(n) * source.morphs[name][int(n > 0)] for name, n in morphs.items()))
+    build = np.clip((bmi - AVERAGE_BMI) / BMI_PER_STEP, -1, 1)
+    shaped, tapes = warp.shaper(taped.mesh), Tapes(taped, warp.bind, measurements)
 
     def measured(steps: np.ndarray) -> np.ndarray:
-        vertices = shaped(steps)
-        return np.array([_girth(name, vertices, source, warp.bind, measurements) for name in girths])
+        return tapes.girths(shaped(build, steps))
 
     # Each morph mostly changes its own girth, so one slope each is enough for Newton's method.
-    steps = np.zeros(len(girths))
+    steps = np.zeros(len(GIRTHS))
     slopes = np.maximum(measured(steps + 0.5) - measured(steps - 0.5), 0.01)
     for _ in range(5):
-        steps = np.clip(steps + (wanted - measured(steps)) / slopes, *MORPH_RANGE)
-    joints = np.array([skeleton.index[bone] for bone in source.bones])[source.influences]
-    return Skin(shaped(steps), source.faces, joints, source.weights, np.array(list(warp.bind.values())))
+        before, steps = steps, (steps + (tapes.wanted - measured(steps)) / slopes).clip(*MORPH_RANGE)
+        if np.abs((steps - before) * slopes).max() < SETTLED:
+            break
+    part = source if vertices is None else source.part(vertices)
+    joints = np.array([skeleton.index[bone] for bone in source.bones])[part.influences]
+    return Skin(warp.shaper(part)(build, steps), part.faces, joints, part.weights, np.array(list(warp.bind.values())))
 
 
 class _Warp:
     """Takes points on the template to the character, bone by bone, keeping the template's spread limbs."""
 
     def __init__(self, source: Template, measurements: Mapping[str, float], skeleton: Skeleton) -> None:
-        self._source, self._measurements = source, measurements
-        self.bind: dict[str, np.ndarray] = {}
-        for joint in skeleton.joints:
-            place = apply(self.bind[joint.parent], joint.rest[:3, 3]) if joint.parent else np.zeros(3)
-            self.bind[joint.name] = make_pose(place, source.frames.get(joint.name, np.eye(4))[:3, :3])
-        self._sole, self._crown = source.vertices[:, 2].min(), source.vertices[:, 2].max()
+        self._source, self._measurements, linkage = source, measurements, skeleton.linkage
+        poses = np.array([source.frames.get(name, _UNMOVED) for name in skeleton.names])
+        places = np.matvec(poses[linkage.parents, :3, :3], linkage.rest[:, :3, 3])
+        for joint, parent in enumerate(linkage.parents.tolist()):
+            places[joint] = places[joint] + places[parent] if parent >= 0 else 0.0
+        poses[:, :3, 3] = places
+        self.bind = dict(zip(skeleton.names, poses, strict=True))
+        self._places = dict(zip(skeleton.names, places.tolist(), strict=True))
         self._top = self._measurements["stature"] - hip_height(self._measurements)
-        self._size = self._measurements["stature"] / (self._crown - self._sole)
-        self._moves = np.array([self._move(bone) for bone in source.bones])
-        self._on_trunk = np.isin(source.bones, _TRUNK_BONES)[source.influences]
+        self._size = self._measurements["stature"] / (source.crown - source.sole)
+        self._is_trunk = np.array([bone in TRUNK_BONES for bone in source.bones])
+        scales = np.array([(0, 0, 0, 0) if bone in TRUNK_BONES else (*self._scale(bone), 1) for bone in source.bones])
+        self._moves = np.array([self.bind[bone] for bone in source.bones]) * scales[:, None] @ source.unbinding
 
-    def __call__(self, points: np.ndarray) -> np.ndarray:
-        by_bone = apply(self._moves[self._source.influences], points[:, None])
-        moved = np.where(self._on_trunk[..., None], self._trunk(points)[:, None], by_bone)
-        return np.einsum("vk,vki->vi", self._source.weights, moved)
+        marks = ("r_hip", "r_shoulder", "vc7", "skullbase")
+        self._old, self._new = (np.array([own[mark][:3, 3] for mark in marks]) for own in (source.frames, self.bind))
+        self._new[:, 2] = np.maximum.accumulate(self._new[:, 2])
+
+    def shaper(self, part: Template) -> Callable[[float, np.ndarray], np.ndarray]:
+        """Gives the vertices (v, 3) of a part of the template, for steps of its morphs for weight and for `GIRTHS`."""
+        by_limbs = (part.shares @ self._moves[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
+        on_trunk = (part.shares @ self._is_trunk)[:, None]
+        morphs = np.concatenate([part.morphs[name] for name in ("weight", *GIRTHS)], dtype=float)
+
+        def shaped(build: float, steps: np.ndarray) -> np.ndarray:
+            amounts = np.maximum(np.outer([build, *steps], [-1, 1]), 0).ravel()
+            points = part.vertices + (amounts @ morphs.reshape(len(amounts), -1)).reshape(-1, 3)
+            moved = np.einsum("vij,vj->vi", by_limbs[..., :3], points) + by_limbs[..., 3]
+            return moved + on_trunk * self._trunk(points)
+
+        return shaped
 
     def _trunk(self, points: np.ndarray) -> np.ndarray:
         """One smooth map for the whole trunk, through the places of the hips, shoulders and neck."""
-        marks = ("r_hip", "r_shoulder", "vc7", "skullbase")
-        old, new = (np.array([frames[mark][:3, 3] for mark in marks]) for frames in (self._source.frames, self.bind))
-        new[:, 2] = np.maximum.accumulate(new[:, 2])
-        x, y, z = points.T
+        old, new, (x, y, z) = self._old, self._new, points.T
         return np.column_stack(
             [
                 x * self._size + np.interp(z, old[:, 2], new[:, 0] - old[:, 0] * self._size),
@@ -130,50 +129,23 @@ class _Warp:
             ]
         )
 
-    def _move(self, bone: str) -> np.ndarray:
-        if bone in _TRUNK_BONES:
-            return np.eye(4)
-        return self.bind[bone] @ np.diag([*self._scale(bone), 1.0]) @ invert(self._source.frames[bone])
-
-    def _scale(self, bone: str) -> np.ndarray:
+    def _scale(self, bone: str) -> tuple[float, float, float]:
         """Along the axes of the bone's frame."""
-        frames, part = self._source.frames, bone[2:]
+        source, part = self._source, bone[2:]
 
         def ratio(first: str, second: str) -> float:
-            new, old = (poses[f"r_{first}"][:3, 3] - poses[f"r_{second}"][:3, 3] for poses in (self.bind, frames))
-            return float(np.linalg.norm(new) / np.linalg.norm(old))
+            new, old = (math.dist(own[f"r_{first}"], own[f"r_{second}"]) for own in (self._places, source.places))
+            return new / old
 
         if bone == "skullbase":
-            height = (self._top - self.bind[bone][2, 3]) / (self._crown - frames[bone][2, 3])
-            return np.full(3, height)
-        if part in _LIMB_SPANS:
-            return np.where(Z, ratio(*_LIMB_SPANS[part]), self._size)
+            height = (self._top - self._places[bone][2]) / (source.crown - source.places[bone][2])
+            return height, height, height
+        if part in LIMB_SPANS:
+            return self._size, self._size, ratio(*LIMB_SPANS[part])
         if part == "ankle":
-            foot = self._source.vertices[self._source.vertices[:, 2] < frames[bone][2, 3]]
-            length = self._measurements["footlength"] / np.ptp(foot[:, 0])
-            height = self._measurements["lateralmalleolusheight"] / (frames[bone][2, 3] - self._sole)
-            return np.where(Z, height, length)
-        following = "middle1"
+            length = self._measurements["footlength"] / source.foot_length
+            return length, length, self._measurements["lateralmalleolusheight"] / (source.places[bone][2] - source.sole)
+        following, across = "middle1", ratio("index1", "pinky1")
         if part.startswith(DIGITS):
             following = f"{part[:-1]}_distal_tip" if part.endswith("3") else f"{part[:-1]}{int(part[-1]) + 1}"
-        return np.where(X, ratio(part, following), ratio("index1", "pinky1"))
-
-
-def _girth(
-    name: str, vertices: np.ndarray, source: Template, bind: dict[str, np.ndarray], measurements: Mapping[str, float]
-) -> float:
-    """What a tape round the suit would read, in metres."""
-    if name in _TRUNK_TAPES:
-        bones: tuple[str, ...] = (*_TRUNK_BONES, "r_hip", "l_hip")
-        plane = make_pose(Z * (measurements[_TRUNK_TAPES[name]] - hip_height(measurements)))
-    else:
-        bones, share = _LIMB_TAPES[name]
-        end = bind[f"r_{_LIMB_SPANS[bones[0][2:]][1]}"]
-        plane = make_pose((1 - share) * bind[bones[0]][:3, 3] + share * end[:3, 3], bind[bones[0]][:3, :3])
-    edges = source.faces["suit"][:, [0, 1, 1, 2]].reshape(-1, 2)
-    owned = np.isin(source.bones, bones)[source.influences[:, 0]]
-    start, end = apply(invert(plane), vertices)[edges[owned[edges].all(axis=1)].T]
-    cut = start[:, 2] * end[:, 2] < 0
-    start, end = start[cut], end[cut]
-    ring = start + (end - start) * (start[:, 2:] / (start[:, 2:] - end[:, 2:]))
-    return float(ConvexHull(ring[:, :2]).area)  # in two dimensions, the perimeter
+        return ratio(part, following), across, across

@@ -1,7 +1,7 @@
 """The few bodies on which slow work is done once, so that anyone of about their size only has to adapt the result."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 from actioncap.body.character import Character, load_character
 
@@ -10,6 +10,7 @@ NAMES = ("female-p05", "female-p50", "male-p50", "male-p95")
 SIZES, ALIKE = ("handlength", "handbreadth", "stature"), 1.3
 
 
+@lru_cache(maxsize=16)
 def stand_ins_for(character: Character) -> list[Character]:
     """Those who are like it: of its own sex first, and then the nearest. A rig has none, and nor has a stand-in."""
     if character.rig or any(character.measurements == other.measurements for other in _stand_ins()):

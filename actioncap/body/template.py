@@ -1,18 +1,28 @@
 """MakeHuman's mesh as baked at build time, and the frames of its bones."""
 
 import math
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
 from actioncap.body.anthropometry import Sex
 from actioncap.body.hand import BASES, DIGIT_JOINTS, JOINT_NAMES, THUMB_NAIL, palm_pose
 from actioncap.body.humanoid import FOREARM_TWIST
-from actioncap.geometry.transforms import MIRROR_Y, X, Y, Z, apply, frame_from_xy, make_pose, rotation_about
+from actioncap.geometry.transforms import MIRROR_Y, X, Y, Z, apply, frame_from_xy, invert, make_pose, rotation_about
 from actioncap.resources import BUILT_ASSETS
 
 PARTS = ("skin", "suit", "eyes")
+TRUNK_BONES = ("humanoid_root", "vl5", "vl2", "vt11", "vt6", "vc7", "r_sternoclavicular", "l_sternoclavicular")
+# The joint at the far end of each limb bone, and the one at its near end.
+LIMB_SPANS = {
+    "shoulder": ("shoulder", "elbow"),
+    "upperarm_twist": ("shoulder", "elbow"),
+    "elbow": ("elbow", "wrist"),
+    "forearm_twist": ("elbow", "wrist"),
+    "hip": ("hip", "knee"),
+    "knee": ("knee", "ankle"),
+}
 # MakeHuman pivots its fingers near their webs. Real knuckles lie further back and deeper: shares of the palm's length.
 _KNUCKLE_SHIFTS = np.array([[-0.07, -0.02, -0.03]] + [[-0.09, 0.0, -0.04]] * 4)
 
@@ -28,6 +38,39 @@ class Template:
     bones: list[str]
     influences: np.ndarray  # (v, 4) indices into `bones`, strongest first
     weights: np.ndarray  # (v, 4)
+
+    def part(self, vertices: np.ndarray) -> "Template":
+        """With only some vertices (n,), and no faces."""
+        own = {name: getattr(self, name)[vertices] for name in ("vertices", "influences", "weights")}
+        return replace(self, morphs={name: own[:, vertices] for name, own in self.morphs.items()}, faces={}, **own)
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """The weights (v, bones)."""
+        shares = np.zeros((len(self.vertices), len(self.bones)))
+        np.add.at(shares, (np.arange(len(shares))[:, None], self.influences), self.weights)
+        return shares
+
+    @cached_property
+    def unbinding(self) -> np.ndarray:
+        """The inverse (bones, 4, 4) of each bone's frame."""
+        return invert(np.array([self.frames.get(bone, np.eye(4)) for bone in self.bones]))
+
+    @cached_property
+    def places(self) -> dict[str, list[float]]:
+        return {name: pose[:3, 3].tolist() for name, pose in self.frames.items()}
+
+    @cached_property
+    def sole(self) -> float:
+        return float(self.vertices[:, 2].min())
+
+    @cached_property
+    def crown(self) -> float:
+        return float(self.vertices[:, 2].max())
+
+    @cached_property
+    def foot_length(self) -> float:
+        return float(np.ptp(self.vertices[self.vertices[:, 2] < self.places["r_ankle"][2], 0]))
 
 
 @cache

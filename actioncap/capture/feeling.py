@@ -7,7 +7,8 @@ import numpy as np
 from actioncap.body.kinematics import pose_many
 from actioncap.body.skeleton import Linkage
 from actioncap.compiling import Plain, compiled
-from actioncap.geometry.distance import Tree, signed_distance
+from actioncap.geometry.distance import signed_distance
+from actioncap.geometry.tree import Tree
 from actioncap.geometry.vectors import dot_row, row
 
 # Two contacts oppose each other when the cosine between their normals is below this.

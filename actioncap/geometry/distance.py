@@ -3,65 +3,23 @@
 A bounding-box tree gives the exact nearest point. The sign comes from the generalised winding number (Jacobson et al.
 2013), summed over the same tree with far nodes as dipoles (Barill et al. 2018), so holes in a scan do no harm.
 That sum is the dearer part, so a grid keeps the distance at each cell's centre, which settles the sign for most points.
+A convex hull needs neither: the planes of its faces tell all.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from actioncap.compiling import compiled, inner
-from actioncap.geometry.mesh import face_normals
-from actioncap.geometry.vectors import Vector, cross, dot, length
+from actioncap.geometry.tree import CELLS, Tree
+from actioncap.geometry.vectors import Vector, column, cross, dot, length, row
 
-LEAF_SIZE = 4
 # A node counts as far, for the winding number, from this many of its radii away.
 FAR_RADII = 1.6
-# The grid has so many cells along each side. One whose winding number is this near to a half, by a hole, tells nothing.
-CELLS, DOUBTFUL = 32, 0.35
-
-
-class Tree(NamedTuple):
-    """A complete binary tree in heap order: node i has children 2i and 2i + 1, and node 0 is unused."""
-
-    triangles: np.ndarray  # (f, 3, 3), sorted so that each leaf holds a run of them
-    runs: np.ndarray  # (leaves + 1,) where each leaf's run starts
-    lower: np.ndarray  # (nodes, 3) corners of the boxes
-    upper: np.ndarray
-    area_vectors: np.ndarray  # (nodes, 3) the sum of area times normal
-    centroids: np.ndarray  # (nodes, 3) weighted by area
-    grid: np.ndarray  # (CELLS, CELLS, CELLS) over the root's box: signed distances, NaN until first needed
-
-
-def build_tree(triangles: np.ndarray) -> Tree:
-    count = len(triangles)
-    levels = max(0, math.ceil(math.log2(count / LEAF_SIZE)))
-    centres, order = triangles.mean(axis=1), np.arange(count)
-    for level in range(levels):  # sort each node's run along its longest side, a whole level at once
-        starts = np.arange(2**level + 1) * count >> level
-        node = np.repeat(np.arange(2**level), np.diff(starts))
-        placed = centres[order]
-        extent = np.maximum.reduceat(placed, starts[:-1]) - np.minimum.reduceat(placed, starts[:-1])
-        order = order[np.lexsort((placed[np.arange(count), extent.argmax(axis=1)[node]], node))]
-    triangles, runs = np.ascontiguousarray(triangles[order]), np.arange(2**levels + 1) * count >> levels
-
-    def gather(operation: np.ufunc, values: np.ndarray) -> np.ndarray:
-        rows = [operation.reduceat(values, runs[:-1])]
-        while len(rows[0]) > 1:
-            rows.insert(0, operation(rows[0][::2], rows[0][1::2]))
-        return np.vstack([rows[0], *rows])
-
-    area_vectors = face_normals(triangles) / 2
-    areas = np.linalg.norm(area_vectors, axis=1, keepdims=True) + 1e-30
-    return Tree(
-        triangles,
-        runs,
-        gather(np.minimum, triangles.min(axis=1)),
-        gather(np.maximum, triangles.max(axis=1)),
-        gather(np.add, area_vectors),
-        gather(np.add, areas * centres[order]) / gather(np.add, areas),
-        np.full((CELLS,) * 3, np.nan),
-    )
+# A cell whose winding number is this near to a half, by a hole, tells nothing.
+DOUBTFUL = 0.35
+# A query looks this many metres further than it has to, for the sake of the next.
+FORESIGHT = 0.002
 
 
 @compiled
@@ -71,52 +29,114 @@ def signed_distance(tree: Tree, pose: np.ndarray, points: np.ndarray, within: fl
     A point outside and further than `within` gets that distance and a zero normal, which is much cheaper.
     """
     distances, normals = np.full(len(points), within), np.zeros((len(points), 3))
-    stack = np.empty(128, np.int64)
-    for i in range(len(points)):
-        shifted = _minus(_row(points, i), _column(pose, 3))
-        point = (dot(shifted, _column(pose, 0)), dot(shifted, _column(pose, 1)), dot(shifted, _column(pose, 2)))
-        if _box_distance2(tree, 1, point) > within * within:
-            continue
-        away, triangle, inside = _locate(tree, point, within, stack)
-        if triangle < 0:
-            continue
-        sign = -1.0 if inside else 1.0
-        distances[i] = sign * length(away)
-        if length(away) < 1e-9:
-            a, b, c = _corners(tree, triangle)
-            away, sign = cross(_minus(b, a), _minus(c, a)), 1.0
-        for axis in range(3):
-            normals[i, axis] = sign * dot(_row(pose, axis), away) / (length(away) + 1e-300)
+    take_nearer(tree, pose, points, distances, normals)
     return distances, normals
 
 
+@compiled
+def take_nearer(tree: Tree, pose: np.ndarray, points: np.ndarray, distances: np.ndarray, normals: np.ndarray) -> None:
+    """Put the mesh's distances and normals in place of those that are greater.
+
+    A distance changes no faster than the place, so in a dense cloud one point answers for many that follow it.
+    """
+    stack, known, measured = np.empty(128, np.int64), -np.inf, (0.0, 0.0, 0.0)
+    for i in range(len(points)):
+        if known - length(_minus(row(points, i), measured)) >= distances[i]:
+            continue
+        measured = row(points, i)
+        known, normal = locate(tree, in_frame(pose, measured), max(distances[i], 0.0), FORESIGHT, stack)
+        if known < distances[i]:
+            distances[i] = known
+            for axis in range(3):
+                normals[i, axis] = dot(row(pose, axis), normal)
+
+
 @inner
-def _locate(tree: Tree, point: Vector, within: float, stack: np.ndarray) -> tuple[Vector, int, bool]:
-    """As `_nearest`, with no limit for a point that is inside, and whether it is."""
-    in_box = _box_distance2(tree, 1, point) == 0
-    known, apart = _known_nearby(tree, point, stack) if in_box else (0.0, 0.0)
-    if known - apart > within:
-        return point, -1, False
-    away, triangle = _nearest(tree, point, within, stack)
-    clear = within if triangle < 0 else length(away)
+def in_frame(pose: np.ndarray, point: Vector) -> Vector:
+    shifted = _minus(point, column(pose, 3))
+    return dot(shifted, column(pose, 0)), dot(shifted, column(pose, 1)), dot(shifted, column(pose, 2))
+
+
+@inner
+def locate(tree: Tree, point: Vector, within: float, foresight: float, stack: np.ndarray) -> tuple[float, Vector]:
+    """The signed distance and outward normal of a point in the mesh's frame.
+
+    Beyond `within` it may be only a lower bound, with a zero normal. More `foresight` makes that a closer one.
+    """
+    from_box = _box_distance2(tree, 1, point)
+    if from_box > within * within:
+        return math.sqrt(from_box), (0.0, 0.0, 0.0)
+    if len(tree.planes):
+        return _from_hull(tree, point, within)
+    known, apart = 0.0, 0.0
+    if within < np.inf or from_box == 0:
+        known, apart = _known_nearby(tree, point, stack)
+    # From outside the box, the way to the mesh leads past the box's nearest point, and never back.
+    least = math.sqrt(from_box + max(known - apart, 0.0) ** 2)
+    if least > within:
+        return least, (0.0, 0.0, 0.0)
+    away, triangle = _nearest(tree, point, within + foresight, stack)
+    clear = within + foresight if triangle < 0 else length(away)
     # No surface lies between two points whose empty balls overlap.
-    inside = in_box and (
+    inside = from_box == 0 and (
         known < 0 if known and abs(known) + clear > apart + 1e-9 else _winding(tree, point, stack) > 0.5
     )
-    if inside and triangle < 0:
+    if triangle < 0:
+        if not inside:
+            return clear, (0.0, 0.0, 0.0)
         away, triangle = _nearest(tree, point, np.inf, stack)
-    return away, triangle, inside
+    distance = -length(away) if inside else length(away)
+    if abs(distance) < 1e-9:
+        a, b, c = _corners(tree, triangle)
+        normal = cross(_minus(b, a), _minus(c, a))
+        return distance, _scaled(normal, 1 / (length(normal) + 1e-300))
+    return distance, _scaled(away, 1 / distance)
+
+
+@inner
+def _from_hull(tree: Tree, point: Vector, within: float) -> tuple[float, Vector]:
+    """Inside, the nearest face is the one whose plane is nearest. Outside, it is one of those that face the point."""
+    planes, highest, face = tree.planes, -np.inf, 0
+    for i in range(len(planes)):
+        height = dot(row(planes, i), point) + planes[i, 3]
+        if height > highest:
+            highest, face = height, i
+            if highest > 2 * within + FORESIGHT:  # far enough to answer for the next point too
+                break
+    if highest > within:
+        return highest, (0.0, 0.0, 0.0)
+    if highest < 1e-9:
+        return highest, row(planes, face)
+    a, b, c = _corners(tree, face)
+    away = _from_triangle(point, a, b, c, row(planes, face))
+    best = dot(away, away)
+    for i in range(len(planes) if best > highest * highest * (1 + 1e-9) else 0):  # unless it lies over that face
+        if dot(row(planes, i), point) + planes[i, 3] > 0:
+            a, b, c = _corners(tree, i)
+            offset = _from_triangle(point, a, b, c, row(planes, i))
+            if dot(offset, offset) < best:
+                best, away = dot(offset, offset), offset
+    return math.sqrt(best), _scaled(away, (best <= within * within) / math.sqrt(best))
 
 
 @inner
 def _known_nearby(tree: Tree, point: Vector, stack: np.ndarray) -> tuple[float, float]:
-    """The signed distance at the centre of a point's cell, or zero if in doubt, and how far off that centre is."""
+    """The signed distance at the centre of a point's cell, or zero if in doubt, and how far off that centre is.
+
+    A point outside the box counts as the nearest one in it.
+    """
+    point = _in_box(tree, point, 0), _in_box(tree, point, 1), _in_box(tree, point, 2)
     (i, x), (j, y), (k, z) = _cell(tree, point[0], 0), _cell(tree, point[1], 1), _cell(tree, point[2], 2)
     if math.isnan(tree.grid[i, j, k]):
         away, outside = _nearest(tree, (x, y, z), np.inf, stack)[0], 0.5 - _winding(tree, (x, y, z), stack)
         tree.grid[i, j, k] = math.copysign(length(away), outside) * (abs(outside) > DOUBTFUL)
     offset = _minus(point, (x, y, z))
     return tree.grid[i, j, k], length(offset)
+
+
+@inner
+def _in_box(tree: Tree, point: Vector, axis: int) -> float:
+    return min(max(point[axis], tree.lower[1, axis]), tree.upper[1, axis])
 
 
 @inner
@@ -136,12 +156,13 @@ def _nearest(tree: Tree, point: Vector, within: float, stack: np.ndarray) -> tup
     while size:
         size -= 1
         node = stack[size]
-        if _box_distance2(tree, node, point) >= best:
-            continue
-        if node < leaves:
-            nearer = 2 * node + (_box_distance2(tree, 2 * node + 1, point) < _box_distance2(tree, 2 * node, point))
-            stack[size], stack[size + 1] = nearer ^ 1, nearer
-            size += 2
+        nearer = _box_distance2(tree, node, point)
+        while node < leaves and nearer < best:  # down the nearer side, leaving the other for later
+            left, right = _box_distance2(tree, 2 * node, point), _box_distance2(tree, 2 * node + 1, point)
+            node, nearer = 2 * node + (right < left), min(left, right)
+            stack[size] = node ^ 1
+            size += max(left, right) < best
+        if nearer >= best:
             continue
         for triangle in range(tree.runs[node - leaves], tree.runs[node - leaves + 1]):
             a, b, c = _corners(tree, triangle)
@@ -162,11 +183,11 @@ def _winding(tree: Tree, point: Vector, stack: np.ndarray) -> float:
     while size:
         size -= 1
         node = stack[size]
-        towards = _minus(_row(tree.centroids, node), point)
-        diagonal = _minus(_row(tree.upper, node), _row(tree.lower, node))
+        towards = _minus(row(tree.centroids, node), point)
+        diagonal = _minus(row(tree.upper, node), row(tree.lower, node))
         distance2 = dot(towards, towards)
         if distance2 > (FAR_RADII / 2) ** 2 * dot(diagonal, diagonal) and _box_distance2(tree, node, point) > 0:
-            solid_angle += dot(towards, _row(tree.area_vectors, node)) / (distance2 * math.sqrt(distance2))
+            solid_angle += dot(towards, row(tree.area_vectors, node)) / (distance2 * math.sqrt(distance2))
         elif node < leaves:
             stack[size], stack[size + 1] = 2 * node, 2 * node + 1
             size += 2
@@ -208,18 +229,7 @@ def _box_distance2(tree: Tree, node: int, point: Vector) -> float:
 @inner
 def _corners(tree: Tree, triangle: int) -> tuple[Vector, Vector, Vector]:
     corners = tree.triangles[triangle]
-    return _row(corners, 0), _row(corners, 1), _row(corners, 2)
-
-
-# Tuples live in registers; small arrays would be allocated.
-@inner
-def _row(array: np.ndarray, i: int) -> Vector:
-    return array[i, 0], array[i, 1], array[i, 2]
-
-
-@inner
-def _column(array: np.ndarray, i: int) -> Vector:
-    return array[0, i], array[1, i], array[2, i]
+    return row(corners, 0), row(corners, 1), row(corners, 2)
 
 
 @inner

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actioncap.geometry.transforms import apply
+from actioncap.geometry.transforms import apply, cross
 
 SECTORS = 40
 
@@ -74,7 +74,7 @@ def torus(radius: float, tube_radius: float) -> Mesh:
 
 def face_normals(triangles: np.ndarray) -> np.ndarray:
     """Outward normals (f, 3), each twice as long as its triangle's area."""
-    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
 def edge_keys(faces: np.ndarray) -> np.ndarray:

@@ -2,15 +2,12 @@
 
 import hashlib
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from actioncap.geometry.mesh import face_normals
 from actioncap.geometry.transforms import apply
-
-if TYPE_CHECKING:
-    from actioncap.geometry.distance import Tree
+from actioncap.geometry.tree import Tree, build_tree
 
 OUTLINE_DIRECTIONS = 128
 
@@ -46,6 +43,11 @@ class Shape:
         return apply(pose, self.centre)
 
     @cached_property
+    def box(self) -> np.ndarray:
+        """Its middle and its half sizes (2, 3)."""
+        return np.array([self.centre, self.upper - self.centre])
+
+    @cached_property
     def outline(self) -> np.ndarray:
         """The vertices (n, 3) that lie furthest out in evenly spread directions: a cheap convex hull."""
         vertices = self.triangles.reshape(-1, 3)
@@ -73,9 +75,7 @@ class Shape:
         return hashlib.blake2b(self.triangles.tobytes(), digest_size=16).digest()
 
     @cached_property
-    def tree(self) -> "Tree":
-        from actioncap.geometry.distance import build_tree
-
+    def tree(self) -> Tree:
         return build_tree(self.triangles)
 
 

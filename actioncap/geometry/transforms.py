@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
-X, Y, Z = np.eye(3)
+X, Y, Z = _UNTURNED = np.eye(3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 MIRROR_Y = np.diag([1.0, -1.0, 1.0, 1.0])
 # For each name of an up axis, the rotation that turns it into +Z.
 Z_UP_FROM = {
@@ -22,7 +23,7 @@ Z_UP_FROM = {
 def make_pose(position: ArrayLike | None = None, rotation: np.ndarray | None = None) -> np.ndarray:
     """Poses (..., 4, 4) from positions (..., 3) and rotation matrices (..., 3, 3); either may be left out."""
     position = np.zeros(3) if position is None else np.asarray(position)
-    rotation = np.eye(3) if rotation is None else rotation
+    rotation = _UNTURNED if rotation is None else rotation
     pose = np.zeros((*max(position.shape[:-1], rotation.shape[:-2], key=len), 4, 4))
     pose[..., :3, :3], pose[..., :3, 3], pose[..., 3, 3] = rotation, position, 1.0
     return pose
@@ -72,6 +73,8 @@ def apply(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Points (..., 3) moved by one pose, or each by its own."""
     if pose.ndim == 2:
         return points @ pose[:3, :3].T + pose[:3, 3]
+    if pose.shape[-3] == 1 and points.ndim > 1:  # each moves a whole row of points, which is one product
+        return points @ pose[..., 0, :3, :3].mT + pose[..., :3, 3]
     return (pose[..., :3, :3] @ points[..., None])[..., 0] + pose[..., :3, 3]
 
 
@@ -81,21 +84,26 @@ def angle_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.arccos(np.minimum(np.maximum((trace - 1) / 2, -1.0), 1.0))
 
 
+def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As `np.cross` along the last axis, in a third of its time for a few vectors."""
+    return first.take(_NEXT, -1) * second.take(_LAST, -1) - first.take(_LAST, -1) * second.take(_NEXT, -1)
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scaled to length one along the last axis; a zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[..., None]
 
 
 def frame_from_xy(x: np.ndarray, towards_y: np.ndarray) -> np.ndarray:
     """Rotation matrices whose X axis is `x` and whose Y axis leans as near to `towards_y` as it can."""
     x = unit(x)
-    z = unit(np.cross(x, towards_y))
-    return np.stack([x, np.cross(z, x), z], axis=-1)
+    z = unit(cross(x, towards_y))
+    return np.stack([x, cross(z, x), z], axis=-1)
 
 
 def perpendicular(direction: np.ndarray) -> np.ndarray:
     """Some unit vector at right angles to each direction (..., 3)."""
-    return unit(np.cross(direction, np.eye(3)[np.argmin(np.abs(direction), axis=-1)]))
+    return unit(cross(direction, np.eye(3)[np.argmin(np.abs(direction), axis=-1)]))
 
 
 def align_points(local: np.ndarray, seen: np.ndarray, bias: np.ndarray | None = None) -> np.ndarray:
@@ -121,5 +129,5 @@ def blend_poses(first: np.ndarray, second: np.ndarray, shares: np.ndarray) -> np
 
 def minimum_jerk(phase: np.ndarray) -> np.ndarray:
     """The share of a smooth movement that is done at a phase; 0 before phase 0 and 1 after phase 1."""
-    phase = np.clip(phase, 0.0, 1.0)
+    phase = np.minimum(np.maximum(phase, 0.0), 1.0)
     return phase**3 * (10 - 15 * phase + 6 * phase**2)

@@ -15,6 +15,11 @@ def row(rows: np.ndarray, i: int) -> Vector:
 
 
 @inner
+def column(rows: np.ndarray, i: int) -> Vector:
+    return rows[0, i], rows[1, i], rows[2, i]
+
+
+@inner
 def set_row(rows: np.ndarray, i: int, v: Vector) -> None:
     rows[i, 0], rows[i, 1], rows[i, 2] = v
 

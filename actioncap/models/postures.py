@@ -82,10 +82,12 @@ class PostureModel:
         The way is straight in the latent space. Detail that the ends have beyond that space fades across.
         """
         ends, blend = np.array([start, end]), np.column_stack([1 - shares, shares])
-        latent = self.encode(ends)
-        postures = blend @ ends + (self.decode(blend @ latent) - blend @ self.decode(latent))
+        postures = blend @ ends
+        if len(self.decode.widths):  # else the space is flat, and what is straight in it is straight in the angles
+            latent = self.encode(ends)
+            postures += self.decode(blend @ latent) - blend @ self.decode(latent)
         lowest, highest = STANDARD_HAND.skeleton.limits.T
-        return np.clip(postures, np.minimum(lowest, ends.min(axis=0)), np.maximum(highest, ends.max(axis=0)))
+        return postures.clip(np.minimum(lowest, ends.min(axis=0)), np.maximum(highest, ends.max(axis=0)))
 
     def towards(self, angles: np.ndarray, other: np.ndarray, share: float) -> np.ndarray:
         """A posture moved through the low-dimensional space, a share of the way to another, keeping its detail."""

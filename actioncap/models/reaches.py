@@ -16,7 +16,7 @@ from scipy.special import betainc
 
 from actioncap.arrayfile import Arrays, load_arrays, numbers
 from actioncap.body.hand import Side, lateral_sign
-from actioncap.geometry.transforms import Z, unit
+from actioncap.geometry.transforms import Z, cross, unit
 from actioncap.models.folds import with_singles
 from actioncap.models.mixture import Mixture
 from actioncap.resources import DATA
@@ -135,8 +135,8 @@ def _share_travelled(phases: np.ndarray, centre: float, width: float) -> np.ndar
 def _frame(way: np.ndarray, side: Side) -> np.ndarray:
     """Sideways and up, as columns. They shrink as a reach gets steep, where they have no meaning."""
     along = unit(way)
-    sideways = np.cross(Z, along)
-    return np.column_stack([sideways * lateral_sign(side)[1], np.cross(along, sideways)])
+    sideways = cross(Z, along)
+    return np.column_stack([sideways * lateral_sign(side)[1], cross(along, sideways)])
 
 
 def _bulges(progress: np.ndarray) -> np.ndarray:

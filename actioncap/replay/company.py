@@ -8,10 +8,10 @@ import numpy as np
 
 from actioncap.actions.step import Step
 from actioncap.body.flesh import Flesh
+from actioncap.geometry.hull import Hull, outermost
 from actioncap.geometry.shape import Shape, spread_directions
 from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.grasp.grip import Grip
-from actioncap.replay.obstacles.bulk import convex_hull
 from actioncap.replay.stage import Obstacle, Stage, frame_at
 
 # The berth that hands give each other, and how many of the other's grips one grasp takes heed of.
@@ -33,7 +33,8 @@ class Presence:
         """Of the palm and of each digit, in the piece's frame."""
         spheres, centres = self.flesh.spheres, apply(self.grip.wrist, self.flesh.centres(self.grip.angles))
         skin = centres[:, None] + (spheres.radii[:, None, None] + BERTH) * spread_directions(20)
-        return [convex_hull(skin[spheres.digits == digit].reshape(-1, 3)) for digit in np.unique(spheres.digits)]
+        parts = (skin[spheres.digits == digit].reshape(-1, 3) for digit in np.unique(spheres.digits))
+        return [Hull.round(points[outermost(points)]) for points in parts]
 
 
 def places_to_pass(step: Step, others: Sequence[Presence]) -> list[np.ndarray]:

@@ -20,7 +20,8 @@ class Miss(NamedTuple):
     @classmethod
     def between(cls, actual: np.ndarray, wanted: np.ndarray, point: np.ndarray) -> "Miss":
         """For each pair of poses (n, 4, 4), at a point in their frame."""
-        return cls(np.linalg.norm(apply(actual, point) - apply(wanted, point), axis=-1), angle_between(actual, wanted))
+        offsets = apply(actual - wanted, point)
+        return cls(np.sqrt(np.vecdot(offsets, offsets)), angle_between(actual, wanted))
 
     def within(self, tolerance: tuple[float, float]) -> np.ndarray:
         return (self.distance <= tolerance[0]) & (self.angle <= tolerance[1])

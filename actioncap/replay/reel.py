@@ -25,4 +25,4 @@ class Reel:
         self._values[first : self._last + 1] = values[: self._last + 1 - first]
 
     def at(self, frames: int | np.ndarray) -> np.ndarray:
-        return np.take(self._values, np.minimum(frames, self._last), axis=0)
+        return self._values.take(np.minimum(frames, self._last), axis=0)

@@ -40,6 +40,10 @@ THIGH_ROLLS, THIGH_PITCHES = np.radians([0, -8, -16, 8]), np.radians([6, 0, 12, 
 ABDUCTIONS = np.arange(8.0, 40.0, 2.0)
 _HANGING_ARM = {"shoulder_flexion": 0, "elbow_flexion": 16, "forearm_pronation": 10}
 _LYING_SHAPE = 0.6 * RELAXED + 0.4 * FLAT
+_LYING_TILTS = {
+    side: rotation_from_rpy(np.radians([[turn, pitch, turn] for pitch in range(-30, 10)]))
+    for side, turn in (("right", 14), ("left", -14))
+}
 
 
 def resting_key(steering: Steering, steps: list[Step]) -> Key:
@@ -73,8 +77,7 @@ def _least_gaps(solids: list[Solid], centres: np.ndarray, radii: np.ndarray, wit
 
 def _lying(flesh: Flesh) -> np.ndarray:
     """The wrist's pose above the origin for a hand that lies on the plane z = 0, turned a little inwards."""
-    sign, centres = lateral_sign(flesh.hand.side)[1], flesh.centres(_LYING_SHAPE)
-    tilts = rotation_from_rpy(np.radians([[14 * sign, pitch, 14 * sign] for pitch in range(-30, 10)]))
+    tilts, centres = _LYING_TILTS[flesh.hand.side], flesh.centres(_LYING_SHAPE)
     heights = np.max(flesh.spheres.radii - tilts[:, 2] @ centres.T, axis=1)
     lowest = np.argmin(heights + tilts[:, 2] @ flesh.hand.grip[:3, 3])
     return make_pose(Z * heights[lowest], tilts[lowest])

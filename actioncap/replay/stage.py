@@ -1,9 +1,12 @@
 """Where the objects are in each frame of a replay."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from actioncap.compiling import plain
+from actioncap.geometry.distance import take_nearer
 from actioncap.geometry.mesh import box
 from actioncap.geometry.shape import Shape
 from actioncap.geometry.transforms import Z, invert, make_pose
@@ -31,12 +34,10 @@ class Obstacle(NamedTuple):
 
 def clearance(obstacles: list[Obstacle], points: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray]:
     """From points (..., 3) to the nearest obstacle: signed distances, at most `within`, and outward normals."""
-    flat = points.reshape(-1, 3)
-    nearest, directions = np.full(len(flat), within), np.zeros_like(flat)
+    flat = plain(points.reshape(-1, 3))
+    nearest, directions = np.full(len(flat), within), np.zeros(flat.shape)
     for shape, pose in obstacles:
-        distances, normals = shape.distance(pose, flat, within)
-        nearer = distances < nearest
-        nearest[nearer], directions[nearer] = distances[nearer], normals[nearer]
+        take_nearer(shape.tree, plain(pose), flat, nearest, directions)
     return nearest.reshape(points.shape[:-1]), directions.reshape(points.shape)
 
 
@@ -68,7 +69,7 @@ class Stage:
         """(..., 4, 4)"""
         if name in self._reels:
             return self._reels[name].at(frames)
-        return np.broadcast_to(self.scene.objects[name].pose, (*np.shape(frames), 4, 4))
+        return np.full((*np.shape(frames), 4, 4), self.scene.objects[name].pose)
 
     def poses(self, frame: int) -> dict[str, np.ndarray]:
         return self.scene.poses | {name: reel.at(frame) for name, reel in self._reels.items()}
@@ -92,9 +93,7 @@ class Stage:
         if self._floor and near[2] > self._floor[0].poses[0, 2, 3] + radius:
             del solids[0]
         placed = (Obstacle(shape, poses[0]) for _, shape, poses in solids)
-        return [
-            item for item in placed if np.linalg.norm(item.shape.middle(item.pose) - near) < item.shape.radius + radius
-        ]
+        return [item for item in placed if math.dist(item.shape.middle(item.pose), near) < item.shape.radius + radius]
 
     def move(self, name: str, first: int, poses: np.ndarray, onto: str | None = None) -> None:
         """From frame `first` on, take an object through poses, with what it carries. It then rides on `onto`."""

@@ -1,7 +1,7 @@
 """Times a bent path anew, so that it is travelled with one peak of speed."""
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from actioncap.geometry.transforms import angle_between, minimum_jerk, poses_from_rows, rows_from_poses
@@ -20,7 +20,24 @@ def paced(poses: np.ndarray, progress: np.ndarray, fingers: np.ndarray | None = 
     steps = np.linalg.norm(np.diff(places, axis=0), axis=1)
     gone = np.append(0, np.cumsum(np.hypot(steps, TURNING * angle_between(poses[1:], poses[:-1]))))
     gone += (KEPT * gone[-1] + 0.001) * minimum_jerk(FINELY)
-    return np.clip(PchipInterpolator(gone / gone[-1], FINELY)(progress), 0, 1)
+    return rising_curve(gone / gone[-1], FINELY, progress)
+
+
+def rising_curve(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """The monotone cubic of Fritsch and Butland through points that rise in both x and y, at places within them.
+
+    It is SciPy's `PchipInterpolator`, which takes longer to set up than a reach takes to time.
+    """
+    widths = x[1:] - x[:-1]
+    slopes, tangents = (y[1:] - y[:-1]) / widths, np.empty(len(x))
+    before, after = 2 * widths[1:] + widths[:-1], widths[1:] + 2 * widths[:-1]
+    tangents[1:-1] = (before + after) / (before / slopes[:-1] + after / slopes[1:])
+    for end, inner in ((0, 1), (-1, -2)):
+        share = widths[end] / (widths[end] + widths[inner])
+        tangents[end] = max(slopes[end] + share * (slopes[end] - slopes[inner]), 0)
+    i = np.searchsorted(x[1:-1], at)
+    t, first, last = (at - x[i]) / widths[i], tangents[i] - slopes[i], tangents[i + 1] - slopes[i]
+    return (y[i] + widths[i] * t * (slopes[i] + (1 - t) * (first - t * (first + last)))).clip(y[0], y[-1])
 
 
 def evened(poses: np.ndarray, rounding: float = 0.0) -> np.ndarray:

@@ -39,7 +39,7 @@ def transit(
     if excerpt:
         travelling, way = [0.0, 1.0], recorded_way(excerpt, start, end)
     else:
-        lets_go, closes = (not np.allclose(key.angles, key.opened) for key in (start, end))
+        lets_go, closes = (np.abs(key.angles - key.opened).max() > 1e-5 for key in (start, end))
         travelling = [DEPARTURE * lets_go, 1 - ARRIVAL * closes]
         way = modelled_way(start, end, steering, manner, random)
     sampled = np.interp(PHASES, [0, 1], travelling)
@@ -52,10 +52,12 @@ def transit(
     paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
     postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
     # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.
-    rounding = np.pad(np.diff(postures, 2, axis=0) / 4, ((1, 1), (0, 0)))
-    postures += steering.clear_shares(postures, rounding, fingers(phases), frames)[:, None] * rounding
+    rounding = np.zeros(postures.shape)
+    rounding[1:-1] = np.diff(postures, 2, axis=0) / 4
+    angles = fingers(phases)
+    postures += steering.clear_shares(postures, rounding, angles, frames)[:, None] * rounding
 
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)
     tolerances = bound * (FREE_TOLERANCE / bound) ** np.minimum(3 * free, 1)
-    return Clip(steering.wrists(postures), fingers(phases), postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))
+    return Clip(steering.wrists(postures), angles, postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from actioncap.geometry.transforms import Z, apply, minimum_jerk, rotation_about
 from actioncap.recording.excerpt import Excerpt
-from actioncap.replay.behaviours.pacing import FINELY
+from actioncap.replay.behaviours.pacing import FINELY, rising_curve
 from actioncap.replay.behaviours.trajectory import PHASES, swing
 from actioncap.replay.manner import Manner
 from actioncap.replay.obstacles.bending import bump
@@ -48,7 +49,7 @@ def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, rando
     backing_off = min(np.linalg.norm(after - before, axis=1).max() / SHORT_WAY, 1.0)
     for key, phase in zip((start, end), STANDING_OFF, strict=True):
         path -= backing_off * np.outer(bump(PHASES, phase), key.approach)
-    return Way(path, PchipInterpolator(FINELY, gone))
+    return Way(path, partial(rising_curve, FINELY, gone))
 
 
 def recorded_way(excerpt: Excerpt, start: Key, end: Key) -> Way:

@@ -7,7 +7,7 @@ import numpy as np
 
 from actioncap.body.skeleton import Linkage
 from actioncap.body.solver import Goals, Prior, Root, planar, solve
-from actioncap.geometry.transforms import apply, invert
+from actioncap.geometry.transforms import apply, cross, invert
 from actioncap.replay.grasp.touch import Probes, Touch
 
 # A surface is only known near where it was felt. So in one round a bone is drawn at most these metres, and a joint is
@@ -106,8 +106,8 @@ def _towards_opposition(pads: Probes, drawn: np.ndarray, focus: np.ndarray | Non
     shares *= np.prod([group.any(axis=1, keepdims=True) for group in groups], axis=0)
     forces = -pads.normals * shares[..., None]
     middles = np.sum(pads.points * shares[..., None], axis=1, keepdims=True) / 2
-    moment = np.cross(pads.points - middles, forces).sum(axis=1, keepdims=True)
-    moves = STRIDE * forces.sum(axis=1, keepdims=True) + np.cross(pads.normals, moment) / 2
+    moment = cross(pads.points - middles, forces).sum(axis=1, keepdims=True)
+    moves = STRIDE * forces.sum(axis=1, keepdims=True) + cross(pads.normals, moment) / 2
     if focus is not None:
         moves += DRIFT * np.tanh((focus[:, None] - middles) / (3 * DRIFT)) * shares.any(axis=1)[:, None, None]
     return np.clip(moves - pads.normals * np.vecdot(moves, pads.normals)[..., None], -STRIDE, STRIDE)

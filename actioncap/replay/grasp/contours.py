@@ -38,8 +38,8 @@ class Contours:
     def radii(self, frames: np.ndarray, directions: np.ndarray) -> np.ndarray:
         """(hands, n) for joint poses (hands, 21, 4, 4), along a unit direction (hands, n, 3) for each sphere."""
         local = (directions[..., None, :] @ frames[:, self.spheres.joints, :3, :3])[..., 0, :]
-        x, y, z = np.moveaxis(np.rint(STEPS * (local + 1)).astype(int), -1, 0)
-        return self._radii[np.arange(len(self._radii)), x, y, z]
+        cells = np.rint(STEPS * (local + 1)) @ (2 * STEPS + 1.0) ** np.arange(3)[::-1]
+        return self._radii.take(cells.astype(int) + self._radii[0].size * np.arange(len(self._radii)))
 
 
 @lru_cache(maxsize=16)

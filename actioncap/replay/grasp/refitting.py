@@ -20,7 +20,7 @@ GAP, SLIDE, BEND = 3e-4, 0.006, np.radians(8)
 LOOSER, DEEPER = 0.001, 0.0007
 # Until then it is closed, up to so many times. It is still used if it misses by no more than this factor.
 CLOSINGS, PASSABLE = 4, 2.0
-SNUGLY = Firmness(1, tips=3e-4, bones=6e-4, depth=2e-4, shift=0.004, turn=np.radians(3), reach=NEARBY)
+SNUGLY = Firmness(1, tips=3e-4, bones=6e-4, depth=2e-4, shift=0.004, turn=np.radians(3), reach=0.0035)
 
 
 class Sample:
@@ -51,7 +51,7 @@ class Sample:
         wrist, angles, _ = solve(linkage, goals, Prior(grip.angles, precision), root, grip.wrist, grip.angles, 10)
         hands = Hands(wrist[None], angles[None])
         for left in range(CLOSINGS, -1, -1):
-            touch = feeler.lightly(*hands, NEARBY)
+            touch = feeler.lightly(*hands, SNUGLY.reach)
             if (misfit := self._misfit(touch)) <= 1 or not left:
                 break
             prior = Prior(hands.angles, precision)

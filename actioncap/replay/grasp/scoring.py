@@ -9,7 +9,7 @@ import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, BASES, JOINT_NAMES, TIPS
 from actioncap.body.solver import Prior
-from actioncap.geometry.transforms import angle_between, apply, make_pose, perpendicular, unit
+from actioncap.geometry.transforms import angle_between, apply, cross, make_pose, perpendicular, unit
 from actioncap.models.postures import PostureModel
 from actioncap.models.prototypes import Prototype
 from actioncap.replay.arms import Arms
@@ -124,7 +124,7 @@ class Scorer:
         shares *= np.interp(np.linalg.norm(normals, axis=-1), FLATNESS, [0, 1])
         # A finger presses best with its pad, and the way that its knuckle closes it.
         knuckles, facing = touch.frames[:, _KNUCKLES], np.vecdot(unit(normals), touch.frames[..., :3, 2][:, _BONES])
-        closing = np.vecdot(unit(normals), unit(np.cross(points - knuckles[..., :3, 3], knuckles[..., :3, 1])))
+        closing = np.vecdot(unit(normals), unit(cross(points - knuckles[..., :3, 3], knuckles[..., :3, 1])))
         pressing = np.minimum(facing, closing, where=_DIGITS > 0, out=facing)
         shares *= np.clip(SIDEWAYS + pressing, 0, 1)
         # A digit has one strength, however many of its bones touch.
@@ -136,7 +136,7 @@ class Scorer:
         points, normals, own = np.zeros_like(pads.points), np.zeros_like(pads.points), pads.normals[bearing]
         points[bearing] = pads.points[bearing] - own * pads.gaps[bearing, None]
         first = perpendicular(own)
-        ring = np.array([first, -first, np.cross(own, first), np.cross(first, own)]) + own / 4
+        ring = np.array([first, -first, cross(own, first), cross(first, own)]) + own / 4
         normals[bearing] = clearance(self.feeler.thing, points[bearing] + PAD_RADIUS * ring, 2 * PAD_RADIUS)[1].mean(0)
         return points, normals
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.flesh import Flesh
-from actioncap.body.hand import DIGIT_JOINTS
+from actioncap.body.hand import DIGIT_JOINTS, JOINT_NAMES
 from actioncap.body.sensors import Sensors
 from actioncap.geometry.transforms import unit
 from actioncap.replay.grasp.contours import Contours, contours_of
@@ -20,6 +20,8 @@ UNDER, UNDER_ROOM = 0.004, 0.0027
 SQUASH = 0.85
 # A fingertip flattens by this much on the table, to get at something thin.
 FLATTENING = 0.0012
+# For each joint: whether it carries a digit's last bone, and whether any but its first.
+_IS_LAST, _IS_OUTER = (np.isin(range(len(JOINT_NAMES)), DIGIT_JOINTS[:, own]) for own in ([2], [1, 2, 3]))
 
 
 class Probes(NamedTuple):
@@ -60,7 +62,7 @@ class Feeler:
     def __init__(self, flesh: Flesh, errand: Errand) -> None:
         self.flesh, self.spheres, self.errand = flesh, flesh.spheres, errand
         self.thing, self.others = [Obstacle(errand.item.shape, np.eye(4))], errand.around
-        self._outer = np.flatnonzero(np.isin(self.spheres.joints, DIGIT_JOINTS[:, 1:]))
+        self._outer = np.flatnonzero(_IS_OUTER[self.spheres.joints])
         digits, radii = self.spheres.digits[self._outer], self.spheres.radii[self._outer]
         self._closest = np.where(digits[:, None] != digits, SQUASH * (radii[:, None] + radii), -np.inf)
 
@@ -100,7 +102,8 @@ class Feeler:
 
     def _by_patch(self, points: np.ndarray, gaps: np.ndarray, normals: np.ndarray) -> Probes:
         patches = self.flesh.patches
-        chosen = np.arange(len(points))[:, None], patches[np.arange(len(patches)), gaps[:, patches].argmin(axis=-1)]
+        nearest = gaps.take(patches, axis=1).argmin(axis=-1)
+        chosen = np.arange(len(points))[:, None], patches[np.arange(len(patches)), nearest]
         return Probes(self.flesh.joints[patches[:, 0]], points[chosen], gaps[chosen], normals[chosen])
 
     def _fingers(self, centres: np.ndarray) -> Probes:
@@ -115,7 +118,7 @@ class Feeler:
 
 
 def _softened(probes: Probes) -> Probes:
-    return probes._replace(gaps=probes.gaps + FLATTENING * np.isin(probes.joints, DIGIT_JOINTS[:, 2]))
+    return probes._replace(gaps=probes.gaps + FLATTENING * _IS_LAST[probes.joints])
 
 
 def _contoured(contours: Contours, frames: np.ndarray, obstacles: list[Obstacle], within: float) -> Probes:

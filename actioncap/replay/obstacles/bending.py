@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dposv
 
+from actioncap.geometry.transforms import cross
 from actioncap.replay.obstacles.probing import add_pushes
-from actioncap.replay.obstacles.room import SLIGHT, Room
+from actioncap.replay.obstacles.room import SLIGHT, Room, Want, at_stake
 from actioncap.replay.obstacles.solids import Spheres
 
 # The want of room, in metres, that costs one standard deviation; less than this share of a berth is an overlap.
@@ -27,6 +28,7 @@ SUPPLENESS, BOUND_GIVE = 20.0, 0.01
 STEPS, WORTHWHILE, SHORTENINGS = 12, 0.05, (1.0, 0.4, 0.12)
 # So many of the best detours are worked on.
 RESTARTS = 3
+_AXES = np.eye(3)
 
 # From offsets (n, freedoms) to the bones' poses (n, bones, 4, 4) and twists (n, bones, 6, freedoms).
 Mechanism = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -39,6 +41,7 @@ class Spline:
         self.basis_at = CubicSpline(knots, np.eye(len(knots))[:, free], bc_type="clamped")
         self.phases, self.basis, curvatures = phases, self.basis_at(phases), self.basis_at(phases, 2) / SUPPLENESS
         self.stiffness = self.basis.T @ self.basis + curvatures.T @ curvatures
+        self.pairs = (self.basis.T[:, None] * self.basis.T).reshape(-1, len(phases))  # (free knots², n)
 
 
 class Tethers(NamedTuple):
@@ -55,7 +58,7 @@ class _State(NamedTuple):
     excess: np.ndarray  # (n, freedoms) beyond the bounds
     tethered: np.ndarray  # (n, points, 3)
     centres: np.ndarray  # (n, s, 3)
-    pushes: list[tuple[int, np.ndarray, np.ndarray]]  # of each room that is short: its bone, normals and shortfalls
+    pushes: list[tuple[int, Want]]  # of each room that is short, with its bone
     cost: float
     overlap: float  # the deepest that is not allowed for, metres
 
@@ -100,49 +103,61 @@ class Bending:
     def _overlap_between(self, state: _State) -> float:
         """Half way from each sample to the next, lest the movement has learnt to dart through something thin."""
         following = np.minimum(np.arange(len(state.centres)) + 1, len(state.centres) - 1)
-        halfway, overlaps = (state.centres + state.centres[following]) / 2, [0.0]
-        for room in (room for room in self.rooms if room.bone < 0):
-            allowed = np.minimum(np.minimum(room.wanted, room.wanted[following]), 0)
-            overlaps.append((allowed - room.gaps(halfway, self.spheres.radii)[0]).max())
-        return max(overlaps)
+        halfway = (state.centres + state.centres[following]) / 2
+        close = at_stake([room for room in self.rooms if room.bone < 0], halfway, self.spheres.radii, 0.0)
+        rooms = (Room(room.solid, np.minimum(room.wanted, room.wanted[following])) for room in close)
+        return max((room.lack(halfway, self.spheres.radii, 0.0) for room in rooms), default=0.0)
 
     def _at(self, weights: np.ndarray) -> _State:
         offsets = self.spline.basis @ weights
         poses, twists = self.mechanism(offsets)
-        excess, tethered = offsets - np.clip(offsets, *self.bounds), self.tethers.points.centres(poses)
-        cost = np.sum(weights * (self.spline.stiffness @ weights) / self.ease**2) + np.sum(excess**2) / BOUND_GIVE**2
-        cost += np.sum((tethered - self.tethers.targets) ** 2) / self.tethers.slack**2
+        excess = offsets - np.minimum(np.maximum(offsets, self.bounds[0]), self.bounds[1])
+        tethered = self.tethers.points.centres(poses)
+        cost = np.vdot(weights, self.spline.stiffness @ weights / self.ease**2) + _squares(excess) / BOUND_GIVE**2
+        cost += _squares(tethered - self.tethers.targets) / self.tethers.slack**2
         centres, pushes, overlap = self.spheres.centres(poses), [], 0.0
-        for room in self.rooms:
-            gaps, normals = room.gaps(centres, self.spheres.radii, poses)
-            if (gaps < room.wanted).any():
-                pushes.append((room.bone, normals, shortfalls := np.maximum(room.wanted - gaps, 0)))
-                cost += np.sum(shortfalls**2) / FIRMNESS**2
-                overlap = max(overlap, (np.minimum(room.wanted, SCANT * room.wanted) - gaps).max())
+        for room in at_stake([room.under(poses) for room in self.rooms], centres, self.spheres.radii):
+            if want := room.want(centres, self.spheres.radii):
+                pushes.append((room.bone, want))
+                cost += _squares(want.shortfalls) / FIRMNESS**2
+                overlap = max(overlap, (want.shortfalls - (1 - SCANT) * np.maximum(room.wanted, 0)).max())
         return _State(weights, twists, excess, tethered, centres, pushes, float(cost), overlap)
 
     def _step(self, state: _State) -> tuple[np.ndarray, float]:
         """The Gauss-Newton step of the weights, and the gain that it promises."""
         (points, targets, slack), basis, twists = self.tethers, self.spline.basis, state.twists
+        (knots, freedoms), samples = state.weights.shape, len(basis)
         # Each sample has its own Hessian and gradient in the freedoms, which the spline then sums up.
-        own = (state.excess != 0)[..., None] * np.eye(len(self.ease)) / BOUND_GIVE**2, state.excess / BOUND_GIVE**2
-        pulls = np.tile(np.eye(3) / slack, (len(basis), len(points.bones), 1))
-        wants = (targets - state.tethered).reshape(len(basis), -1) / slack + 1e-12  # a slack tether still holds
-        add_pushes(twists, points.bones.repeat(3), -1, state.tethered.repeat(3, axis=1), pulls, wants, *own)
-        for bone, normals, shortfalls in state.pushes:
-            add_pushes(twists, self.spheres.bones, bone, state.centres, normals / FIRMNESS, shortfalls / FIRMNESS, *own)
+        own = np.zeros((samples, freedoms, freedoms)), state.excess / BOUND_GIVE**2
+        _diagonals(own[0])[:] = (state.excess != 0) / BOUND_GIVE**2
+        pulls = np.empty((samples, len(points.bones), 3, 3))
+        pulls[:] = _AXES
+        wants = (targets - state.tethered).reshape(samples, -1) + 1e-14  # a slack tether still holds
+        tethered = state.tethered.repeat(3, axis=1)
+        add_pushes(twists, points.bones.repeat(3), -1, tethered, pulls.reshape(tethered.shape), wants, slack, *own)
+        for bone, want in state.pushes:
+            add_pushes(twists, self.spheres.bones, bone, state.centres, want.normals, want.shortfalls, FIRMNESS, *own)
 
-        hessian = np.tensordot(basis[:, :, None] * basis[:, None], own[0], (0, 0))
-        hessian += np.multiply.outer(self.spline.stiffness, np.diag(self.ease**-2))
+        hessian = (self.spline.pairs @ own[0].reshape(samples, -1)).reshape(knots, knots, freedoms, freedoms)
+        _diagonals(hessian)[:] += self.spline.stiffness[..., None] / self.ease**2
         gradient = basis.T @ own[1] + self.spline.stiffness @ state.weights / self.ease**2
-        factor = cho_factor(hessian.swapaxes(1, 2).reshape(gradient.size, -1), check_finite=False)
-        step = -cho_solve(factor, gradient.ravel(), check_finite=False).reshape(gradient.shape)
-        promised = -float(np.sum(gradient * step))
+        system = hessian.swapaxes(1, 2).reshape(gradient.size, -1).T
+        step = -dposv(system, gradient.ravel(), lower=True, overwrite_a=True)[1].reshape(gradient.shape)
+        promised = -float(np.vdot(gradient, step))
         if self.rooms:
             twist = np.matvec(twists[:, points.bones[0]], basis @ step)
-            furthest = np.abs(twist[:, :3] + np.cross(twist[:, 3:], state.tethered[:, 0])).max()
+            furthest = np.abs(twist[:, :3] + cross(twist[:, 3:], state.tethered[:, 0])).max()
             step *= STRIDE / max(furthest, STRIDE)
         return step, promised
+
+
+def _squares(values: np.ndarray) -> float:
+    return float(np.vdot(values, values))
+
+
+def _diagonals(matrices: np.ndarray) -> np.ndarray:
+    """Of contiguous matrices, as a view that can be written to."""
+    return matrices.reshape(*matrices.shape[:-2], -1)[..., :: matrices.shape[-1] + 1]
 
 
 def bump(phases: np.ndarray, peak: float = 0.5, sharpness: float = 7.0) -> np.ndarray:

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
-from actioncap.body.skin import fit_skin
-from actioncap.geometry.mesh import face_normals
-from actioncap.geometry.shape import Shape, spread_directions
+from actioncap.body.skin import Skin, fit_skin, patch_of_skin
+from actioncap.body.stand_ins import pattern_for
+from actioncap.geometry.hull import Hull, outermost
 from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.obstacles.bending import Mechanism
 from actioncap.replay.obstacles.probing import pose_with_twists
@@ -40,7 +39,6 @@ UPPER_BODY = ("head", "chest", "belly")
 CORE = (*UPPER_BODY, "pelvis", *(f"{side} {part}" for side in SIDES for part in ("thigh", "shin")))
 _FEET = tuple(f"{side} foot" for side in SIDES)
 SPHERES_IN_A_PART = 6
-_HULL_DIRECTIONS = spread_directions(100)
 
 
 def limb(side: Side) -> tuple[str, str, str]:
@@ -57,6 +55,7 @@ class Bulk:
             *(_BONES[name][0] for name in (*CORE, *self.moving, *limb("right"), *limb("left")))
         )
         self._angles = whole.indices(self.skeleton.angle_names)
+        self._spheres: dict[str, Spheres] = {}
 
     def frames(self, postures: np.ndarray) -> np.ndarray:
         """The poses (..., bones, 4, 4) that carry the parts, for postures of the whole skeleton."""
@@ -72,31 +71,52 @@ class Bulk:
         return self.skeleton.index[_BONES[name][0]]
 
     def solids(self, names: Iterable[str], postures: np.ndarray) -> list[Solid]:
-        frames = self.frames(postures)
-        return [Solid(name, self._hulls[name], frames[:, self.bone(name)]) for name in names if name in self._hulls]
+        frames = self.frames(postures).swapaxes(0, 1)
+        return [Solid(name, self._hulls[name], frames[self.bone(name)].copy()) for name in names if name in self._hulls]
 
     def spheres(self, name: str) -> Spheres:
         if name not in self._hulls:
             return Spheres.on(0, np.zeros((0, 3)), np.zeros(0))
-        return Spheres.on(self.bone(name), *filling(self._hulls[name], SPHERES_IN_A_PART))
+        if name not in self._spheres:
+            self._spheres[name] = Spheres.on(self.bone(name), *self._filling(name))
+        return self._spheres[name]
+
+    def _filling(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """The spheres lie where they do in a stand-in's hull, and are as large as this one has room for."""
+        hull, pattern = self._hulls[name], pattern_for(self.stance.character)
+        if pattern is None:
+            return filling(hull, SPHERES_IN_A_PART)
+        other = _hulls(pattern)[name]
+        centres = hull.centre + (filling(other, SPHERES_IN_A_PART)[0] - other.centre) * hull.box[1] / other.box[1]
+        return centres, np.maximum(-hull.distance(np.eye(4), centres)[0], 0.0)
 
 
 @lru_cache(maxsize=16)
-def _hulls(character: Character) -> dict[str, Shape]:
-    """Each in the frame of its bone."""
-    skin, index, hulls = fit_skin(character), character.skeleton.index, {}
-    owners = np.take_along_axis(skin.joints, skin.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
-    for name, bones in _BONES.items():
-        own = skin.vertices[np.isin(owners, [index[bone] for bone in bones if bone in index])]
-        if len(own) > 3 and np.linalg.matrix_rank(own - own[0], tol=1e-4) == 3:
-            hulls[name] = convex_hull(apply(invert(skin.bind[index[bones[0]]]), own))
+def _hulls(character: Character) -> dict[str, Hull]:
+    """Each in the frame of its bone. Where a stand-in shows which vertices matter, only those are fitted."""
+    if (pattern := pattern_for(character)) is None:
+        skin, corners = fit_skin(character), _corners(character)
+        return {name: Hull.round(_in_bone(character, skin, name, own)) for name, own in corners.items()}
+    corners = {name: own for name, own in _corners(pattern).items() if not name.startswith("left")}
+    skin, hulls, end = patch_of_skin(character, np.concatenate(list(corners.values()))), {}, 0
+    for name, own in corners.items():
+        hulls[name] = Hull.round(_in_bone(character, skin, name, np.arange(end, end := end + len(own))))
+        if name.startswith("right"):
+            hulls[name.replace("right", "left")] = hulls[name].mirrored()
     return hulls
 
 
-def convex_hull(points: np.ndarray) -> Shape:
-    """Of the points that lie furthest out once their cloud is made round, so that a long limb keeps its sides."""
-    rounded = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[0]
-    hull = ConvexHull(points[np.unique((_HULL_DIRECTIONS @ rounded.T).argmax(axis=1))])
-    triangles = hull.points[hull.simplices]
-    inside_out = np.vecdot(face_normals(triangles), hull.equations[:, :3]) < 0
-    return Shape(np.where(inside_out[:, None, None], triangles[:, ::-1], triangles))
+@lru_cache(maxsize=16)
+def _corners(character: Character) -> dict[str, np.ndarray]:
+    """For each part that has some bulk, the indices of the skin's vertices that span its hull."""
+    skin, index, corners = fit_skin(character), character.skeleton.index, {}
+    owners = np.take_along_axis(skin.joints, skin.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
+    for name, bones in _BONES.items():
+        own = np.flatnonzero(np.isin(owners, [index[bone] for bone in bones if bone in index]))
+        if len(own) > 3 and np.linalg.matrix_rank(skin.vertices[own] - skin.vertices[own[0]], tol=1e-4) == 3:
+            corners[name] = own[outermost(_in_bone(character, skin, name, own))]
+    return corners
+
+
+def _in_bone(character: Character, skin: Skin, part: str, vertices: np.ndarray) -> np.ndarray:
+    return apply(invert(skin.bind[character.skeleton.index[_BONES[part][0]]]), skin.vertices[vertices])

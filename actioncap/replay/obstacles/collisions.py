@@ -1,6 +1,7 @@
 """Finds what a finished motion still runs into. Lengths in metres."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply
 from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY
 from actioncap.replay.obstacles.carry import burden
-from actioncap.replay.obstacles.solids import Solid, near
+from actioncap.replay.obstacles.solids import Solid, touched
 from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.stage import Stage
 
@@ -39,6 +40,9 @@ class _Mover(NamedTuple):
     centres: np.ndarray  # (n, s, 3)
     radii: np.ndarray
 
+    def near(self, solids: Sequence[Solid]) -> list[Solid]:
+        return list(compress(solids, touched(solids, self.centres, self.radii)))
+
     def depths(self, solid: Solid) -> np.ndarray:
         """(n,), and 0 where they are apart."""
         return -solid.gaps(self.centres, self.radii, 0.0)[0].min(axis=1, initial=0.0)
@@ -49,10 +53,11 @@ class Inspector:
 
     def __init__(self, arms: Mapping[Side, Steering], stage: Stage, postures: np.ndarray, rest: np.ndarray) -> None:
         self._arms, self._bulk, self._stage, self._postures = arms, arms["right"].bulk, stage, postures
+        solids = stage.solids(np.zeros(1, int))
         self._at_rest = {
             (mover.name, solid.name): mover.depths(solid)[0] / GIVE[mover.kind]
             for mover in self._body(SIDES, rest[None])
-            for solid in stage.solids(np.zeros(1, int))
+            for solid in mover.near(solids)
         }
 
     def worst(self, step: Step, first: int, last: int) -> Collision | None:
@@ -67,13 +72,10 @@ class Inspector:
         for name, load in burden(piece, self._stage, frames[-1]).items() if action.moves else ():
             centres = load.centres(self._stage.pose(piece.id, frames)[:, None])
             movers.append(_Mover(self._stage.title(name), "object", centres, load.radii))
-        points = np.hstack([mover.centres for mover in movers])
-        radius = max(mover.radii.max() for mover in movers)
-        everything, others = (near(self._stage.solids(frames, but), points, radius) for but in (None, piece.id))
+        everything, others = (self._stage.solids(frames, but) for but in (None, piece.id))
         body, leniency = self._bulk.solids(CORE, postures), TRACKING * action.is_recorded
         for mover in movers:
-            things = others if mover.kind in ("object", "hand") or action.moves else everything
-            for solid in things:
+            for solid in mover.near(others if mover.kind in ("object", "hand") or action.moves else everything):
                 if not self._is_placed_in(mover, solid):
                     depths, what = mover.depths(solid), self._stage.title(solid.name)
                     had = max(depths[0], self._at_rest.get((mover.name, solid.name), 0.0) * GIVE[mover.kind])
@@ -81,7 +83,7 @@ class Inspector:
                     yield collision.depth - had - GIVE[mover.kind] - leniency, collision
             # A recording seldom says where its person stood, so only its goal is held against the body.
             if mover.kind in (("object",) if action.is_recorded else SELF_GIVE):
-                for solid in body:
+                for solid in mover.near(body):
                     depths = mover.depths(solid)
                     depth = float(depths[-1] if action.is_recorded else depths.max())
                     collision = Collision(f"{mover.name} hits the {solid.name}", depth)

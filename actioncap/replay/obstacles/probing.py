@@ -1,55 +1,104 @@
 """The path optimiser's compiled loops."""
 
-import math
-
 import numpy as np
 
 from actioncap.body.kinematics import pose_joints
 from actioncap.body.skeleton import Linkage
 from actioncap.compiling import compiled
-from actioncap.geometry.distance import Tree, signed_distance
+from actioncap.geometry.distance import in_frame, locate
+from actioncap.geometry.tree import Tree
+from actioncap.geometry.vectors import dot, dot_row, length, mixed, row
 
-# A probe looks this many metres further than it has to, and so can answer for the spheres round it.
-FORESIGHT = 0.08
+# A probe looks this many metres further than it has to, and so can answer for the spheres that follow it.
+FORESIGHT = 0.004
+# No sphere is this many metres deep in anything.
+FAR = 1e9
+# So many spheres in a row are first taken as one.
+BUNCH = 6
 
 
 @compiled
 def probe(
-    tree: Tree, poses: np.ndarray, centres: np.ndarray, radii: np.ndarray, within: np.ndarray, probes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Gaps (n, s) and normals (n, s, 3) from a mesh at poses (n or 1, 4, 4) to spheres, exact below `within` (n, s).
+    tree: Tree,
+    poses: np.ndarray,
+    centres: np.ndarray,
+    radii: np.ndarray,
+    within: np.ndarray,
+    gaps: np.ndarray,
+    normals: np.ndarray,
+) -> float:
+    """From a mesh at poses (n or 1, 4, 4) to spheres (n, s, 3): the most by which a gap is too small.
 
-    `probes` (n, s, 4) keeps a place in the mesh's frame for each sphere, and its distance there, or NaN. A distance
-    changes no faster than the place, so a sphere's own last probe, or a neighbour's, mostly spares it a query.
+    That is, below `within` (n or 1, s or 1). Only those gaps (n, s) and their normals (n, s, 3) are filled in.
+    A distance changes no faster than the place, so the last sphere that was measured mostly answers for the next.
     """
-    gaps, normals = np.empty(within.shape), np.zeros(centres.shape)
+    stack, worst = np.empty(128, np.int64), 0.0
     for i in range(centres.shape[0]):
-        pose = poses[min(i, len(poses) - 1)]
-        for j in range(centres.shape[1]):
-            dx, dy, dz = centres[i, j, 0] - pose[0, 3], centres[i, j, 1] - pose[1, 3], centres[i, j, 2] - pose[2, 3]
-            x = dx * pose[0, 0] + dy * pose[1, 0] + dz * pose[2, 0]
-            y = dx * pose[0, 1] + dy * pose[1, 1] + dz * pose[2, 1]
-            z = dx * pose[0, 2] + dy * pose[1, 2] + dz * pose[2, 2]
-            beyond = 0.0
-            for axis, place in enumerate((x, y, z)):
-                beyond += max(tree.lower[1, axis] - place, place - tree.upper[1, axis], 0.0) ** 2
-            least, needed = math.sqrt(beyond) if beyond else -1e9, radii[j] + within[i, j]
-            for row, column in ((i, j), (max(i - 1, 0), j), (i, max(j - 1, 0))):
-                if least >= needed:
-                    break
-                u, v, w = probes[row, column, 0], probes[row, column, 1], probes[row, column, 2]
-                known = probes[row, column, 3]
-                bound = known - math.sqrt((x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2)
-                if bound >= needed:
-                    least = bound
-                    probes[i, j, 0], probes[i, j, 1], probes[i, j, 2], probes[i, j, 3] = u, v, w, known
-            if least < needed:
-                distance, normal = signed_distance(tree, pose, centres[i, j : j + 1], max(needed, 0.0) + FORESIGHT)
-                least = distance[0]
-                probes[i, j, 0], probes[i, j, 1], probes[i, j, 2], probes[i, j, 3] = x, y, z, least
-                normals[i, j, 0], normals[i, j, 1], normals[i, j, 2] = normal[0, 0], normal[0, 1], normal[0, 2]
-            gaps[i, j] = least - radii[j]
-    return gaps, normals
+        pose, wanted, places = poses[min(i, len(poses) - 1)], within[min(i, len(within) - 1)], centres[i]
+        known, measured = -FAR, (0.0, 0.0, 0.0)
+        for j in range(len(radii)):
+            limit, place = wanted[min(j, len(wanted) - 1)], row(places, j)
+            offset, spare = mixed(place, 1.0, measured, -1.0), known - radii[j] - limit
+            if dot(offset, offset) < spare * abs(spare):
+                continue
+            needed, measured = radii[j] + limit, place
+            known, normal = locate(tree, in_frame(pose, place), max(needed, 0.0), FORESIGHT, stack)
+            if known < needed:
+                gaps[i, j], worst = known - radii[j], max(worst, needed - known)
+                for axis in range(3):
+                    normals[i, j, axis] = dot_row(pose, axis, normal)
+    return worst
+
+
+@compiled
+def boxes_touched(
+    poses: np.ndarray, boxes: np.ndarray, counts: np.ndarray, centres: np.ndarray, radii: np.ndarray, within: float
+) -> np.ndarray:
+    """Which boxes (b, 2, 3), each a middle and half sizes, may be within a distance of spheres (n, s, 3).
+
+    Each box has its own run of the poses (m, 4, 4), whose length in `counts` (b,) is n or 1.
+    """
+    found = np.zeros(len(boxes), np.bool_)
+    for i in range(len(centres)):
+        for first in range(0, len(radii), BUNCH):
+            last, reach, start = min(first + BUNCH, len(radii)), 0.0, 0
+            middle = mixed(row(centres[i], first), 0.5, row(centres[i], last - 1), 0.5)
+            for j in range(first, last):
+                reach = max(reach, length(mixed(row(centres[i], j), 1.0, middle, -1.0)) + radii[j] + within)
+            for box in range(len(boxes)):
+                if not found[box]:
+                    place, apart = in_frame(poses[start + min(i, counts[box] - 1)], middle), 0.0
+                    for axis in range(3):
+                        apart += max(abs(place[axis] - boxes[box, 0, axis]) - boxes[box, 1, axis], 0.0) ** 2
+                    found[box] = apart <= reach * reach
+                start += counts[box]
+    return found
+
+
+@compiled
+def boxes_meeting(
+    poses: np.ndarray, boxes: np.ndarray, counts: np.ndarray, points: np.ndarray, within: float
+) -> np.ndarray:
+    """Which boxes (b, 2, 3), each a middle and half sizes, come within a distance of the bounds of points (n, 3).
+
+    Each box is tried at its own run of the poses (m, 4, 4), whose lengths are `counts` (b,).
+    """
+    bounds, found, end = np.empty((2, 3)), np.zeros(len(boxes), np.bool_), 0
+    for axis in range(3):
+        lowest, highest = np.inf, -np.inf
+        for i in range(len(points)):
+            lowest, highest = min(lowest, points[i, axis]), max(highest, points[i, axis])
+        bounds[0, axis], bounds[1, axis] = lowest - within, highest + within
+    for box in range(len(boxes)):
+        end += counts[box]
+        for i in range(end - counts[box], end):
+            pose, meets = poses[i], True
+            for axis in range(3):
+                middle = dot_row(pose, axis, row(boxes[box], 0)) + pose[axis, 3]
+                half = dot_row(boxes[box], 1, (abs(pose[axis, 0]), abs(pose[axis, 1]), abs(pose[axis, 2])))
+                meets &= middle + half > bounds[0, axis] and middle - half < bounds[1, axis]
+            found[box] |= meets
+    return found
 
 
 @compiled
@@ -61,14 +110,15 @@ def pose_with_twists(
     `columns` (angles,) has each angle's freedom, or -1. A twist (v, w) moves the point p of the scene at v + w x p.
     """
     frames = np.zeros((len(postures), len(linkage.parents), 4, 4))
-    twists = np.zeros((len(postures), len(linkage.parents), 6, columns.max() + 1))
+    twists = np.empty((len(postures), len(linkage.parents), 6, columns.max() + 1))
+    flat = twists.reshape(len(postures), len(linkage.parents), -1)
     axes = np.zeros((len(linkage.axes), 3))
     for i in range(len(postures)):
         pose_joints(linkage, root, postures[i], frames[i], axes)
         for joint in range(len(linkage.parents)):
-            for row in range(6 if linkage.parents[joint] >= 0 else 0):
-                for column in range(twists.shape[3]):
-                    twists[i, joint, row, column] = twists[i, linkage.parents[joint], row, column]
+            own, above = flat[i, joint], flat[i, max(linkage.parents[joint], 0)]
+            for k in range(len(own)):
+                own[k] = above[k] if joint else 0.0
             for hinge in range(linkage.first_hinge[joint], linkage.first_hinge[joint + 1]):
                 column, gain = columns[linkage.drivers[hinge]], linkage.gains[hinge]
                 for a in range(3 if column >= 0 else 0):
@@ -87,6 +137,7 @@ def add_pushes(
     points: np.ndarray,
     directions: np.ndarray,
     wants: np.ndarray,
+    deviation: float,
     hessians: np.ndarray,
     gradients: np.ndarray,
 ) -> None:
@@ -94,7 +145,7 @@ def add_pushes(
 
     They want to go by `wants` (n, s), where that isn't zero, relative to the bone `against`, or with -1 to the scene.
     """
-    row, wrench = np.empty(twists.shape[3]), np.empty(6)
+    slopes, wrench = np.empty(twists.shape[3]), np.empty(6)
     for i in range(points.shape[0]):
         for j in range(points.shape[1]):
             if wants[i, j] == 0:
@@ -103,11 +154,13 @@ def add_pushes(
                 b, c = (a + 1) % 3, (a + 2) % 3
                 wrench[a] = directions[i, j, a]
                 wrench[3 + a] = points[i, j, b] * directions[i, j, c] - points[i, j, c] * directions[i, j, b]
-            for f in range(len(row)):
-                row[f] = 0.0
+            own, other = twists[i, bones[j]], twists[i, against]
+            for f in range(len(slopes)):
+                slope = 0.0
                 for a in range(6):
-                    row[f] += wrench[a] * (twists[i, bones[j], a, f] - (against >= 0) * twists[i, against, a, f])
-                gradients[i, f] -= row[f] * wants[i, j]
-            for f in range(len(row)):
-                for g in range(len(row)):
-                    hessians[i, f, g] += row[f] * row[g]
+                    slope += wrench[a] * (own[a, f] - (against >= 0) * other[a, f])
+                slopes[f] = slope / deviation
+                gradients[i, f] -= slopes[f] * wants[i, j] / deviation
+            for f in range(len(slopes)):
+                for g in range(len(slopes)):
+                    hessians[i, f, g] += slopes[f] * slopes[g]

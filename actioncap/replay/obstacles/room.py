@@ -1,10 +1,14 @@
 """The room that moving spheres want of the solids round them. Metres."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.replay.obstacles.solids import Solid
+from actioncap.compiling import plain
+from actioncap.replay.obstacles.probing import probe
+from actioncap.replay.obstacles.solids import Solid, touched
 
 # A want of room up to this is not worth a bend, and an overlap beyond it means that a bend has failed.
 SLIGHT = 0.005
@@ -12,18 +16,40 @@ SLIGHT = 0.005
 HASTE, WIDEST = 0.4, 0.035
 
 
-class Room:
-    def __init__(self, solid: Solid, wanted: np.ndarray, bone: int = -1) -> None:
-        """`wanted` (n, s) are gaps, or -inf. A `bone` carries the solid, if that is a part of the body being bent."""
-        self.solid, self.wanted, self.bone = solid, np.array(wanted), bone
-        self._probes = np.full((*wanted.shape, 4), np.nan)
+class Want(NamedTuple):
+    """Of spheres that lack room."""
 
-    def gaps(
-        self, centres: np.ndarray, radii: np.ndarray, poses: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """As `Solid.gaps`, within what is wanted. `poses` (n, bones, 4, 4) are the body's, if it has been bent."""
-        solid = self.solid if poses is None or self.bone < 0 else self.solid._replace(poses=poses[:, self.bone])
-        return solid.gaps(centres, radii, self.wanted, self._probes)
+    shortfalls: np.ndarray  # (n, s), zero for those that don't
+    normals: np.ndarray  # (n, s, 3), unset for those
+
+
+class Room(NamedTuple):
+    solid: Solid
+    wanted: np.ndarray  # (n, s) gaps, or -inf
+    bone: int = -1  # that carries the solid, if it is a part of the body being bent
+
+    def under(self, poses: np.ndarray) -> "Room":
+        """With the body bent to poses (n, bones, 4, 4)."""
+        name, shape, _ = self.solid
+        return self if self.bone < 0 else Room(Solid(name, shape, poses[:, self.bone]), self.wanted, self.bone)
+
+    def want(self, centres: np.ndarray, radii: np.ndarray) -> Want | None:
+        """Of spheres (n, s, 3), if any."""
+        gaps, normals = np.full(self.wanted.shape, np.inf), np.empty(centres.shape)
+        if not probe(self.solid.shape.tree, plain(self.solid.poses), centres, radii, self.wanted, gaps, normals):
+            return None
+        return Want(np.maximum(self.wanted - gaps, 0), normals)
+
+    def lack(self, centres: np.ndarray, radii: np.ndarray, berth: float) -> float:
+        """The most that any sphere lacks, counting no more than a berth."""
+        wanted = np.minimum(self.wanted, berth)
+        scratch = np.empty(wanted.shape), np.empty(centres.shape)
+        return probe(self.solid.shape.tree, plain(self.solid.poses), centres, radii, wanted, *scratch)
+
+
+def at_stake(rooms: Sequence[Room], centres: np.ndarray, radii: np.ndarray, berth: float = WIDEST) -> Iterator[Room]:
+    """Those of which spheres (n, s, 3) may have less than a berth."""
+    return compress(rooms, touched([room.solid for room in rooms], centres, radii, min(berth, WIDEST)))
 
 
 def rooms_for(
@@ -33,16 +59,17 @@ def rooms_for(
 
     Away from those they want `flare` metres more for each metre gone, so a hand lifts off what it lay on.
     """
-    gone = flare * np.linalg.norm(centres - centres[anchors, None], axis=-1)
-    berths = np.minimum(berth + HASTE * np.linalg.norm(np.gradient(centres, axis=0), axis=-1), WIDEST)
-    rooms = []
-    for solid in solids:
-        there = solid._replace(poses=solid.poses[np.minimum(anchors, len(solid.poses) - 1)])
-        had = there.gaps(centres[anchors], radii, WIDEST)[0]
-        rooms.append(Room(solid, np.minimum((had[:, None] + gone).min(axis=0), berths)))
+    anchored, steps = centres[anchors], np.gradient(centres, axis=0)
+    gone = flare * np.sqrt(np.einsum("...i,...i", *[centres - anchored[:, None]] * 2))
+    berths = np.minimum(berth + HASTE * np.sqrt(np.einsum("...i,...i", steps, steps)), WIDEST)
+    rooms = [Room(solid, berths) for solid in solids]
+    there = [Solid(name, shape, poses[anchors] if len(poses) > 1 else poses) for name, shape, poses in solids]
+    for i in np.flatnonzero(touched(there, anchored, radii, WIDEST)):
+        had = there[i].gaps(anchored, radii, WIDEST)[0]
+        rooms[i] = Room(solids[i], np.minimum((had[:, None] + gone).min(axis=0), berths))
     return rooms
 
 
 def is_clear(rooms: Sequence[Room], centres: np.ndarray, radii: np.ndarray, berth: float = np.inf) -> bool:
     """Whether spheres (n, s, 3) have about the room that they want, counting no more than a berth."""
-    return all((np.minimum(room.wanted, berth) - room.gaps(centres, radii)[0]).max() < SLIGHT for room in rooms)
+    return all(room.lack(centres, radii, berth) < SLIGHT for room in at_stake(rooms, centres, radii, berth))

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from actioncap.body.carrying import carried
+from actioncap.compiling import plain
 from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import apply
-from actioncap.replay.obstacles.probing import probe
+from actioncap.replay.obstacles.probing import boxes_meeting, boxes_touched, probe
 
 # A shape is probed for room on a grid with so many points each way.
 GRID = 7
@@ -31,12 +33,14 @@ class Spheres(NamedTuple):
     @classmethod
     def joined(cls, groups: Sequence["Spheres"], samples: int) -> "Spheres":
         bones, offsets, radii = zip(*groups, strict=True)
-        spread = [np.broadcast_to(own, (samples, *own.shape[-2:])) for own in offsets]
-        return cls(np.concatenate(bones), np.concatenate(spread, axis=1), np.concatenate(radii))
+        spread, end = np.empty((samples, sum(map(len, radii)), 3)), 0
+        for own in offsets:
+            spread[:, end : (end := end + own.shape[-2])] = own
+        return cls(np.concatenate(bones), spread, np.concatenate(radii))
 
     def centres(self, poses: np.ndarray) -> np.ndarray:
         """(n, s, 3) under poses (n, bones, 4, 4)."""
-        return apply(poses[:, self.bones], self.offsets)
+        return carried(poses, self.bones, self.offsets)
 
 
 class Solid(NamedTuple):
@@ -46,16 +50,15 @@ class Solid(NamedTuple):
     shape: Shape
     poses: np.ndarray  # (n, 4, 4); or (1, 4, 4) if it stays
 
-    def gaps(
-        self, centres: np.ndarray, radii: np.ndarray, within: float | np.ndarray, probes: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def gaps(self, centres: np.ndarray, radii: np.ndarray, within: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of spheres (n, s, 3): gaps (n, s), negative for overlaps, and outward normals.
 
-        A gap above `within` is only a lower bound, and has no normal. `probes` are as `probe` keeps them.
+        A gap above `within` is given as that, and has no normal.
         """
-        shape = centres.shape[:2]
-        probes = np.full((*shape, 4), np.nan) if probes is None else probes
-        return probe(self.shape.tree, self.poses.copy(), centres.copy(), radii, np.full(shape, within), probes)
+        limits, normals = np.array(within, float, ndmin=2), np.zeros(centres.shape)
+        gaps = np.full(centres.shape[:2], limits)
+        probe(self.shape.tree, plain(self.poses), plain(centres), radii, limits, gaps, normals)
+        return gaps, normals
 
 
 @lru_cache(maxsize=256)
@@ -75,12 +78,15 @@ def filling(shape: Shape, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 def near(solids: Sequence[Solid], points: np.ndarray, within: float) -> list[Solid]:
     """Those whose bounds come within so many metres of the bounds of some points (..., 3)."""
-    flat = points.reshape(-1, 3)
-    lower, upper = flat.min(axis=0, initial=np.inf) - within, flat.max(axis=0, initial=-np.inf) + within
+    points = plain(points.reshape(-1, 3))
+    return list(compress(solids, boxes_meeting(*_boxes(solids), points, float(within)).tolist())) if solids else []
 
-    def is_near(solid: Solid) -> bool:
-        middles = apply(solid.poses, solid.shape.centre)
-        halves = np.abs(solid.poses[:, :3, :3]) @ (solid.shape.upper - solid.shape.centre)
-        return bool(((middles + halves > lower) & (middles - halves < upper)).all(axis=1).any())
 
-    return list(filter(is_near, solids))
+def touched(solids: Sequence[Solid], centres: np.ndarray, radii: np.ndarray, within: float = 0.0) -> list[bool]:
+    """For each, whether its bounds come within so many metres of spheres (n, s, 3) at the same time."""
+    return boxes_touched(*_boxes(solids), plain(centres), radii, within).tolist() if solids else []
+
+
+def _boxes(solids: Sequence[Solid]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    _, shapes, poses = zip(*solids, strict=True)
+    return plain(np.concatenate(poses)), np.array([shape.box for shape in shapes]), np.array(list(map(len, poses)))

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from actioncap.replay.arms import Aim, Arms
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers
 from actioncap.replay.obstacles.bulk import CORE, Bulk, limb
 from actioncap.replay.obstacles.room import SLIGHT, Room, is_clear, rooms_for
-from actioncap.replay.obstacles.solids import Solid, Spheres, near
+from actioncap.replay.obstacles.solids import Solid, Spheres, near, touched
 from actioncap.replay.stage import Stage
 from actioncap.replay.track import Track
 
@@ -57,7 +59,7 @@ class Steering:
         """Postures (n, angles) with offsets (n, the arm's angles), within the joints' limits."""
         moved = postures.copy()
         moved[:, self.arms.angles] += offsets
-        return self.arms.stance.footed(np.clip(moved, *self.arms.stance.limits.T))
+        return self.arms.stance.footed(moved.clip(*self.arms.stance.limits.T.copy(), out=moved))
 
     def bending(self, spline: Spline, postures: np.ndarray, tethers: Tethers) -> Bending:
         """Of postures at the spline's phases, with nothing in the way as yet."""
@@ -81,8 +83,12 @@ class Steering:
     ) -> np.ndarray:
         """How much (n,) of each change of posture can be made before the hand is more than slightly in something."""
         hand, shares = self.hand(fingers), np.ones(len(postures))
-        before, after = (hand.centres(self.bulk.frames(each)) for each in (postures, postures + changes))
-        for solid in near(self.stage.solids(frames), after, hand.radii.max()):
+        after = hand.centres(self.bulk.frames(postures + changes))
+        solids = self.stage.solids(frames)
+        for solid in compress(solids, touched(solids, after, hand.radii)):
+            if solid.gaps(after, hand.radii, -SLIGHT)[0].min() >= -SLIGHT:
+                continue
+            before = hand.centres(self.bulk.frames(postures))
             had, left = (solid.gaps(each, hand.radii, BERTH)[0].min(axis=1) for each in (before, after))
             allowed, lost = np.maximum(had, 0) + SLIGHT, had - left
             shares = np.minimum(shares, allowed / np.maximum(lost, allowed))
@@ -94,14 +100,12 @@ class Steering:
         With `pinned`, the first stays as it is.
         """
         count = int(np.clip(len(postures) // EVERY, 2 * SAMPLES_A_KNOT, MOST_SAMPLES))
-        phases = np.linspace(0, 1, count)
-        samples = np.round(phases * (len(postures) - 1)).astype(int)
+        samples = np.round(np.linspace(0, 1, count) * (len(postures) - 1)).astype(int)
         poses = self.bulk.frames(postures[samples])
         spheres, rooms = self._working_arm(postures[samples], first + samples)
         if is_clear(rooms, spheres.centres(poses), spheres.radii):
             return postures
-        knots = np.linspace(0, 1, count // SAMPLES_A_KNOT + 1)
-        spline = Spline(knots, np.arange(pinned, len(knots)), phases)
+        spline = _even_spline(count, pinned)
         spans = np.broadcast_to(aim.lever, len(postures))[samples, None, None]
         corners = Spheres.on(self.wrist, aim.centre + spans * np.vstack([np.eye(3), -np.eye(3)]), np.zeros(6))
         bending = self.bending(spline, postures[samples], Tethers(corners, corners.centres(poses), STRAYING))
@@ -111,8 +115,9 @@ class Steering:
         return self.arms.follow([aim], bent[0], bent, np.append(np.inf, leeway))[0]
 
     def _in_body(self, room: Room) -> Room:
-        room.wanted[:, : len(self.upper_arm.radii)] = -np.inf  # it lies against the chest
-        return Room(room.solid, room.wanted, self.bulk.bone(room.solid.name))
+        wanted = room.wanted.copy()
+        wanted[:, : len(self.upper_arm.radii)] = -np.inf  # it lies against the chest
+        return Room(room.solid, wanted, self.bulk.bone(room.solid.name))
 
     def _working_arm(self, postures: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
         """The trunk may stay as deep in anything as the stance has it, such as the back of a seat."""
@@ -123,9 +128,15 @@ class Steering:
         at_rest, rooms = spheres.centres(self.bulk.frames(self.arms.stance.posture[None]))[:1], []
         for solid in near(self.stage.solids(frames), centres, SCOPE / 2):
             wanted = solid._replace(poses=solid.poses[:1]).gaps(at_rest, spheres.radii, ELBOW_ROOM)[0]
-            wanted = np.tile(np.minimum(wanted, 0) - FLESH, (len(postures), 1))
+            wanted = (np.minimum(wanted, 0) - FLESH).repeat(len(postures), axis=0)
             wanted[:, :arm] = ELBOW_ROOM
             rooms.append(Room(solid, wanted))
         wanted = np.where(np.arange(len(spheres.radii)) < arm, np.zeros((len(postures), 1)), -np.inf)
         body = near(self.bulk.solids(CORE, postures), centres[:, :arm], SCOPE / 2)
         return spheres, rooms + [self._in_body(Room(solid, wanted)) for solid in body]
+
+
+@cache
+def _even_spline(samples: int, pinned: bool) -> Spline:
+    knots = np.linspace(0, 1, samples // SAMPLES_A_KNOT + 1)
+    return Spline(knots, np.arange(pinned, len(knots)), np.linspace(0, 1, samples))
