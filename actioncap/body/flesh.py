@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from actioncap.body.character import Character
 from actioncap.body.hand import BASES, DIGIT_JOINTS, JOINT_NAMES, TIPS, Hand, Side, lateral_sign
@@ -30,8 +31,8 @@ class Flesh:
 
     def posed(self, frames: np.ndarray) -> np.ndarray:
         """The points (..., points, 3) under joint poses (..., 21, 4, 4), just as the skin is drawn."""
-        stacked = frames[..., :3, :].mT.reshape(*frames.shape[:-3], -1, 3)
-        return self.blend.reshape(len(self.blend), -1) @ stacked
+        stacked = frames[..., :3, :].mT.reshape(-1, self._sparse.shape[1], 3)
+        return np.reshape([self._sparse @ own for own in stacked], (*frames.shape[:-3], len(self.blend), 3))
 
     def centres(self, angles: np.ndarray) -> np.ndarray:
         """Of the spheres (..., n, 3), in the hand's frame."""
@@ -62,7 +63,7 @@ class Flesh:
     @cached_property
     def nearest_spheres(self) -> np.ndarray:
         """For each point, the index of the sphere that lies under it."""
-        apart = np.linalg.norm(self.posed(self._rest)[:, None] - self.spheres.centres(self._rest), axis=2)
+        apart = np.linalg.norm(self._at_rest[:, None] - self.spheres.centres(self._rest), axis=2)
         return np.argmin(apart / self.spheres.radii, axis=1)
 
     @cached_property
@@ -89,7 +90,7 @@ class Flesh:
         """From the slice of a digit at a place, or from the column through the palm there."""
         # The ball of the thumb moves partly with the palm, and a joint's skin with the bone before it.
         own = np.isin(self.joints, [joint, max(joint - 1, 0) if joint not in BASES else 0] if joint else [0, *BASES])
-        points = apply(invert(self._rest[joint]), self.posed(self._rest)[own]) - place
+        points = apply(invert(self._rest[joint]), self._at_rest[own]) - place
         in_palm = joint in (0, BASES[0])
         apart = np.linalg.norm(points[:, : 1 + in_palm], axis=1)
         near = points[apart <= apart.min() + (2 if in_palm else 1) * SPACING * self.hand.length]
@@ -102,12 +103,20 @@ class Flesh:
         return place + middle * [0, not in_palm, 1], radius
 
     @cached_property
+    def _sparse(self) -> csr_array:
+        return csr_array(self.blend.reshape(len(self.blend), -1))
+
+    @cached_property
     def _rest(self) -> np.ndarray:
         return self.hand.skeleton.frames(np.eye(4), self.hand.skeleton.posture())
 
     @cached_property
+    def _at_rest(self) -> np.ndarray:
+        return self.posed(self._rest)
+
+    @cached_property
     def _local(self) -> np.ndarray:
-        return apply(invert(self._rest)[self.joints], self.posed(self._rest))
+        return apply(invert(self._rest)[self.joints], self._at_rest)
 
 
 @dataclass(frozen=True, eq=False)

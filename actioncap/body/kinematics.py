@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from actioncap.body.skeleton import Linkage
-from actioncap.compiling import compiled, inner
+from actioncap.compiling import Plain, compiled, inner
 from actioncap.geometry.vectors import Vector, column, cross, dot, dot_row, mixed, row, set_row
 
 # Taylor's coefficients of the cosine and the sine, highest first.
@@ -13,8 +13,9 @@ _SERIES = tuple(((-1) ** n / math.factorial(2 * n), (-1) ** n / math.factorial(2
 
 
 @compiled
-def pose_many(linkage: Linkage, root: np.ndarray, postures: np.ndarray) -> np.ndarray:
+def pose_many(plain_linkage: Plain, root: np.ndarray, postures: np.ndarray) -> np.ndarray:
     """Joint poses (n, joints, 4, 4) for postures (n, angles)."""
+    linkage = Linkage(*plain_linkage)
     frames = np.zeros((len(postures), len(linkage.parents), 4, 4))
     axes = np.zeros((len(linkage.axes), 3))
     for i in range(len(postures)):

@@ -78,7 +78,7 @@ class Skeleton:
         from actioncap.body.kinematics import pose_many  # so that checking a file loads no compiler
 
         postures = np.ascontiguousarray(angles, dtype=float).reshape(-1, len(self.angle_names))
-        frames = pose_many(self.linkage, np.ascontiguousarray(root), postures)
+        frames = pose_many(tuple(self.linkage), np.ascontiguousarray(root), postures)
         return frames.reshape(*angles.shape[:-1], -1, 4, 4)
 
     def posture(self, **degrees: float) -> np.ndarray:

@@ -5,10 +5,8 @@ import math
 import numpy as np
 
 from actioncap.body.kinematics import pose_many
-from actioncap.body.skeleton import Linkage
 from actioncap.compiling import Plain, compiled
 from actioncap.geometry.distance import signed_distance
-from actioncap.geometry.tree import Tree
 from actioncap.geometry.vectors import dot_row, row
 
 # Two contacts oppose each other when the cosine between their normals is below this.
@@ -20,7 +18,7 @@ def place_points(
     linkage: Plain, wrist: np.ndarray, angles: np.ndarray, joints: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
     """Where points (n, 3) are, that have these offsets in the frames of these joints (n,)."""
-    frames, places = pose_many(Linkage(*linkage), wrist, angles.reshape(1, -1))[0], np.empty((len(joints), 3))
+    frames, places = pose_many(linkage, wrist, angles.reshape(1, -1))[0], np.empty((len(joints), 3))
     for i, joint in enumerate(joints):
         for axis in range(3):
             places[i, axis] = dot_row(frames[joint], axis, row(offsets, i)) + frames[joint, axis, 3]
@@ -55,7 +53,7 @@ def feel(
     within: float,
 ) -> tuple[np.ndarray, np.ndarray, float, float, tuple[float, ...]]:
     """A `Proximity`, from its gaps on. `digits` (n,) is each sensor's, and `tips` (n,) picks those on fingertips."""
-    gaps, normals = signed_distance(Tree(*tree), pose, centres, within)
+    gaps, normals = signed_distance(tree, pose, centres, within)
     gap = slack = tip_gap = math.inf
     least = np.full(5, math.inf)
     for i in range(len(gaps)):

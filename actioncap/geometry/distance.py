@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from actioncap.compiling import compiled, inner
+from actioncap.compiling import Plain, compiled, inner
 from actioncap.geometry.tree import CELLS, Tree
 from actioncap.geometry.vectors import Vector, column, cross, dot, length, row
 
@@ -23,7 +23,7 @@ FORESIGHT = 0.002
 
 
 @compiled
-def signed_distance(tree: Tree, pose: np.ndarray, points: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray]:
+def signed_distance(tree: Plain, pose: np.ndarray, points: np.ndarray, within: float) -> tuple[np.ndarray, np.ndarray]:
     """Distances (n,), negative inside, and outward unit normals (n, 3) of points (n, 3) to the mesh placed at `pose`.
 
     A point outside and further than `within` gets that distance and a zero normal, which is much cheaper.
@@ -34,12 +34,12 @@ def signed_distance(tree: Tree, pose: np.ndarray, points: np.ndarray, within: fl
 
 
 @compiled
-def take_nearer(tree: Tree, pose: np.ndarray, points: np.ndarray, distances: np.ndarray, normals: np.ndarray) -> None:
+def take_nearer(mesh: Plain, pose: np.ndarray, points: np.ndarray, distances: np.ndarray, normals: np.ndarray) -> None:
     """Put the mesh's distances and normals in place of those that are greater.
 
     A distance changes no faster than the place, so in a dense cloud one point answers for many that follow it.
     """
-    stack, known, measured = np.empty(128, np.int64), -np.inf, (0.0, 0.0, 0.0)
+    tree, stack, known, measured = Tree(*mesh), np.empty(128, np.int64), -np.inf, (0.0, 0.0, 0.0)
     for i in range(len(points)):
         if known - length(_minus(row(points, i), measured)) >= distances[i]:
             continue

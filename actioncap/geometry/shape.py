@@ -17,7 +17,8 @@ class Shape:
 
     def __init__(self, triangles: np.ndarray) -> None:
         self.triangles = triangles
-        self.lower, self.upper = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+        by_axis = triangles.reshape(-1, 3).T.copy()
+        self.lower, self.upper = by_axis.min(axis=1), by_axis.max(axis=1)
         self.centre = (self.lower + self.upper) / 2
         self.radius = float(np.linalg.norm(self.upper - self.lower)) / 2
 
@@ -28,7 +29,7 @@ class Shape:
         """
         from actioncap.geometry.distance import signed_distance  # so that reading a scene loads no compiler
 
-        return signed_distance(self.tree, np.ascontiguousarray(pose), np.ascontiguousarray(points), within)
+        return signed_distance(tuple(self.tree), np.ascontiguousarray(pose), np.ascontiguousarray(points), within)
 
     def nearest_point(self, pose: np.ndarray, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The surface point nearest to `point`, and the outward normal there."""

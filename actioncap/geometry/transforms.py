@@ -80,7 +80,7 @@ def apply(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def angle_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The angle in radians between the orientations of poses or rotation matrices."""
-    trace = (first[..., :3, :3] * second[..., :3, :3]).sum(axis=(-1, -2))
+    trace = np.einsum("...ij,...ij", first[..., :3, :3], second[..., :3, :3])
     return np.arccos(np.minimum(np.maximum((trace - 1) / 2, -1.0), 1.0))
 
 

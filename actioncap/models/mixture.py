@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class Mixture:
     def regress(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Gaussian mixture regression: given the first dimensions (n, m), the others' means and covariances."""
         m = inputs.shape[1]
-        given = Mixture(self.weights, self.means[:, :m], self.covariances[:, :m, :m])
+        given = _marginal(self, m)
         shares, slopes = given.responsibilities(inputs), self.covariances[:, m:, :m] @ given.precisions
         lines = self.means[:, m:] + np.matvec(slopes, inputs[:, None] - given.means)
         means = np.vecmat(shares, lines)
@@ -111,3 +111,9 @@ class Mixture:
     def _scores(self, points: np.ndarray) -> np.ndarray:
         offsets = points[..., None, :] - self.means
         return self._log_scales - np.vecdot(offsets, np.matvec(self.precisions, offsets)) / 2
+
+
+@lru_cache(maxsize=8)
+def _marginal(mixture: Mixture, dimensions: int) -> Mixture:
+    """Over the first few."""
+    return Mixture(mixture.weights, mixture.means[:, :dimensions], mixture.covariances[:, :dimensions, :dimensions])

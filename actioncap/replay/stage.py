@@ -37,7 +37,7 @@ def clearance(obstacles: list[Obstacle], points: np.ndarray, within: float) -> t
     flat = plain(points.reshape(-1, 3))
     nearest, directions = np.full(len(flat), within), np.zeros(flat.shape)
     for shape, pose in obstacles:
-        take_nearer(shape.tree, plain(pose), flat, nearest, directions)
+        take_nearer(tuple(shape.tree), plain(pose), flat, nearest, directions)
     return nearest.reshape(points.shape[:-1]), directions.reshape(points.shape)
 
 

@@ -1,13 +1,14 @@
 """Fits a grip that was found for one hand to another of about its size. Metres."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from actioncap.body.hand import TIPS, Hand
 from actioncap.body.solver import Goals, Prior, Root, planar, solve
 from actioncap.geometry.transforms import apply, invert, make_pose
+from actioncap.models.prototypes import POINTING
 from actioncap.replay.grasp.closing import Firmness, Hands, close
 from actioncap.replay.grasp.grip import BULKY, Grip
 from actioncap.replay.grasp.touch import Feeler, Touch
@@ -31,7 +32,7 @@ class Sample:
 
     def placed(self, hand: Hand) -> Grip:
         """On another hand as it is, with the point that does the work in the same place."""
-        centre = hand.keypoints(np.eye(4), self.grip.angles)[TIPS[1]] if self._press else hand.grip[:3, 3]
+        centre = _fingertip(hand) if self._press else hand.grip[:3, 3]
         return replace(self.grip, wrist=self.grip.wrist @ make_pose(self.grip.centre - centre), centre=centre)
 
     def fitted(self, feeler: Feeler) -> Grip | None:
@@ -92,6 +93,11 @@ class Sample:
         local = apply(invert(self._touch.frames[0])[joints], points)
         near = (gaps < NEARBY) & normals.any(axis=1)
         return Goals(*(values[near] for values in (joints, local, targets, metrics, normals * ~bears[:, None])))
+
+
+@lru_cache(maxsize=2)
+def _fingertip(hand: Hand) -> np.ndarray:
+    return hand.keypoints(np.eye(4), POINTING)[TIPS[1]]
 
 
 def _gaps_by_bone(touch: Touch) -> np.ndarray:

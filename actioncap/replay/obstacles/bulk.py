@@ -65,7 +65,8 @@ class Bulk:
         """For offsets from postures (n, angles), in the angles `free`."""
         own, is_free = postures[:, self._angles], self._angles[:, None] == free
         columns, root = np.where(is_free.any(axis=1), is_free.argmax(axis=1), -1), self.stance.root.copy()
-        return lambda offsets: pose_with_twists(self.skeleton.linkage, root, offsets @ is_free.T + own, columns)
+        linkage, spreading = tuple(self.skeleton.linkage), is_free.T.astype(float)
+        return lambda offsets: pose_with_twists(linkage, root, offsets @ spreading + own, columns)
 
     def bone(self, name: str) -> int:
         return self.skeleton.index[_BONES[name][0]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from actioncap.geometry.shape import spread_directions
 from actioncap.geometry.transforms import apply, unit
 from actioncap.models.prototypes import PROTOTYPES
 from actioncap.replay.grasp.grip import Grip
-from actioncap.replay.obstacles.solids import Solid, near
+from actioncap.replay.obstacles.solids import Solid, touched
 
 # The way is tested so far out, where the hand likes a berth; a want of the last costs one standard deviation.
 STAND_OFFS, BERTH, BRUSH = np.arange(0.006, 0.07, 0.012), 0.002, 0.002
@@ -27,7 +28,6 @@ _ASIDE = 0.9 * np.vstack([np.zeros(3), spread_directions(16)])
 def with_way_out(grip: Grip, flesh: Flesh, wrist: np.ndarray, solids: Sequence[Solid]) -> Grip:
     """With an opening and an approach that brush least against solids, for a wrist (4, 4) among them."""
     hand, opening = flesh.hand, grip.opened - grip.angles
-    solids = near(solids, apply(wrist, flesh.centres(grip.opened)), 2 * STAND_OFFS[-1])
 
     def aperture(angles: np.ndarray) -> np.ndarray:
         tips = hand.keypoints(np.eye(4), angles)[..., TIPS[:3], :]
@@ -37,7 +37,7 @@ def with_way_out(grip: Grip, flesh: Flesh, wrist: np.ndarray, solids: Sequence[S
         """(shapes, ways)"""
         centres = flesh.centres(shapes)[:, None, None] - (ways[:, None] * STAND_OFFS[:, None])[:, :, None]
         swept, total = apply(wrist, centres).reshape(-1, *centres.shape[-2:]), np.zeros(centres.shape[:2])
-        for solid in solids:
+        for solid in compress(solids, touched(solids, swept, flesh.spheres.radii, BERTH)):
             wants = np.maximum(BERTH - solid.gaps(swept, flesh.spheres.radii, BERTH)[0], 0) / BRUSH
             total += np.sum(wants.reshape(*total.shape, len(STAND_OFFS), -1).max(axis=-1) ** 2, axis=-1)
         narrow = np.maximum(MARGIN + aperture(grip.angles) - aperture(shapes), 0).max(axis=1) / MARGIN_GIVE

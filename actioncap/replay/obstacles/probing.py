@@ -4,7 +4,7 @@ import numpy as np
 
 from actioncap.body.kinematics import pose_joints
 from actioncap.body.skeleton import Linkage
-from actioncap.compiling import compiled
+from actioncap.compiling import Plain, compiled
 from actioncap.geometry.distance import in_frame, locate
 from actioncap.geometry.tree import Tree
 from actioncap.geometry.vectors import dot, dot_row, length, mixed, row
@@ -19,7 +19,7 @@ BUNCH = 6
 
 @compiled
 def probe(
-    tree: Tree,
+    mesh: Plain,
     poses: np.ndarray,
     centres: np.ndarray,
     radii: np.ndarray,
@@ -32,7 +32,7 @@ def probe(
     That is, below `within` (n or 1, s or 1). Only those gaps (n, s) and their normals (n, s, 3) are filled in.
     A distance changes no faster than the place, so the last sphere that was measured mostly answers for the next.
     """
-    stack, worst = np.empty(128, np.int64), 0.0
+    tree, stack, worst = Tree(*mesh), np.empty(128, np.int64), 0.0
     for i in range(centres.shape[0]):
         pose, wanted, places = poses[min(i, len(poses) - 1)], within[min(i, len(within) - 1)], centres[i]
         known, measured = -FAR, (0.0, 0.0, 0.0)
@@ -103,12 +103,13 @@ def boxes_meeting(
 
 @compiled
 def pose_with_twists(
-    linkage: Linkage, root: np.ndarray, postures: np.ndarray, columns: np.ndarray
+    plain_linkage: Plain, root: np.ndarray, postures: np.ndarray, columns: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Joint poses (n, joints, 4, 4), and the twists (n, joints, 6, freedoms) that each freedom gives each joint.
 
     `columns` (angles,) has each angle's freedom, or -1. A twist (v, w) moves the point p of the scene at v + w x p.
     """
+    linkage = Linkage(*plain_linkage)
     frames = np.zeros((len(postures), len(linkage.parents), 4, 4))
     twists = np.empty((len(postures), len(linkage.parents), 6, columns.max() + 1))
     flat = twists.reshape(len(postures), len(linkage.parents), -1)

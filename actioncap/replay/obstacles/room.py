@@ -36,15 +36,17 @@ class Room(NamedTuple):
     def want(self, centres: np.ndarray, radii: np.ndarray) -> Want | None:
         """Of spheres (n, s, 3), if any."""
         gaps, normals = np.full(self.wanted.shape, np.inf), np.empty(centres.shape)
-        if not probe(self.solid.shape.tree, plain(self.solid.poses), centres, radii, self.wanted, gaps, normals):
+        if not self._probe(centres, radii, self.wanted, gaps, normals):
             return None
         return Want(np.maximum(self.wanted - gaps, 0), normals)
 
     def lack(self, centres: np.ndarray, radii: np.ndarray, berth: float) -> float:
         """The most that any sphere lacks, counting no more than a berth."""
         wanted = np.minimum(self.wanted, berth)
-        scratch = np.empty(wanted.shape), np.empty(centres.shape)
-        return probe(self.solid.shape.tree, plain(self.solid.poses), centres, radii, wanted, *scratch)
+        return self._probe(centres, radii, wanted, np.empty(wanted.shape), np.empty(centres.shape))
+
+    def _probe(self, *spheres_and_results: np.ndarray) -> float:
+        return probe(tuple(self.solid.shape.tree), plain(self.solid.poses), *spheres_and_results)
 
 
 def at_stake(rooms: Sequence[Room], centres: np.ndarray, radii: np.ndarray, berth: float = WIDEST) -> Iterator[Room]:

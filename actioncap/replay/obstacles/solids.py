@@ -57,7 +57,7 @@ class Solid(NamedTuple):
         """
         limits, normals = np.array(within, float, ndmin=2), np.zeros(centres.shape)
         gaps = np.full(centres.shape[:2], limits)
-        probe(self.shape.tree, plain(self.poses), plain(centres), radii, limits, gaps, normals)
+        probe(tuple(self.shape.tree), plain(self.poses), plain(centres), radii, limits, gaps, normals)
         return gaps, normals
 
 

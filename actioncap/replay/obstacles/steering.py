@@ -9,7 +9,9 @@ import numpy as np
 
 from actioncap.body.flesh import Flesh
 from actioncap.body.hand import SIDES, Side, lateral_sign
+from actioncap.geometry.transforms import apply
 from actioncap.replay.arms import Aim, Arms
+from actioncap.replay.miss import Miss
 from actioncap.replay.obstacles.bending import Bending, Spline, Tethers
 from actioncap.replay.obstacles.bulk import CORE, Bulk, limb
 from actioncap.replay.obstacles.room import SLIGHT, Room, is_clear, rooms_for
@@ -82,16 +84,16 @@ class Steering:
         self, postures: np.ndarray, changes: np.ndarray, fingers: np.ndarray, frames: np.ndarray
     ) -> np.ndarray:
         """How much (n,) of each change of posture can be made before the hand is more than slightly in something."""
-        hand, shares = self.hand(fingers), np.ones(len(postures))
-        after = hand.centres(self.bulk.frames(postures + changes))
-        solids = self.stage.solids(frames)
+        shares, (old, new) = np.ones(len(postures)), self.wrists(np.array([postures, postures + changes]))
+        moved = Miss.between(old, new, np.zeros(3))
+        if not (far := moved.distance + self.flesh.hand.length * moved.angle > SLIGHT).any():
+            return shares
+        hand, solids = self.hand(fingers[far]), self.stage.solids(frames[far])
+        before, after = (apply(wrists[far, None], hand.offsets) for wrists in (old, new))
         for solid in compress(solids, touched(solids, after, hand.radii)):
-            if solid.gaps(after, hand.radii, -SLIGHT)[0].min() >= -SLIGHT:
-                continue
-            before = hand.centres(self.bulk.frames(postures))
             had, left = (solid.gaps(each, hand.radii, BERTH)[0].min(axis=1) for each in (before, after))
             allowed, lost = np.maximum(had, 0) + SLIGHT, had - left
-            shares = np.minimum(shares, allowed / np.maximum(lost, allowed))
+            shares[far] = np.minimum(shares[far], allowed / np.maximum(lost, allowed))
         return shares
 
     def spare(self, aim: Aim, postures: np.ndarray, first: int, *, pinned: bool = False) -> np.ndarray:
