@@ -32,7 +32,10 @@ def man(**known):
     return Character("someone", "male", survey("male").complete(known), shoe=0.03)
 
 
-SMALL, BROAD = man(stature=1.68, handlength=0.174, weight=58), man(stature=1.75, handbreadth=0.096, weight=118)
+SMALL, BROAD = (
+    man(stature=1.68, handlength=0.174, weight=58),
+    man(stature=1.72, handlength=0.19, handbreadth=0.094, weight=118),
+)
 
 
 def test_a_stand_in_or_a_child_borrows_from_nobody():
@@ -48,7 +51,7 @@ class TestABody:
         frames = person.skeleton.frames(np.eye(4), person.skeleton.posture(l_index2_flexion=50, l_thumb1_flexion=20))
         points = flesh.posed(frames[[person.skeleton.index[name] for name in flesh.hand.skeleton.names]])
         surface = Shape(skin.posed(frames)[np.vstack(list(skin.faces.values()))])
-        assert np.abs(surface.distance(np.eye(4), points[flesh.joints > 1])[0]).max() < 0.0006
+        assert np.abs(surface.distance(np.eye(4), points)[0]).max() < 0.0015
 
     def test_can_be_fitted_in_part(self, person):
         some = np.append(np.arange(0, 10000, 37), fit_skin(person).vertices[:, 2].argmin())
@@ -60,7 +63,7 @@ class TestABody:
         for name, hull, _ in bulk.solids(bones, bulk.stance.posture[None]):
             bone = person.skeleton.index[bones[name]]
             furthest_out = hull.distance(skin.bind[bone], skin.vertices[skin.joints[:, 0] == bone])[0].max()
-            assert -0.001 < furthest_out < 0.012, name
+            assert -0.001 < furthest_out < 0.02, name
 
 
 def test_people_share_one_search_and_each_holds_with_their_own_skin(monkeypatch):

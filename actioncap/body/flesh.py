@@ -150,7 +150,7 @@ def flesh_of(character: Character, side: Side) -> Flesh:
     return _Resized(hand, pattern.blend, pattern.joints, pattern, hand.scales_from(pattern.hand))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=40)
 def _from_skin(character: Character, side: Side) -> Flesh:
     hand, skin = character.hands[side], fit_skin(character)
     own = [character.skeleton.index[name] for name in hand.skeleton.names]

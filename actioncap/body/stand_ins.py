@@ -3,11 +3,14 @@
 import math
 from functools import cache, lru_cache
 
+from actioncap.body.anthropometry import Sex, survey
 from actioncap.body.character import Character, load_character
 
 NAMES = ("female-p05", "female-p50", "male-p50", "male-p95")
 # Bodies are alike while none of these measurements differs by more than this factor.
 SIZES, ALIKE = ("handlength", "handbreadth", "stature"), 1.3
+# The body mass indices of the patterns.
+BUILDS = (19.0, 23.0, 26.5, 30.0, 36.0)
 
 
 @lru_cache(maxsize=16)
@@ -24,8 +27,17 @@ def stand_ins_for(character: Character) -> list[Character]:
 
 
 def pattern_for(character: Character) -> Character | None:
-    """The stand-in whose skin is most like its own, if there is one of its sex."""
-    return next((other for other in stand_ins_for(character) if other.sex == character.sex), None)
+    """A body of the same sex and about as stout, whose skin shows where to look on its own. Not for a stand-in."""
+    if not stand_ins_for(character):
+        return None
+    index = character.measurements["weight"] / character.measurements["stature"] ** 2
+    return _pattern(character.sex, min(BUILDS, key=lambda build: abs(build - index)))
+
+
+@cache
+def _pattern(sex: Sex, build: float) -> Character:
+    stature = survey(sex).percentile("stature", 50)
+    return Character("pattern", sex, survey(sex).complete({"stature": stature, "weight": build * stature**2}))
 
 
 @cache

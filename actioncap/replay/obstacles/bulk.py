@@ -83,21 +83,20 @@ class Bulk:
         return self._spheres[name]
 
     def _filling(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """The spheres lie where they do in a stand-in's hull, and are as large as this one has room for."""
+        """The spheres lie where they do in a pattern's hull, and are as large as this one has room for."""
         hull, pattern = self._hulls[name], pattern_for(self.stance.character)
         if pattern is None:
             return filling(hull, SPHERES_IN_A_PART)
-        other = _hulls(pattern)[name]
+        other = _from_skin(pattern)[name]
         centres = hull.centre + (filling(other, SPHERES_IN_A_PART)[0] - other.centre) * hull.box[1] / other.box[1]
         return centres, np.maximum(-hull.distance(np.eye(4), centres)[0], 0.0)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _hulls(character: Character) -> dict[str, Hull]:
-    """Each in the frame of its bone. Where a stand-in shows which vertices matter, only those are fitted."""
+    """Each in the frame of its bone. Where a pattern shows which vertices matter, only those are fitted."""
     if (pattern := pattern_for(character)) is None:
-        skin, corners = fit_skin(character), _corners(character)
-        return {name: Hull.round(_in_bone(character, skin, name, own)) for name, own in corners.items()}
+        return _from_skin(character)
     corners = {name: own for name, own in _corners(pattern).items() if not name.startswith("left")}
     skin, hulls, end = patch_of_skin(character, np.concatenate(list(corners.values()))), {}, 0
     for name, own in corners.items():
@@ -107,7 +106,13 @@ def _hulls(character: Character) -> dict[str, Hull]:
     return hulls
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=24)
+def _from_skin(character: Character) -> dict[str, Hull]:
+    skin, corners = fit_skin(character), _corners(character)
+    return {name: Hull.round(_in_bone(character, skin, name, own)) for name, own in corners.items()}
+
+
+@lru_cache(maxsize=24)
 def _corners(character: Character) -> dict[str, np.ndarray]:
     """For each part that has some bulk, the indices of the skin's vertices that span its hull."""
     skin, index, corners = fit_skin(character), character.skeleton.index, {}
