@@ -12,13 +12,14 @@ NAMES = (
     "capture",
     "synthesis",
     "cad",
+    "examples",
     "classifier",
     "calibration",
     "anthropometry",
     "study",
     "survey",
 )
-NEED_NO_DATA = ("capture",)
+NEED_NO_DATA = ("capture", "examples")
 
 
 def main() -> None:

@@ -3,36 +3,25 @@
 uv run python -m scripts.draw_grasps
 """
 
-import io
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageDraw
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 import actioncap
 from benchmarks.grasps import lifting_task
+from scripts.photography import blank_page, photograph
 
 CHARACTER, COLUMNS, SIZE = "male-p50", 5, 320
 # The moment of the picture, in seconds: the object is in the air. The pixels by which the view is dragged round.
 LIFTED, DRAG = 1.4, (-110, -15)
-SCRUB = "time => { scrub.value = time; scrub.dispatchEvent(new Event('input')); }"
 
 
 def picture(page: Page, mesh: Path, folder: Path) -> Image.Image:
     (file,) = actioncap.replay_actions(lifting_task(mesh, 0, folder), CHARACTER).save(folder / "grasp.html")
-    page.goto(file.as_uri())
-    page.wait_for_selector("body[data-state]")
-    page.select_option("#view", "r_middle1")
-    page.mouse.move(400, 400)
-    page.mouse.down()
-    page.mouse.move(400 + DRAG[0], 400 + DRAG[1])
-    page.mouse.up()
-    page.evaluate(SCRUB, LIFTED)
-    page.wait_for_timeout(200)
-    whole = Image.open(io.BytesIO(page.locator("main").screenshot())).convert("RGB")
+    whole = photograph(page, file, "r_middle1", LIFTED, DRAG)
     x, y, half = whole.width // 2, round(0.55 * whole.height), round(0.42 * min(whole.size))
     tile = whole.crop((x - half, y - half, x + half, y + half)).resize((SIZE, SIZE), Image.Resampling.LANCZOS)
     ImageDraw.Draw(tile).text((8, SIZE - 24), mesh.stem.replace("_", " "), "black", font_size=16)
@@ -42,10 +31,7 @@ def picture(page: Page, mesh: Path, folder: Path) -> Image.Image:
 def main() -> None:
     meshes = sorted(Path(os.environ["ACTIONCAP_DATA"], "objects/ycb").glob("*.obj"))
     sheet = Image.new("RGB", (COLUMNS * SIZE, -(-len(meshes) // COLUMNS) * SIZE))
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        flags = ["--enable-unsafe-swiftshader", "--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        page = browser.new_page(viewport={"width": 800, "height": 900}, reduced_motion="reduce")
+    with tempfile.TemporaryDirectory() as folder, blank_page(800, 900) as page:
         for i, mesh in enumerate(meshes):
             sheet.paste(picture(page, mesh, Path(folder)), (i % COLUMNS * SIZE, i // COLUMNS * SIZE))
     sheet.save(Path(__file__).parents[1] / "docs/grasps.jpg", quality=85)

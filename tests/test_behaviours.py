@@ -38,9 +38,8 @@ def speeds(glb, joint="r_wrist"):
     return np.linalg.norm(np.diff(glb.positions(joint), axis=0), axis=1) / np.diff(glb.times)
 
 
-@pytest.mark.parametrize("task", [DEMO_FILES / "task.xml", DEMO_FILES.parent / "workbench/task.xml"])
-def test_the_examples_have_no_jump_in_position_or_speed(task):
-    replay = actioncap.replay_actions(task, "male-p50")
+def test_the_workbench_has_no_jump_in_position_or_speed():
+    replay = actioncap.replay_actions(DEMO_FILES.parent / "workbench/task.xml", "male-p50")
     glb = Glb(replay.save("t.glb")[0])
     step, change = turning(glb)
     assert (replay.ok, step < 15, change < 6) == (True, True, True)

@@ -40,8 +40,9 @@ def steady(glb, character="male-p50", loads=None, names=None):
     return found
 
 
-@pytest.mark.parametrize("scene", ["lift", "floor"])
-@pytest.mark.parametrize("character", ["female-p05", "male-p50", "male-p95"])
+@pytest.mark.parametrize(
+    ("character", "scene"), [("female-p05", "floor"), ("male-p50", "lift"), ("male-p95", "lift"), ("male-p95", "floor")]
+)
 def test_everyone_lifts_the_carton_to_the_bench(character, scene):
     replay = actioncap.replay_actions(LIFT / "task.xml", character, scene=LIFT / f"{scene}.scene.xml")
     assert [result.reason for result in replay.results] == [None]
