@@ -16,35 +16,34 @@
       <Setting actuator="knob" value="60"/>
     </RotatableObject>
   </Scene>
-  <RightHand startTime="0.4" relaxDuration="0.65">
-    <Switch targetObject="GearLever" targetState="1" reachDuration="0.92" interactionDuration="1.38"
+  <RightHand startTime="0.4" relaxDuration="0.62">
+    <Switch targetObject="GearLever" targetState="1" reachDuration="0.85" interactionDuration="1.43"
             events="1 2 3 4 5"/>
   </RightHand>
   <Bimanual relaxDuration="0.8">
-    <Rotate targetObject="Wheel" targetValue="0" reachDuration="1.2" interactionDuration="4.28"
+    <Rotate targetObject="Wheel" targetValue="0" reachDuration="1.28" interactionDuration="4.23"
             events="6 7 8 9 10 11 12 13 14">
-      <State value="40" fraction="0.42"/>
+      <State value="40" fraction="0.417"/>
     </Rotate>
   </Bimanual>
   <Parallel>
-    <Sequential>
-      <RightHand startTime="0.52" relaxDuration="0.8">
-        <Switch targetObject="GearLever" targetState="3" reachDuration="0.8" interactionDuration="3.43"
-                events="15 16 19 20 21 22 23">
-          <State name="2" fraction="0.364"/>
-        </Switch>
-        <Touch targetObject="CarRadioOnOffButton" reachDuration="1.1" interactionDuration="0.27"
-               events="24 25 26 27 28"/>
-      </RightHand>
-      <RightHand startTime="0.47" relaxDuration="0.8">
-        <Touch targetObject="CarRadioChannelSeekButton" reachDuration="0.6" interactionDuration="0.22"
-               events="29 30 31 32 33"/>
-        <Rotate targetObject="Volume" targetValue="120" reachDuration="1.25" interactionDuration="0.7"
-                events="34 35 36 37 38"/>
-      </RightHand>
-    </Sequential>
-    <LeftHand startTime="0.87" relaxDuration="0.8">
-      <Touch targetObject="Wheel" site="10-oclock" reachDuration="0.7" interactionDuration="12.22" events="17 18 39"/>
+    <RightHand startTime="0.75" relaxDuration="0.8">
+      <Switch targetObject="GearLever" targetState="3" reachDuration="0.6" interactionDuration="3.4"
+              events="15 16 19 20 21 22 23">
+        <State name="2" fraction="0.363"/>
+      </Switch>
+      <Touch targetObject="CarRadioOnOffButton" reachDuration="1.15" interactionDuration="0.23"
+             events="24 25 26 27 28"/>
+      <Wait duration="1.1"/>
+      <Touch targetObject="CarRadioChannelSeekButton" reachDuration="0.77" interactionDuration="0.15"
+             events="29 30 31 32 33"/>
+      <Wait duration="0.73"/>
+      <Rotate targetObject="Volume" targetValue="118" reachDuration="0.6" interactionDuration="0.68"
+              events="34 35 36 37 38"/>
+    </RightHand>
+    <LeftHand startTime="0.53" relaxDuration="0.8">
+      <Touch targetObject="Wheel" site="10-oclock" reachDuration="1.07" interactionDuration="12.2" hold="parallel"
+             events="17 18 39"/>
     </LeftHand>
   </Parallel>
 </Actions>

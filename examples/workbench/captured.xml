@@ -16,24 +16,25 @@
     <MovableObject id="Mug" annotation="mug.xso" parent="Table" position="-0.11 0.03 0.75" rotation="0 0 120"/>
     <MovableObject id="Box" annotation="box.xso" parent="Table" position="-0.16 0.34 0.75" rotation="0 0 100"/>
   </Scene>
-  <LeftHand startTime="0.43" relaxDuration="0.8">
-    <Switch targetObject="Lamp" targetState="ON" reachDuration="1.17" interactionDuration="0.43" events="1 2 3 4"/>
+  <LeftHand startTime="0.38" relaxDuration="0.8">
+    <Switch targetObject="Lamp" targetState="ON" reachDuration="1.17" interactionDuration="0.08" events="1 2 3 4"/>
   </LeftHand>
   <Parallel>
-    <RightHand startTime="0.47" relaxDuration="0.8">
-      <PickAndPlace targetObject="Bottle" targetPosition="0.47 -0.12 0.75" graspType="CYLINDRICAL"
-                    reachDuration="0.98" interactionDuration="6.58" events="5 6 9 12 13">
-        <Grasp position="0.009 -0.007 0.112" rotation="92 -5 -3"/>
-        <Via fraction="0.621" position="0.441 -0.209 0.917" rotation="-98 0 0"/>
+    <RightHand startTime="0.88" relaxDuration="0.8">
+      <PickAndPlace targetObject="Bottle" relativeTo="Table" targetPosition="-0.08 -0.12 0.75"
+                    startPosition="-0.081 -0.17 0.75" startRotation="0 0 0" graspType="CYLINDRICAL"
+                    reachDuration="0.97" interactionDuration="6.58" events="5 6 9 12 13">
+        <Grasp position="0.009 -0.007 0.104" rotation="95 -21 -2"/>
+        <Via fraction="0.621" position="-0.109 -0.209 0.917" rotation="-98 0 0"/>
       </PickAndPlace>
-      <Wait duration="0.83"/>
-      <Shift targetObject="Drawer" targetValue="0.1" reachDuration="1.07" interactionDuration="1.03"
+      <Wait duration="0.95"/>
+      <Shift targetObject="Drawer" targetValue="0.097" reachDuration="0.93" interactionDuration="1.05"
              events="14 15 16 17 18"/>
     </RightHand>
-    <LeftHand startTime="3.15" relaxDuration="0.8">
-      <PickAndPlace targetObject="Box" targetPosition="0.59 0.402 0.9" graspType="PALMAR" reachDuration="0.6"
-                    interactionDuration="2.25" events="7 8 10 11">
-        <Grasp position="-0.007 0.015 0.067" rotation="35 -8 -99"/>
+    <LeftHand startTime="3.27" relaxDuration="0.8">
+      <PickAndPlace targetObject="Box" relativeTo="Shelf" targetPosition="0 0 0.15" targetRotation="0 0 100"
+                    graspType="CYLINDRICAL" reachDuration="0.88" interactionDuration="2.25" events="7 8 10 11">
+        <Grasp position="-0.007 -0.014 0.057" rotation="-2 21 -108"/>
       </PickAndPlace>
     </LeftHand>
   </Parallel>
