@@ -253,3 +253,13 @@ def test_tracked_angles_are_called_measured_and_are_the_persons(cli):
     assert {angles[name]["source"] for name in wanted} == {"measured"}
     assert {angles[name]["source"] for name in ("l_arm_flexion", "l_elbow_flexion", "r_knee_flexion")} == {"inferred"}
     assert angles["trunk_flexion"]["highest"] == pytest.approx(15, abs=7)
+
+
+def test_the_page_plays_both_motions(cli, browser):
+    cli("import", table(put_down(at_the_bottle()), tracked=False), "--scene", scene_file(), "--name", "take")
+    assert cli("assess", "take", "-o", "take.html")[0] == 0
+    with browser.new_context(reduced_motion="reduce") as context:
+        page = context.new_page()
+        page.goto(Path("take.html").resolve().as_uri())
+        assert page.wait_for_selector("body[data-state]", timeout=120_000).get_attribute("data-state") == "ready"
+        assert [text.split()[0] for text in page.locator("h2").all_inner_texts()] == ["recorded", "replay"]
