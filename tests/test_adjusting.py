@@ -147,6 +147,15 @@ def test_the_seat_is_raised_to_see_over_something_and_who_still_cant_is_told():
     assert [fault.reason for fault in hidden.faults] == ["'Wall' hides the point at 9 0 1.1 from the eyes"]
 
 
+def test_a_stored_session_keeps_what_can_be_adjusted():
+    wanted = settled("male-p50").adjustments
+    write("still.csv", "time,Seat_x,Seat_y,Seat_z,Seat_qx,Seat_qy,Seat_qz,Seat_qw\n0,0,0,0,0,0,0,1\n1,0,0,0,0,0,0,1\n")
+    actioncap.import_recording("still.csv", scene=ADJUSTABLE, name="still")
+    actioncap.write_actions("still", "still.xml")
+    scene = write("stored.scene.xml", '<Scene extends="still.xml"/>')
+    assert settled("male-p50", scene).adjustments == pytest.approx(wanted, abs=0.3)
+
+
 def test_without_a_declaration_nothing_moves():
     driver, declared = settled("male-p99", COCKPIT / "cockpit.scene.xml"), load_scene(COCKPIT / "cockpit.scene.xml")
     assert (driver.adjustments, driver.faults, list(driver.actor.position)) == ({}, [], [0, 0, 0.3])

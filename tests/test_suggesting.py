@@ -88,6 +88,14 @@ def test_a_score_has_to_be_kept_too(rule):
     assert suggest(z=(-0.4, 0), population=10, max_rula=4).offset == (0, 0, -0.3)
 
 
+def test_a_search_along_three_axes_maps_each_layer_and_leaves_out_what_is_inside(rule):
+    rule(too_high)
+    found = suggest(x=(-0.04, 0.04), y=(0, 0.08), z=(-0.4, 0), step=0.04, population=3)
+    assert found.offset[:2] == (0, 0)
+    assert {(row["inside"], row["tried"]) for row in rows() if row["x_mm"] == "40.0"} == {("Desk", "0")}
+    assert len(html.parse(found.map).xpath("//div[@class='plots']/svg")) == 3
+
+
 def test_a_narrow_place_between_the_coarse_ones_is_found(rule):
     rule(lambda place, _: abs(place[2] - 1.17) - 0.015)
     assert suggest(z=(-0.8, 0), population=10).offset == (0, 0, -0.42)
