@@ -14,7 +14,7 @@ from actioncap.replay.settling.settle import settle
 from actioncap.scene.reader import load_scene
 from actioncap.scene.writer import scene_to_xml
 from actioncap.xmlio import write_xml
-from tests.bench import write
+from tests.bench import at_the_bottle, table, write
 
 COCKPIT = Path(__file__).parent.parent / "examples/cockpit"
 ADJUSTABLE = COCKPIT / "adjustable.scene.xml"
@@ -149,8 +149,7 @@ def test_the_seat_is_raised_to_see_over_something_and_who_still_cant_is_told():
 
 def test_a_stored_session_keeps_what_can_be_adjusted():
     wanted = settled("male-p50").adjustments
-    write("still.csv", "time,Seat_x,Seat_y,Seat_z,Seat_qx,Seat_qy,Seat_qz,Seat_qw\n0,0,0,0,0,0,0,1\n1,0,0,0,0,0,0,1\n")
-    actioncap.import_recording("still.csv", scene=ADJUSTABLE, name="still")
+    actioncap.import_recording(table(at_the_bottle(), tracked=False), scene=ADJUSTABLE, name="still")
     actioncap.write_actions("still", "still.xml")
     scene = write("stored.scene.xml", '<Scene extends="still.xml"/>')
     assert settled("male-p50", scene).adjustments == pytest.approx(wanted, abs=0.3)

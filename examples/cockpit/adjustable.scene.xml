@@ -11,8 +11,8 @@
   </Actor>
   <Change object="Cab" annotation="cabin.xso"/>
   <FixedObject id="Seat" annotation="car_seat.xso"/>
-  <FixedObject id="Accelerator" annotation="pedal.xso" position="810 -140 150" rotation="0 -55 0"/>
-  <FixedObject id="Clutch" annotation="pedal.xso" position="810 140 150" rotation="0 -55 0"/>
+  <FixedObject id="Accelerator" annotation="pedal.xso" position="790 -140 150" rotation="0 -55 0"/>
+  <FixedObject id="Clutch" annotation="pedal.xso" position="790 140 150" rotation="0 -55 0"/>
   <Change object="Wheel">
     <Adjust name="tilt" about="0 1 0" pivot="0 0 -290" min="-4" max="6"/>
     <Adjust name="reach" along="0 0 1" min="-30" max="40"/>
