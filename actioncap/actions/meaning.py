@@ -16,7 +16,7 @@ def target_problems(action: Action, scene: Scene) -> Iterator[str]:
             yield unknown(attribute, name, scene.objects if "." in name else scene.declared)
     if (target := scene.objects.get(action.target)) is None:
         return
-    if action.kind not in (allowed := _allowed(target, scene)):
+    if action.kind not in (allowed := allowed_actions(target, scene)):
         yield f"<{action.kind}> can't be done to '{target.id}', a {target.kind}; it allows {', '.join(allowed)}"
         return
     sites = handled_piece(action, scene).annotation.sites
@@ -71,7 +71,7 @@ def goal_problems(action: Action) -> Iterator[str]:
             yield f"'{action.target}' can't be set down on itself"
 
 
-def _allowed(target: SceneObject, scene: Scene) -> list[str]:
+def allowed_actions(target: SceneObject, scene: Scene) -> list[str]:
     if target.movable:
         return ["Touch", "PickAndPlace", "Translate", "Turn"]
     actuators = [piece.actuator for piece in (target, *scene.parts(target.id)) if piece.actuator]

@@ -73,11 +73,11 @@ def _changed(declaration: Declaration, node: Node, annotations: Annotations) -> 
         declaration = declaration.mirror_image()
     parent = item.parent if node.get("parent") is None else node["parent"] or None
     return declaration.but(
-        pose=_moved(item.pose, node), parent=parent, adjustments=adjustments_of(node, item.adjustments)
+        pose=changed_pose(item.pose, node), parent=parent, adjustments=adjustments_of(node, item.adjustments)
     )
 
 
-def _moved(pose: np.ndarray, node: Node) -> np.ndarray:
+def changed_pose(pose: np.ndarray, node: Node) -> np.ndarray:
     position, offset = node.place("position"), node.place("offset")
     angles, turn = node.angles("rotation"), node.angles("turn")
     position = pose[:3, 3] if position is None else position

@@ -1,7 +1,7 @@
 /** What every view has round its models: lights, a floor, and a stool if the scene lacks a seat. */
 
 import * as THREE from "three";
-import type { StageSet } from "./data";
+import type { StageSet, Surface } from "./data";
 
 const BACKGROUND = 0xeef1f5;
 /** From the hip joints down to the cushion, in metres. */
@@ -9,6 +9,12 @@ const SEAT_BELOW_HIPS = 0.09;
 
 export function yUp([x, y, z]: [number, number, number]): THREE.Vector3 {
   return new THREE.Vector3(x, z, -y);
+}
+
+export function surfaceGeometry({ vertices, faces }: Surface): THREE.BufferGeometry {
+  const geometry = new THREE.BufferGeometry().setFromPoints(vertices.map(yUp)).setIndex(faces);
+  geometry.computeVertexNormals();
+  return geometry;
 }
 
 export function scenery(set: StageSet, ...models: THREE.Object3D[]): THREE.Scene {

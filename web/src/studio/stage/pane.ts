@@ -1,34 +1,82 @@
-/** The task's motion in 3D. */
+/** The task's motion in 3D, with a toolbar above it. The first character's scene is the one that is dragged in. */
 
 import { make } from "../../dom";
 import { decode } from "../../player";
+import { release } from "../../scenery";
 import { Stage } from "../../stage";
-import { latestOnly } from "../api";
+import { call, latestOnly } from "../api";
+import { Signal } from "../signal";
 import type { Task } from "../task";
-import { panel, Screen } from "./screen";
+import { button } from "../widgets";
+import { bodyControls } from "./bodies";
+import { card } from "./card";
+import { Handles } from "./handles";
+import { listenToKeys } from "./keys";
+import { Markers } from "./markers";
+import { type OverlayData, Overlays } from "./overlays";
+import { settled, watchReplays } from "./played";
+import { listenToPointer } from "./pointer";
+import { sceneControls } from "./scenes";
+import { Screen } from "./screen";
+import { Seat } from "./seat";
+import { legend, toggles } from "./toggles";
 
 export function stagePane(element: HTMLElement, task: Task): void {
-  const screen = new Screen(task.time);
-  element.append(screen.element);
-  task.motion.watch(
-    latestOnly(async () => {
-      const characters = task.motion.value?.characters;
-      if (!characters) return;
-      const stages = await Promise.all(characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));
-      const views = characters.map(({ name, stature, set }, i) => ({
-        stage: stages[i],
-        panel: panel(name, make("p", "quiet", `${stature.toFixed(2)} m`)),
-        actor: set.actor,
-      }));
-      screen.show(views, characters[0].set);
-    }),
-  );
+  watchReplays(task);
+  const [screen, handles, shown] = [new Screen(task.time), new Handles(task), new Signal<string[]>([])];
+  const places = [place(task)];
+  const markers = new Markers(places[0].seat, handles);
+  const reset = button("Reset view", () => screen.viewer?.follow(null));
+  screen.element.append(legend(shown), card(handles, task));
+  element.append(make("div", "toolbar", ...bodyControls(task), ...sceneControls(task), ...toggles(shown), reset), screen.element);
+  listenToKeys(screen, markers, handles, task);
+  listenToPointer(screen, markers, handles, task);
+
+  const fetchOverlays = latestOnly(async () => {
+    await settled(task).catch(() => {}); // the last good motion has overlays too
+    const [motion, { played }] = [task.motion.value, task];
+    if (!motion || !screen.viewer) return;
+    const failed = motion.characters.some(({ results }) => results.some((result) => !result.ok));
+    const names = [...shown.value, ...(failed ? ["misses"] : [])];
+    const found = names.length ? await call<OverlayData[]>("overlays", { played, names }) : [];
+    for (const [i, { overlays }] of places.entries()) overlays.show(found[i] ?? { rate: 1 });
+    screen.viewer.controls.enabled = !names.includes("eyes");
+    element.dataset.shows = names.join(" ");
+    screen.redraw();
+  });
+  const load = latestOnly(async () => {
+    const characters = task.motion.value?.characters;
+    if (!characters) return;
+    const stages = await Promise.all(characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));
+    for (const { seat } of places.splice(characters.length)) release(seat.overlay);
+    const seats = characters.map((character, i) => (places[i] ??= place(task)).seat.take(character, stages[i]));
+    screen.show(seats, characters[0].set);
+    markers.rebuild();
+    fetchOverlays();
+  });
+  task.motion.watch(load);
+  shown.watch(fetchOverlays);
+  for (const cause of [handles.found, handles.picked, task.selected])
+    cause.watch(() => {
+      markers.rebuild();
+      screen.redraw();
+    });
   for (const cause of [task.busy, task.problems]) cause.watch(() => tellState(screen, task));
+  screen.afterDrawing.add(() => {
+    for (const { seat, overlays } of places) overlays.label(screen.viewer!.cameraOf(seat));
+  });
 }
 
+function place(task: Task): { seat: Seat; overlays: Overlays } {
+  const seat = new Seat();
+  return { seat, overlays: new Overlays(seat, task) };
+}
+
+/** A problem with a line is told in the editor, and any other here. */
 function tellState(screen: Screen, { busy, problems, motion }: Task): void {
-  const broken = problems.value.length > 0;
-  if (motion.value) screen.say(broken ? "Showing the last good motion" : busy.value ? "Updating…" : "", broken);
-  else if (broken) screen.instead("Nothing to play yet", problems.value[0].message);
+  const [problem] = problems.value;
+  const stale = `Showing the last good motion${problem?.line ? "" : `: ${problem?.message}`}`;
+  if (motion.value) screen.say(problem ? stale : busy.value ? "Updating…" : "", !!problem);
+  else if (problem) screen.instead("Nothing to play yet", problem.message);
   else screen.instead("Working out the motion…", "The very first time, this can take a minute.");
 }

@@ -1,0 +1,36 @@
+/** One character's place in the pane. It outlasts its stages, so that what is drawn over them never flickers. */
+
+import * as THREE from "three";
+import type { Character } from "../../data";
+import { make } from "../../dom";
+import type { Stage } from "../../stage";
+import type { View } from "../../viewer";
+import { panel } from "./screen";
+
+export class Seat implements View {
+  readonly overlay = new THREE.Scene();
+  readonly panel = panel();
+  /** Each brings something up to date just before a drawing, and may move the camera. */
+  readonly updates = new Set<(camera: THREE.PerspectiveCamera) => void>();
+  stage!: Stage;
+  character!: Character;
+  private readonly verdict = this.panel.appendChild(make("p", ""));
+
+  get actor(): Character["set"]["actor"] {
+    return this.character.set.actor;
+  }
+
+  readonly aim = (camera: THREE.PerspectiveCamera): void => {
+    for (const update of this.updates) update(camera);
+  };
+
+  take(character: Character, stage: Stage): this {
+    [this.character, this.stage] = [character, stage];
+    const { name, stature, results } = character;
+    const done = results.filter((result) => result.ok).length;
+    this.panel.firstElementChild!.replaceChildren(name, " ", make("small", "quiet", `${stature.toFixed(2)} m`));
+    this.verdict.textContent = results.length ? `${done} of ${results.length} actions done` : "No actions yet";
+    this.verdict.className = done < results.length ? "failed" : "quiet";
+    return this;
+  }
+}
