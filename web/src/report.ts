@@ -1,10 +1,10 @@
 /** The worst cases in a study's report: a still of each, which also serves for print, and one of them playing. */
 
 import * as THREE from "three";
-import type { Case, Surface } from "./data";
+import type { Case } from "./data";
 import { byId } from "./dom";
 import { apologise, decode, Player } from "./player";
-import { yUp } from "./scenery";
+import { surfaceGeometry } from "./scenery";
 import { Stage } from "./stage";
 
 const ENVELOPE = new THREE.MeshStandardMaterial({
@@ -18,14 +18,8 @@ const ENVELOPE = new THREE.MeshStandardMaterial({
 async function load({ characters: [{ glb, nodes, set }], envelopes }: Case): Promise<Stage> {
   const unzipped = new Blob([decode(glb)]).stream().pipeThrough(new DecompressionStream("gzip"));
   const stage = await Stage.load(await new Response(unzipped).arrayBuffer(), nodes, set);
-  for (const surface of envelopes) stage.scene.add(envelope(surface));
+  for (const surface of envelopes) stage.scene.add(new THREE.Mesh(surfaceGeometry(surface), ENVELOPE));
   return stage;
-}
-
-function envelope({ vertices, faces }: Surface): THREE.Mesh {
-  const geometry = new THREE.BufferGeometry().setFromPoints(vertices.map(yUp)).setIndex(faces);
-  geometry.computeVertexNormals();
-  return new THREE.Mesh(geometry, ENVELOPE);
 }
 
 async function start(): Promise<void> {

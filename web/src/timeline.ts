@@ -63,8 +63,8 @@ export class Timeline {
   }
 
   private block(step: Step): HTMLElement {
-    const failures = this.data.characters.flatMap(({ name, results }) =>
-      results[step.index]?.ok === false ? [`${name}: ${results[step.index].reason}`] : [], // a recorded person has no results
+    const failures = this.data.characters.flatMap(
+      ({ name, results }) => (results[step.index]?.ok === false ? [`${name}: ${results[step.index].reason}`] : []), // a recorded person has no results
     );
     const label = `${step.action} ${step.target}`;
     const block = make("button", failures.length ? "action failed" : "action", label);

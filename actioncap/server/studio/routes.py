@@ -8,6 +8,7 @@ from actioncap.resources import BUILT_ASSETS, DATA
 from actioncap.server.hosting import fixed
 from actioncap.server.studio.calls import calls
 from actioncap.server.studio.files import file_routes
+from actioncap.server.studio.stage import stage_routes
 from actioncap.workflows.studio.preview import preview
 from actioncap.workflows.studio.workspace import Workspace
 
@@ -18,5 +19,6 @@ def studio_routes(workspace: Workspace) -> list[BaseRoute]:
         fixed("/studio.js", "text/javascript", (BUILT_ASSETS / "studio.js").read_bytes()),
         fixed("/studio.css", "text/css", (BUILT_ASSETS / "studio.css").read_bytes()),
         *file_routes(workspace),
+        *stage_routes(workspace),
         *calls(workspace, preview=partial(preview, workspace)),
     ]

@@ -11,7 +11,7 @@ from actioncap.errors import InputError
 from actioncap.geometry.transforms import apply, invert
 from actioncap.scene.mirroring import mirrored
 from actioncap.scene.model import Scene
-from actioncap.workflows.studio.lanes import acts
+from actioncap.workflows.studio.acts import acts
 from actioncap.workflows.studio.stage.moments import Moment
 from actioncap.workflows.studio.stage.writing import Wanted, angles_text, for_page, lengths_text
 from actioncap.xmlio import element, numbers
@@ -31,7 +31,12 @@ def handles(moment: Moment) -> Iterator[dict[str, Any]]:
         yield {"kind": "goal", "object": part.id, **for_page(goal_pose(action, moment.scene, moment.poses))}
         for number, via in enumerate(action.vias):
             if 0 < via.fraction < 1:
-                yield {"kind": "via", "via": number, "object": part.id, **for_page(path.at(np.array([via.fraction]))[0])}
+                yield {
+                    "kind": "via",
+                    "via": number,
+                    "object": part.id,
+                    **for_page(path.at(np.array([via.fraction]))[0]),
+                }
     elif action.kind in ("Shift", "Rotate") and part.actuator and (found := moment.stops):
         (joint,), mount = part.actuator.joints, moment.stage.pose(part.parent or "", moment.first)
         pose = mount @ part.actuator.pose(found.values[-1])
@@ -122,7 +127,9 @@ def _to_show(moment: Moment, number: int, wanted: Wanted) -> Wanted:
     action, back = moment.step.action, moment.frame[:3, :3].T
     via = replace(
         action.vias[number],
-        position=action.vias[number].position if wanted.position is None else apply(invert(moment.frame), wanted.position),
+        position=action.vias[number].position
+        if wanted.position is None
+        else apply(invert(moment.frame), wanted.position),
         rotation=action.vias[number].rotation if wanted.rotation is None else back @ wanted.rotation,
     )
     for _ in range(MOST_ROUNDS):

@@ -46,7 +46,10 @@ def move_object(
 
 def save_variant(workspace: Workspace, drafts: Drafts, scene: str | None, name: str) -> tuple[str, Edit]:
     """Write a new file that makes the unsaved moves. Gives its name, and the scene's text without those moves."""
-    path = workspace.output(name, ".xml")
+    taken = InputError("exists already; give the variant another name", Location(name))
+    if (path := workspace.output(name, ".xml")).exists():
+        raise taken
+    path.parent.mkdir(parents=True, exist_ok=True)
     with workspace.drafting(drafts):
         file = _scene_file(workspace, scene)
         moved = _loaded(read_scene(workspace.path(file, *EDITED)))
@@ -55,7 +58,7 @@ def save_variant(workspace: Workspace, drafts: Drafts, scene: str | None, name: 
     with workspace.drafting({**drafts, file: base.text}):
         variant = _arranged(Source(to_text(element("Scene", version="1", extends=extends)), path), moved.poses)
     if not workspace.save(name, variant.text, None):
-        raise InputError("exists already; give the variant another name", Location(name))
+        raise taken
     return workspace.name(path), Edit(file, base.text)
 
 

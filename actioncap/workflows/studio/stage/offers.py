@@ -13,7 +13,7 @@ from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_
 from actioncap.replay.stage import frame_at
 from actioncap.scene.model import Poses, Scene, SceneObject
 from actioncap.scene.support import LOOSELY, bounds_of, support_under
-from actioncap.workflows.studio.lanes import acts
+from actioncap.workflows.studio.acts import acts
 from actioncap.workflows.studio.stage.goals import as_written
 from actioncap.workflows.studio.stage.moments import stage_of
 from actioncap.workflows.studio.stage.writing import angles_text, lengths_text

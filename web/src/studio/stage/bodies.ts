@@ -38,13 +38,21 @@ export function bodyControls({ characters }: Task): Node[] {
 
   async function chooseFrom(table: string): Promise<void> {
     const people = await call<[string, string, number][]>("people_in", { table });
-    const person = select(people.map(([id, sex, stature]) => [`${table}#${id}`, `${id}: ${sex}, ${stature.toFixed(2)} m`]));
+    const person = select(
+      people.map(([id, sex, stature]) => [`${table}#${id}`, `${id}: ${sex}, ${stature.toFixed(2)} m`]),
+    );
     const choice = await ask(`Someone in ${table}`, [field("Person", person)], ["Play", "Compare", "Cancel"]);
     if (choice === "Play") characters.value = [person.value];
     if (choice === "Compare") add(person.value);
   }
 
-  const slider = input({ type: "range", min: "1", max: "99", ariaLabel: "Percentile of stature", title: "Percentile of stature" });
+  const slider = input({
+    type: "range",
+    min: "1",
+    max: "99",
+    ariaLabel: "Percentile of stature",
+    title: "Percentile of stature",
+  });
   slider.addEventListener("input", () => {
     const [first, ...others] = characters.value;
     characters.value = [`${first.match(PERCENTILE)![1]}-p${slider.value.padStart(2, "0")}`, ...others];

@@ -66,11 +66,15 @@ export function card(handles: Handles, task: Task): HTMLElement {
     if (handle) fill(handle);
     const step = task.motion.value?.steps.find((it) => it.index === task.selected.value);
     const after = step ? { index: step.index, title: `after ${step.action} ${step.target}` } : null;
-    rebuild(adding, handle?.kind === "object" ? [handle.object, offers, hand, after] : [handle && keyOf(handle), !path.length], () => {
-      if (handle?.kind === "object") return menu(handles, handle.object, offers, hand, after);
-      const remove = handle?.kind === "via" ? [button("Remove this one", () => handles.removeVia(handle))] : [];
-      return path.length ? [button("Add a via point", () => handles.addVia()), ...remove] : [];
-    });
+    rebuild(
+      adding,
+      handle?.kind === "object" ? [handle.object, offers, hand, after] : [handle && keyOf(handle), !path.length],
+      () => {
+        if (handle?.kind === "object") return menu(handles, handle.object, offers, hand, after);
+        const remove = handle?.kind === "via" ? [button("Remove this one", () => handles.removeVia(handle))] : [];
+        return path.length ? [button("Add a via point", () => handles.addVia()), ...remove] : [];
+      },
+    );
     element.hidden = !all.length;
   };
   for (const cause of [handles.found, handles.picked, task.selected]) cause.watch(update);
@@ -98,13 +102,29 @@ function numberField({ label, unit, of, set }: Quantity, handles: Handles) {
   return { fill, element: make("label", "", label, box, last ? { mm: "mm", degrees: "°" }[unit] : "") };
 }
 
-function menu(handles: Handles, name: string, offers: Offer[], nearer: Hand, after: { index: number; title: string } | null): Node[] {
+function menu(
+  handles: Handles,
+  name: string,
+  offers: Offer[],
+  nearer: Hand,
+  after: { index: number; title: string } | null,
+): Node[] {
   const hand = Object.assign(select(HANDS), { value: nearer, ariaLabel: "With which hand" });
-  const where = Object.assign(select([...(after ? [after.title] : []), "at the end"]), { ariaLabel: "Where to add it" });
+  const where = Object.assign(select([...(after ? [after.title] : []), "at the end"]), {
+    ariaLabel: "Where to add it",
+  });
   const items = offers.map((offer) => {
     const [min, max] = offer.limits.map((limit) => String(limit ?? ""));
     const ariaLabel = `${offer.label} how many ${offer.unit}`;
-    const amount = input({ type: "number", step: "any", required: true, min, max, value: String(offer.value ?? 0), ariaLabel });
+    const amount = input({
+      type: "number",
+      step: "any",
+      required: true,
+      min,
+      max,
+      value: String(offer.value ?? 0),
+      ariaLabel,
+    });
     const add = button(offer.label, () => {
       const index = after && where.selectedIndex === 0 ? after.index : null;
       if (amount.reportValidity()) handles.addAction(name, offer, hand.value as Hand, index, amount.valueAsNumber);

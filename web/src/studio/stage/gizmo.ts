@@ -32,7 +32,11 @@ export class Gizmo extends THREE.Group {
     this.shape = shape;
     erase(this);
     if (joint) this.add(grip({ axis: new THREE.Vector3(...joint.axis), turning: joint.angular }, BLUE));
-    else this.add(...AXES.map(({ axis, color }) => grip({ axis, turning: false }, color)), grip({ axis: AXES[2].axis, turning: true }, BLUE));
+    else
+      this.add(
+        ...AXES.map(({ axis, color }) => grip({ axis, turning: false }, color)),
+        grip({ axis: AXES[2].axis, turning: true }, BLUE),
+      );
   }
 
   /** The same size in pixels, however far away. */

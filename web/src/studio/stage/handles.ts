@@ -53,7 +53,11 @@ export function orientationOf({ rotation }: Handle): THREE.Quaternion {
 export function moved(handle: Handle, axis: THREE.Vector3, amount: number, turning: boolean): Handle {
   let { joint } = handle;
   if (joint) {
-    const value = THREE.MathUtils.clamp(joint.value + amount, joint.limits[0] ?? -Infinity, joint.limits[1] ?? Infinity);
+    const value = THREE.MathUtils.clamp(
+      joint.value + amount,
+      joint.limits[0] ?? -Infinity,
+      joint.limits[1] ?? Infinity,
+    );
     const through = new THREE.Vector3(...joint.through).addScaledVector(axis, turning ? 0 : value - joint.value);
     [amount, joint] = [value - joint.value, { ...joint, value, through: through.toArray() }];
   }
@@ -62,7 +66,12 @@ export function moved(handle: Handle, axis: THREE.Vector3, amount: number, turni
   const pivot = new THREE.Vector3(...(joint?.through ?? handle.position));
   const turn = new THREE.Quaternion().setFromAxisAngle(axis, amount);
   const { x, y, z } = new THREE.Euler().setFromQuaternion(turn.clone().multiply(orientationOf(handle)), "ZYX");
-  return { ...handle, joint, position: position.sub(pivot).applyQuaternion(turn).add(pivot).toArray(), rotation: [x, y, z] };
+  return {
+    ...handle,
+    joint,
+    position: position.sub(pivot).applyQuaternion(turn).add(pivot).toArray(),
+    rotation: [x, y, z],
+  };
 }
 
 export class Handles {
@@ -100,10 +109,15 @@ export class Handles {
     const step = this.task.selected.value;
     const [key, change] = [`${step} ${keyOf(to)}`, to.joint ? { value: to.joint.value } : Object.fromEntries(parts)];
     if (this.unsent?.key === key) return void Object.assign(this.unsent.args, change);
-    const unsent = { key, args: { ...{ object: { name: to.object }, goal: { step }, via: { step, via: to.via } }[to.kind], ...change } };
+    const unsent = {
+      key,
+      args: { ...{ object: { name: to.object }, goal: { step }, via: { step, via: to.via } }[to.kind], ...change },
+    };
     this.unsent = unsent;
     this.inTurn(async () => {
-      await settled(this.task).finally(() => this.unsent === unsent && (this.unsent = null));
+      await settled(this.task).finally(() => {
+        if (this.unsent === unsent) this.unsent = null;
+      });
       await this.apply(await callOnText(this.task, to.joint ? "set_goal_value" : `move_${to.kind}`, unsent.args));
     });
   }
@@ -157,7 +171,9 @@ export class Handles {
     await settled(task).catch(() => {}); // the last good motion has handles too
     if (!task.played) return;
     const name = this.picked.value?.match(/^object (.*)/)?.[1] ?? null;
-    const found = await call<Found>("handles", { played: task.played, name, step: task.selected.value }).catch(() => null);
+    const found = await call<Found>("handles", { played: task.played, name, step: task.selected.value }).catch(
+      () => null,
+    );
     if (found && begun === this.edits.begun && !this.dragging) this.found.value = found;
   }
 }

@@ -34,7 +34,8 @@ export function listenToKeys(screen: Screen, markers: Markers, handles: Handles,
   Object.assign(screen.canvas, { tabIndex: 0, role: "application", ariaLabel: HELP });
   screen.canvas.addEventListener("keydown", (event) => {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    if (!(event.ctrlKey || event.metaKey ? command(key, event.shiftKey) : !event.altKey && act(key, event.shiftKey))) return;
+    if (!(event.ctrlKey || event.metaKey ? command(key, event.shiftKey) : !event.altKey && act(key, event.shiftKey)))
+      return;
     event.preventDefault();
     event.stopPropagation();
   });
@@ -69,7 +70,8 @@ export function listenToKeys(screen: Screen, markers: Markers, handles: Handles,
   function axisOf([right, away]: number[]): THREE.Vector3 {
     if (!right && !away) return UP;
     const [x, , z] = screen.viewer!.cameraOf(markers.seat).matrixWorld.elements;
-    const across = Math.abs(x) > Math.abs(z) ? new THREE.Vector3(Math.sign(x), 0, 0) : new THREE.Vector3(0, -Math.sign(z), 0);
+    const across =
+      Math.abs(x) > Math.abs(z) ? new THREE.Vector3(Math.sign(x), 0, 0) : new THREE.Vector3(0, -Math.sign(z), 0);
     return right ? across : UP.clone().cross(across);
   }
 }

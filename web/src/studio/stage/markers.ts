@@ -34,7 +34,13 @@ export class Markers {
       if (handle.kind === "via") this.mark(handle, dot(new THREE.Vector3(), VIA_RADIUS, ORANGE));
       if (handle.kind === "goal" || chosen) this.mark(handle, this.ghost(handle));
     }
-    if (found.value.path.length) this.marks.add(line(found.value.path.map((it) => new THREE.Vector3(...it)), ORANGE));
+    if (found.value.path.length)
+      this.marks.add(
+        line(
+          found.value.path.map((it) => new THREE.Vector3(...it)),
+          ORANGE,
+        ),
+      );
   }
 
   /** What a ray points at, and where. A via point goes before a goal, and that before any object. */

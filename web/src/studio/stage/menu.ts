@@ -4,9 +4,15 @@ import { make } from "../../dom";
 import { button, input } from "../widgets";
 
 /** `fill` gives the panel's content each time that it opens. */
-export function menu(label: string, fill: (close: () => void) => Node[] | Promise<Node[]>): [HTMLButtonElement, HTMLElement] {
+export function menu(
+  label: string,
+  fill: (close: () => void) => Node[] | Promise<Node[]>,
+): [HTMLButtonElement, HTMLElement] {
   const panel = Object.assign(make("div", "menu"), { popover: "auto", role: "group", ariaLabel: label });
-  const opener = Object.assign(button(label, () => {}, "opens"), { popoverTargetElement: panel });
+  const opener = Object.assign(
+    button(label, () => {}, "opens"),
+    { popoverTargetElement: panel },
+  );
   panel.addEventListener("beforetoggle", async (event) => {
     if (event.newState !== "open") return;
     const { left, bottom } = opener.getBoundingClientRect();
@@ -17,7 +23,12 @@ export function menu(label: string, fill: (close: () => void) => Node[] | Promis
   return [opener, panel];
 }
 
-export function tick(label: string, checked: boolean, changed: (box: HTMLInputElement) => void, group?: string): HTMLElement {
+export function tick(
+  label: string,
+  checked: boolean,
+  changed: (box: HTMLInputElement) => void,
+  group?: string,
+): HTMLElement {
   const box = input(group ? { type: "radio", name: group, checked } : { type: "checkbox", checked });
   box.addEventListener("change", () => changed(box));
   return make("label", "tick", box, make("span", "", label));

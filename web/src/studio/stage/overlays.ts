@@ -37,7 +37,11 @@ const [MOST_LABELS, MOST_CONTACTS] = [3, 400];
 export class Overlays {
   private readonly marks = new THREE.Group();
   private readonly labels = make("div", "labels");
-  private readonly touches = new THREE.InstancedMesh(new THREE.SphereGeometry(0.0035, 8, 4), paint(CONTACT), MOST_CONTACTS);
+  private readonly touches = new THREE.InstancedMesh(
+    new THREE.SphereGeometry(0.0035, 8, 4),
+    paint(CONTACT),
+    MOST_CONTACTS,
+  );
   private updates: ((camera: THREE.PerspectiveCamera) => void)[] = [];
   private data: OverlayData = { rate: 1 };
 
@@ -55,8 +59,10 @@ export class Overlays {
     [this.data, this.updates, this.touches.visible] = [data, [], false];
     const { paths = [], envelopes = [], misses = [], scores = [], contacts, eyes } = data;
     for (const [i, path] of paths.entries()) this.marks.add(line(unpacked(path), HAND_COLORS[i], true));
-    for (const [i, it] of envelopes.entries()) this.marks.add(new THREE.Mesh(surfaceGeometry(it), veil(HAND_COLORS[i], 0.08)));
-    for (const { from, to } of misses) this.marks.add(line([yUp(from), yUp(to)], RED), dot(yUp(from), 0.006, RED), dot(yUp(to), 0.011, RED));
+    for (const [i, it] of envelopes.entries())
+      this.marks.add(new THREE.Mesh(surfaceGeometry(it), veil(HAND_COLORS[i], 0.08)));
+    for (const { from, to } of misses)
+      this.marks.add(line([yUp(from), yUp(to)], RED), dot(yUp(from), 0.006, RED), dot(yUp(to), 0.011, RED));
     for (const part of scores) this.score(part);
     if (contacts) this.updates.push(() => this.touch(contacts));
     if (eyes) this.lookThrough(eyes);
@@ -65,7 +71,8 @@ export class Overlays {
   /** Says why, beside the misses of the selected action and of those nearest in time. */
   label(camera: THREE.PerspectiveCamera): void {
     const { selected, time } = this.task;
-    const remoteness = (miss: { index: number; time: number }) => (miss.index === selected.value ? -1 : Math.abs(miss.time - time.value));
+    const remoteness = (miss: { index: number; time: number }) =>
+      miss.index === selected.value ? -1 : Math.abs(miss.time - time.value);
     const nearest = (this.data.misses ?? []).toSorted((one, other) => remoteness(one) - remoteness(other));
     const { clientWidth: width, clientHeight: height } = this.seat.panel;
     const placed: DOMRect[] = [];
@@ -76,10 +83,15 @@ export class Overlays {
       const title = make("b", "", `${result.action} ${result.target}, ${Math.round(mm)} mm`);
       const label = this.labels.appendChild(make("p", "miss", title, reason));
       const left = THREE.MathUtils.clamp(((1 + x) / 2) * width + 10, 4, width - label.offsetWidth - 4);
-      const top = THREE.MathUtils.clamp(((1 - y) / 2) * height - label.offsetHeight - 10, 48, height - 2 * label.offsetHeight);
+      const top = THREE.MathUtils.clamp(
+        ((1 - y) / 2) * height - label.offsetHeight - 10,
+        48,
+        height - 2 * label.offsetHeight,
+      );
       label.style.translate = `${left}px ${top}px`;
       const box = label.getBoundingClientRect();
-      if (placed.some((it) => it.left < box.right && box.left < it.right && it.top < box.bottom && box.top < it.bottom)) label.remove();
+      if (placed.some((it) => it.left < box.right && box.left < it.right && it.top < box.bottom && box.top < it.bottom))
+        label.remove();
       else placed.push(box);
     }
   }
@@ -98,7 +110,9 @@ export class Overlays {
 
   private touch(contacts: NonNullable<OverlayData["contacts"]>): void {
     const now = contacts.filter(({ start, end }) => start <= this.task.time.value && this.task.time.value <= end);
-    const places = now.flatMap(({ object, points }) => points.flatMap((point) => this.seat.stage.object(object)?.localToWorld(yUp(point)) ?? []));
+    const places = now.flatMap(({ object, points }) =>
+      points.flatMap((point) => this.seat.stage.object(object)?.localToWorld(yUp(point)) ?? []),
+    );
     const shown = places.slice(0, MOST_CONTACTS);
     for (const [i, place] of shown.entries()) this.touches.setMatrixAt(i, new THREE.Matrix4().setPosition(place));
     Object.assign(this.touches, { count: shown.length, visible: shown.length > 0 }).instanceMatrix.needsUpdate = true;
@@ -119,11 +133,15 @@ export class Overlays {
 
   private along(track: THREE.Vector3[]): THREE.Vector3 {
     const at = (frame: number) => track[Math.min(frame, track.length - 1)];
-    return at(Math.floor(this.frame)).clone().lerp(at(Math.ceil(this.frame)), this.frame % 1);
+    return at(Math.floor(this.frame))
+      .clone()
+      .lerp(at(Math.ceil(this.frame)), this.frame % 1);
   }
 }
 
 function unpacked(track: Track): THREE.Vector3[] {
   const numbers = new Float32Array(decode(track));
-  return Array.from({ length: numbers.length / 3 }, (_, i) => yUp([numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]]));
+  return Array.from({ length: numbers.length / 3 }, (_, i) =>
+    yUp([numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]]),
+  );
 }

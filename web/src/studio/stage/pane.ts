@@ -28,7 +28,10 @@ export function stagePane(element: HTMLElement, task: Task): void {
   const markers = new Markers(places[0].seat, handles);
   const reset = button("Reset view", () => screen.viewer?.follow(null));
   screen.element.append(legend(shown), card(handles, task));
-  element.append(make("div", "toolbar", ...bodyControls(task), ...sceneControls(task), ...toggles(shown), reset), screen.element);
+  element.append(
+    make("div", "toolbar", ...bodyControls(task), ...sceneControls(task), ...toggles(shown), reset),
+    screen.element,
+  );
   listenToKeys(screen, markers, handles, task);
   listenToPointer(screen, markers, handles, task);
 
@@ -49,7 +52,8 @@ export function stagePane(element: HTMLElement, task: Task): void {
     if (!characters) return;
     const stages = await Promise.all(characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));
     for (const { seat } of places.splice(characters.length)) release(seat.overlay);
-    const seats = characters.map((character, i) => (places[i] ??= place(task)).seat.take(character, stages[i]));
+    while (places.length < characters.length) places.push(place(task));
+    const seats = characters.map((character, i) => places[i].seat.take(character, stages[i]));
     screen.show(seats, characters[0].set);
     markers.rebuild();
     fetchOverlays();

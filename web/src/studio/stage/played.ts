@@ -5,8 +5,10 @@ import type { Task } from "../task";
 
 type Played = Task["asPlayed"];
 
-export function isCurrent(task: Task, played: Played | null): boolean {
-  return JSON.stringify(played) === JSON.stringify(task.asPlayed);
+/** A draft that has been saved since is as good as ever. */
+function isCurrent({ files, characters, scene }: Task, played: Played): boolean {
+  const sameText = files.opened.value.every((file) => file.text === (played.drafts[file.name] ?? file.disk.text));
+  return sameText && played.scene === scene.value && played.characters.join("\n") === characters.value.join("\n");
 }
 
 const waiting = new Set<() => void>();
@@ -25,7 +27,7 @@ export function settled(task: Task): Promise<Played> {
       if (!online.value) reject(new Offline());
       else if (task.busy.value) return;
       else if (task.problems.value.length) reject(new Error("Put the text right first; it can't be played as it is."));
-      else if (isCurrent(task, task.played)) resolve(task.asPlayed);
+      else if (task.played && isCurrent(task, task.played)) resolve(task.played);
       else return;
       waiting.delete(check);
     };
@@ -38,8 +40,7 @@ export function settled(task: Task): Promise<Played> {
 export async function callOnText<T>(task: Task, name: string, args: object): Promise<T> {
   const played = await settled(task);
   const answer = await call<T>(name, { played, ...args });
-  if (JSON.stringify(played.drafts) !== JSON.stringify(task.files.drafts))
-    throw new Error("The text changed meanwhile, so it was left as it is. Try again.");
+  if (!isCurrent(task, played)) throw new Error("The text changed meanwhile, so it was left as it is. Try again.");
   return answer;
 }
 

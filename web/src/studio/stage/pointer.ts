@@ -66,7 +66,8 @@ export function listenToPointer(screen: Screen, markers: Markers, handles: Handl
     handles.show(press.now);
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (press && !press.now && !strayed(press.at, event)) handles.picked.value = press.handle ? keyOf(press.handle) : null;
+    if (press && !press.now && !strayed(press.at, event))
+      handles.picked.value = press.handle ? keyOf(press.handle) : null;
     end(true);
   });
   canvas.addEventListener("pointercancel", () => end(false));
@@ -112,9 +113,13 @@ function byGrip(handle: Handle, { axis, turning }: Grip, first: THREE.Ray): Drag
   return (ray) => {
     const now = spokeTo(ray) ?? before;
     if (before && now)
-      amount += turning ? Math.atan2(before.clone().cross(now).dot(axis), before.dot(now)) : now.dot(axis) - before.dot(axis);
+      amount += turning
+        ? Math.atan2(before.clone().cross(now).dot(axis), before.dot(now))
+        : now.dot(axis) - before.dot(axis);
     before = now;
-    const rounded = turning ? inSteps(amount, DEGREE) : inSteps(THREE.MathUtils.clamp(amount, -FURTHEST, FURTHEST), MILLIMETRE);
+    const rounded = turning
+      ? inSteps(amount, DEGREE)
+      : inSteps(THREE.MathUtils.clamp(amount, -FURTHEST, FURTHEST), MILLIMETRE);
     return moved(handle, axis, rounded, turning);
   };
 }

@@ -8,7 +8,8 @@ import { menu, tick } from "./menu";
 import { callOnText, type Edit } from "./played";
 
 const ENDING = /(\.scene)?\.xml$/i;
-const ABOUT = "What you have moved since the scene was last saved goes into a new file, and the scene goes back to how it was.";
+const ABOUT =
+  "What you have moved since the scene was last saved goes into a new file, and the scene goes back to how it was.";
 
 export function sceneControls(task: Task): Node[] {
   const [opener, panel] = menu("Scene", async (close) => {
@@ -30,7 +31,11 @@ async function saveVariant(task: Task, taken: string[]): Promise<void> {
   let number = 1;
   while (taken.includes(`variant-${number}.scene.xml`)) number++;
   const box = input({ value: `variant-${number}` });
-  const choice = await ask("Save layout as a variant", [make("p", "quiet", ABOUT), field("Name", box)], ["Save", "Cancel"]);
+  const choice = await ask(
+    "Save layout as a variant",
+    [make("p", "quiet", ABOUT), field("Name", box)],
+    ["Save", "Cancel"],
+  );
   if (choice !== "Save") return;
   const typed = box.value.trim() || `variant-${number}`;
   const name = ENDING.test(typed) ? typed : `${typed}.scene.xml`;
