@@ -57,10 +57,10 @@ export function bodyControls({ characters }: Task): Node[] {
     const [first, ...others] = characters.value;
     characters.value = [`${first.match(PERCENTILE)![1]}-p${slider.value.padStart(2, "0")}`, ...others];
   });
+  opener.classList.add("bodies");
   characters.watch(([first, ...others]) => {
     const percent = first.match(PERCENTILE)?.[2];
-    opener.textContent = `Body: ${first}${others.length ? ` +${others.length}` : ""}`;
-    opener.classList.add("bodies");
+    opener.textContent = others.length ? `${first} +${others.length}` : `Body: ${first}`;
     [slider.value, slider.disabled] = [percent ?? "50", !percent];
   });
   return [opener, panel, slider];

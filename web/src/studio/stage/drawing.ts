@@ -20,10 +20,10 @@ export function paint(color: number): THREE.MeshBasicMaterial {
 }
 
 /** See-through, and hidden by what is in front. On a surface it is a tint. */
-export function veil(color: number, opacity: number): THREE.MeshBasicMaterial {
+export function veil(color: number, opacity: number, side: THREE.Side = THREE.FrontSide): THREE.MeshBasicMaterial {
   const onTop = { polygonOffset: true, polygonOffsetFactor: -1, polygonOffsetUnits: -4 };
-  const options = { color, opacity, transparent: true, depthWrite: false, side: THREE.DoubleSide, ...onTop };
-  return kept(`veil ${color} ${opacity}`, () => new THREE.MeshBasicMaterial(options));
+  const options = { color, opacity, transparent: true, depthWrite: false, side, ...onTop };
+  return kept(`veil ${color} ${opacity} ${side}`, () => new THREE.MeshBasicMaterial(options));
 }
 
 export function line(points: THREE.Vector3[], color: number, depthTest = false): Line2 {

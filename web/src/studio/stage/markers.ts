@@ -66,7 +66,7 @@ export class Markers {
 
   private ghost({ kind, object, fixed }: Handle): THREE.Object3D {
     const copy = this.seat.stage.object(object)?.clone() ?? new THREE.Group();
-    const material = kind === "object" ? veil(BLUE, fixed ? 0.12 : 0.25) : veil(ORANGE, 0.3);
+    const material = kind === "object" ? veil(BLUE, fixed ? 0.15 : 0.35) : veil(ORANGE, 0.45);
     copy.traverse((part) => Object.assign(part, { castShadow: false }, part instanceof THREE.Mesh && { material }));
     copy.position.set(0, 0, 0);
     copy.rotation.set(Math.PI / 2, 0, 0);

@@ -59,13 +59,19 @@ export class Overlays {
     [this.data, this.updates, this.touches.visible] = [data, [], false];
     const { paths = [], envelopes = [], misses = [], scores = [], contacts, eyes } = data;
     for (const [i, path] of paths.entries()) this.marks.add(line(unpacked(path), HAND_COLORS[i], true));
+    // With only its far side drawn, what is within reach keeps its own colour.
     for (const [i, it] of envelopes.entries())
-      this.marks.add(new THREE.Mesh(surfaceGeometry(it), veil(HAND_COLORS[i], 0.08)));
+      this.marks.add(new THREE.Mesh(surfaceGeometry(it), veil(HAND_COLORS[i], 0.13, THREE.BackSide)));
     for (const { from, to } of misses)
       this.marks.add(line([yUp(from), yUp(to)], RED), dot(yUp(from), 0.006, RED), dot(yUp(to), 0.011, RED));
     for (const part of scores) this.score(part);
     if (contacts) this.updates.push(() => this.touch(contacts));
     if (eyes) this.lookThrough(eyes);
+  }
+
+  /** Where an action, or else the first that fails, should have got to. */
+  missed(index: number | null): Triple | undefined {
+    return this.data.misses?.find((miss) => index === null || miss.index === index)?.to;
   }
 
   /** Says why, beside the misses of the selected action and of those nearest in time. */
@@ -102,7 +108,7 @@ export class Overlays {
     this.marks.add(sprite);
     this.updates.push(() => {
       const score = scores[Math.min(Math.round(this.frame), scores.length - 1)];
-      const band = Math.ceil(((SCORE_COLORS.length - 1) * (score - 1)) / (highest - 1));
+      const band = Math.round(((SCORE_COLORS.length - 1) * (score - 1)) / (highest - 1));
       sprite.material = badge(String(score), SCORE_COLORS[Math.min(band, SCORE_COLORS.length - 1)]);
       sprite.position.copy(this.along(track));
     });

@@ -2,7 +2,7 @@
 
 import { make } from "../../dom";
 import { decode } from "../../player";
-import { release } from "../../scenery";
+import { release, yUp } from "../../scenery";
 import { Stage } from "../../stage";
 import { call, latestOnly } from "../api";
 import { Signal } from "../signal";
@@ -10,7 +10,7 @@ import type { Task } from "../task";
 import { button } from "../widgets";
 import { bodyControls } from "./bodies";
 import { card } from "./card";
-import { Handles } from "./handles";
+import { Handles, type Triple } from "./handles";
 import { listenToKeys } from "./keys";
 import { Markers } from "./markers";
 import { type OverlayData, Overlays } from "./overlays";
@@ -26,7 +26,7 @@ export function stagePane(element: HTMLElement, task: Task): void {
   const [screen, handles, shown] = [new Screen(task.time), new Handles(task), new Signal<string[]>([])];
   const places = [place(task)];
   const markers = new Markers(places[0].seat, handles);
-  const reset = button("Reset view", () => screen.viewer?.follow(null));
+  const reset = button("Reset view", () => frame(places[0].overlays.missed(null)));
   screen.element.append(legend(shown), card(handles, task));
   element.append(
     make("div", "toolbar", ...bodyControls(task), ...sceneControls(task), ...toggles(shown), reset),
@@ -34,6 +34,16 @@ export function stagePane(element: HTMLElement, task: Task): void {
   );
   listenToKeys(screen, markers, handles, task);
   listenToPointer(screen, markers, handles, task);
+
+  /** The whole body, and a miss with it. */
+  const frame = (focus?: Triple) =>
+    screen.views.length && screen.show(screen.views, { ...places[0].seat.character.set, focus }, true);
+  let framed = false;
+  task.selected.watch((step) => {
+    const focus = step === null ? undefined : places[0].overlays.missed(step);
+    const seen = focus && yUp(focus).project(screen.viewer!.cameraOf(places[0].seat));
+    if (seen && Math.max(...seen.toArray().map(Math.abs)) > 1) frame(focus);
+  });
 
   const fetchOverlays = latestOnly(async () => {
     await settled(task).catch(() => {}); // the last good motion has overlays too
@@ -44,6 +54,8 @@ export function stagePane(element: HTMLElement, task: Task): void {
     const found = names.length ? await call<OverlayData[]>("overlays", { played, names }) : [];
     for (const [i, { overlays }] of places.entries()) overlays.show(found[i] ?? { rate: 1 });
     screen.viewer.controls.enabled = !names.includes("eyes");
+    if (!framed && failed) frame(places[0].overlays.missed(null));
+    framed = true;
     element.dataset.shows = names.join(" ");
     screen.redraw();
   });
