@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from actioncap.actions.model import Action, Hands, Look
+from actioncap.actions.model import Action, Hands, Look, Wait
 from actioncap.scene.model import SceneObject
 
 
@@ -40,5 +40,13 @@ class Step:
 class Glance:
     index: int  # counted with the steps
     look: Look
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Pause:
+    wait: Wait
+    hands: Hands
     start: float
     end: float

@@ -11,7 +11,7 @@ from actioncap.actions.handling import handled_piece, handling
 from actioncap.actions.model import Action, Composite, Hands, Look, Task, Unit, Wait, sides_of
 from actioncap.actions.operation import stops
 from actioncap.actions.path import waypoints
-from actioncap.actions.step import Glance, Step
+from actioncap.actions.step import Glance, Pause, Step
 from actioncap.body.hand import SIDES, Side, lateral_sign
 from actioncap.errors import InputError, Location, Problems
 from actioncap.geometry.transforms import angle_between, apply, invert
@@ -29,6 +29,7 @@ class Timeline:
     steps: list[Step]  # in order of contact
     duration: float
     glances: list[Glance] = field(default_factory=list)
+    pauses: list[Pause] = field(default_factory=list)
 
     @property
     def targets(self) -> list[str]:
@@ -47,7 +48,7 @@ def schedule(task: Task, problems: Problems | None = None) -> Timeline:
     note_conflicts(steps, found)
     if problems is None:
         found.raise_any()
-    return Timeline(steps, duration, [glance for glance in scheduler.done if isinstance(glance, Glance)])
+    return Timeline(steps, duration, [glance for glance in scheduler.done if isinstance(glance, Glance)], scheduler.pauses)
 
 
 def _count_elements(part: Composite | Unit) -> int:
@@ -94,6 +95,7 @@ def _note_endless_holds(script: Composite, problems: Problems) -> None:
 class _Scheduler:
     def __init__(self, task: Task) -> None:
         self.done: list[Step | Glance] = []
+        self.pauses: list[Pause] = []
         self._scene, self._poses, self._values = task.scene, task.scene.poses, task.scene.values
         self._held: dict[Side, str | None] = {}
         self._index = 0
@@ -139,6 +141,8 @@ class _Scheduler:
             start, time = time, _checked(time + _given(item.duration, durations.GLANCE), item.where)
             if isinstance(item, Look):
                 self.done.append(Glance(self._next_index(), item, start, time))
+            else:
+                self.pauses.append(Pause(item, unit.hands, start, time))
             if steps and (idle := time - steps[-1].end) >= LONG_WAIT:
                 relax(min(idle, durations.returning(USUAL_REACH) + self._shifting(unit.hands, hand_at, rest)))
         at_work = steps and steps[-1].action.release and not steps[-1].relax

@@ -1,17 +1,28 @@
 """Lets an editor's unsaved text stand in for files, for everything that reads XML."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-_CURRENT: ContextVar[tuple[Mapping[Path, bytes], list[Path]] | None] = ContextVar("drafts", default=None)
+_CURRENT: ContextVar[Callable[[Path], bytes | None] | None] = ContextVar("drafts", default=None)
 
 
 @contextmanager
-def drafting(drafts: Mapping[Path, bytes]) -> Iterator[list[Path]]:
-    """`drafts` are by resolved path. The list fills with the files that the block asks for."""
-    token = _CURRENT.set((drafts, asked := []))
+def drafting(drafts: Mapping[Path, bytes], vet: Callable[[Path], None] | None = None) -> Iterator[list[Path]]:
+    """`drafts` are by resolved path. The list fills with the files that the block asks for.
+
+    Meshes are among them, and files that turn out not to exist. `vet` sees each first, and may raise an error.
+    """
+    asked: list[Path] = []
+
+    def draft(path: Path) -> bytes | None:
+        if vet:
+            vet(path)
+        asked.append(path)
+        return drafts.get(path)
+
+    token = _CURRENT.set(draft)
     try:
         yield asked
     finally:
@@ -19,8 +30,5 @@ def drafting(drafts: Mapping[Path, bytes]) -> Iterator[list[Path]]:
 
 
 def draft_of(path: Path) -> bytes | None:
-    if (current := _CURRENT.get()) is None:
-        return None
-    drafts, asked = current
-    asked.append(path.resolve())
-    return drafts.get(asked[-1])
+    draft = _CURRENT.get()
+    return draft(path.resolve()) if draft else None

@@ -10,6 +10,7 @@ import numpy as np
 from lxml import etree
 
 from actioncap.errors import InputError, Location, unknown
+from actioncap.xmlio.drafts import draft_of
 
 LENGTH_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 FURTHEST = 100.0  # metres
@@ -99,7 +100,7 @@ class Node:
             text = text.replace(variable, str(Path(os.environ[DATA_VARIABLE]).resolve()))
         candidates = [folder / text for folder in (self.file.parent, *also_in)]
         for candidate in candidates:
-            if candidate.is_file():
+            if draft_of(candidate) is not None or candidate.is_file():
                 return candidate
         offered = sorted(file.name for folder in also_in for file in folder.iterdir())
         library = f". In the library: {unknown(attribute, written, offered)}" if also_in else ""

@@ -1,7 +1,7 @@
 """Validates against our schemas, and puts libxml2's findings in a user's words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from typing import cast
 
@@ -10,6 +10,7 @@ from lxml import etree
 from actioncap.errors import Problems, unknown
 from actioncap.resources import SCHEMAS
 from actioncap.xmlio.node import Node
+from actioncap.xmlio.vocabulary import vocabulary
 
 SCHEMA_OF_ROOT = {
     "Actions": "actions.xsd",
@@ -82,7 +83,7 @@ def _cut_out(element: _Element, message: str, root: Node, problems: Problems) ->
 
 def _plain(element: _Element, message: str, schema: str) -> str:
     subject, _, reason = message.partition(": ")
-    tag, declared = str(element.tag), _vocabulary(schema)
+    tag, declared = str(element.tag), vocabulary(schema)
     if "not expected" in reason:
         if tag in declared:
             return (
@@ -90,7 +91,7 @@ def _plain(element: _Element, message: str, schema: str) -> str:
                 + reason.partition("expected.")[2].replace("Expected is", "; expected").lstrip()
             )
         parent = cast(_Element, element.getparent())
-        return unknown("element", tag, declared[str(parent.tag)][0] or declared)
+        return unknown("element", tag, declared[str(parent.tag)].children or declared)
     if "Character content" in reason:
         text = "".join([element.text or "", *(child.tail or "" for child in element)]).strip()
         return f"<{tag}> can't hold text, but has {text[:30]!r}"
@@ -98,49 +99,16 @@ def _plain(element: _Element, message: str, schema: str) -> str:
         return f"<{tag}> needs the attribute {required[1]}"
     if not (match := re.fullmatch(r"Element '.*', attribute '(.*)'", subject)):
         return f"<{tag}>: {reason}"
-    attribute, types = match[1], declared[tag][1]
+    attribute, types = match[1], declared[tag].attributes
     if attribute not in types:
         return f"<{tag}>: {unknown('attribute', attribute, types)}"
     value = element.get(attribute, "")
     if choices := re.search(r"not an element of the set \{'(.*)'\}", reason):
         return f"<{tag}>: " + unknown(attribute, value[:60], choices[1].split("', '"))
-    expected = _EXPECTED.get(types[attribute])
+    expected = _EXPECTED.get(types[attribute].type)
     return f'<{tag}>: {attribute}="{value[:60]}" ' + (f"should be {expected}" if expected else "is not valid")
 
 
 @cache
 def _schema(name: str) -> etree.XMLSchema:
     return etree.XMLSchema(etree.parse(str(SCHEMAS / name)))
-
-
-@cache
-def _vocabulary(name: str) -> dict[str, tuple[list[str], dict[str, str]]]:
-    """For each element of a schema: the names of its children, and the types of its attributes."""
-    trees = [etree.parse(str(SCHEMAS / file)).getroot() for file in dict.fromkeys(_with_includes(name))]
-    named = {
-        (etree.QName(part).localname, part.get("name")): part for tree in trees for part in tree.iterfind("*[@name]")
-    }
-
-    def members(definition: _Element) -> Iterator[_Element]:
-        for part in definition.iterchildren("{*}*"):
-            kind = etree.QName(part).localname
-            if kind in ("element", "attribute"):
-                yield part
-            else:
-                yield from members(named.get((kind, part.get("ref")), part))
-
-    vocabulary: dict[str, tuple[list[str], dict[str, str]]] = {}
-    for declaration in (found for tree in trees for found in tree.iterfind(".//{*}element[@name]")):
-        children, attributes = vocabulary.setdefault(declaration.attrib["name"], ([], {}))  # type: ignore[arg-type]
-        for member in members(named.get(("complexType", declaration.get("type")), declaration)):
-            if etree.QName(member).localname == "element":
-                children.append(member.get("name") or member.get("ref", ""))
-            else:
-                attributes[member.get("name", "")] = member.get("type", "")
-    return vocabulary
-
-
-def _with_includes(name: str) -> Iterator[str]:
-    yield name
-    for include in etree.parse(str(SCHEMAS / name)).iterfind("{*}include"):
-        yield from _with_includes(include.get("schemaLocation", ""))

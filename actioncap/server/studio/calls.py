@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -28,6 +29,9 @@ def calls(workspace: Workspace, **functions: Callable[..., Any]) -> list[Route]:
 
 def _route(name: str, function: Callable[..., Any], workspace: Workspace) -> Route:
     async def answer(request: Request) -> Response:
+        # A page that was left open may find a studio for other files on its port.
+        if unquote(request.headers.get("studio-task", "")) not in ("", workspace.task.as_posix()):
+            return _refusal([{"message": "this address now serves another task"}], 421)
         if int(request.headers.get("content-length", LONGEST_CALL + 1)) > LONGEST_CALL:
             return _refusal([{"message": f"a request is over the limit of {LONGEST_CALL >> 20} MB"}], 413)
         try:

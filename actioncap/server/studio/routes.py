@@ -7,6 +7,7 @@ from starlette.routing import BaseRoute
 from actioncap.resources import BUILT_ASSETS, DATA
 from actioncap.server.hosting import fixed
 from actioncap.server.studio.calls import calls
+from actioncap.server.studio.editor import editor_routes
 from actioncap.server.studio.files import file_routes
 from actioncap.server.studio.stage import stage_routes
 from actioncap.workflows.studio.preview import preview
@@ -20,5 +21,6 @@ def studio_routes(workspace: Workspace) -> list[BaseRoute]:
         fixed("/studio.css", "text/css", (BUILT_ASSETS / "studio.css").read_bytes()),
         *file_routes(workspace),
         *stage_routes(workspace),
+        *editor_routes(workspace),
         *calls(workspace, preview=partial(preview, workspace)),
     ]

@@ -4,10 +4,12 @@ A file's name is its path from that folder with forward slashes, or its whole pa
 """
 
 import hashlib
+import os
+import shutil
 import threading
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,14 +17,27 @@ from actioncap.actions.reader import load_task
 from actioncap.errors import InputError, Location
 from actioncap.files import replacing
 from actioncap.resources import OBJECT_LIBRARY
+from actioncap.workflows.studio.encoding import decoded, encoded
 from actioncap.xmlio.drafts import drafting
-from actioncap.xmlio.encoding import stated_encoding
-from actioncap.xmlio.reader import read_bytes
+from actioncap.xmlio.reader import MAX_SIZE, read_bytes
 
 EDITED = (".xml", ".xso")
 # A listing looks at so many files at most, so that a task in a home folder doesn't stall it.
 MOST_LISTED, DEEPEST_LISTED = 20_000, 3
-_MARK = "\ufeff"
+# What a task holds before it is first saved.
+STARTER = """<?xml version="1.0" encoding="UTF-8"?>
+<Actions version="1">
+  <!-- The workplace, in metres. The person faces along X, with Y to their left and Z up. -->
+  <Scene floor="0">
+    <Actor posture="standing" position="0 0 0"/>
+  </Scene>
+
+  <!-- What the hands do. Type < to see the choices. -->
+  <RightHand>
+  </RightHand>
+</Actions>
+"""
+_OUTSIDE = "is outside the task's folder, and the saved task doesn't name it"
 Drafts = Mapping[str, str]  # unsaved text, by the file's name
 
 
@@ -46,13 +61,7 @@ class Workspace:
 
     def path(self, name: str, *suffixes: str) -> Path:
         """Where a name from the page leads, with links followed, if the studio may go there."""
-        if "\0" in name:
-            raise InputError("a file's name can't hold a null character")
-        path = (self.folder / name).resolve()
-        if not self._admits(path):
-            self._find_named()
-        if not self._admits(path):
-            raise InputError("is outside the task's folder, and the saved task doesn't name it", Location(name))
+        path = self._admitted(name)
         if path != self.task and path.suffix.lower() not in suffixes:
             raise InputError(f"should end in {' or '.join(suffixes)}", Location(name))
         return path
@@ -67,23 +76,39 @@ class Workspace:
         """The names of such files in the folder and a few levels below, but for hidden ones."""
         found, level = list[Path](), [self.folder]
         for _ in range(DEEPEST_LISTED):
-            level = [path for folder in level for path in folder.glob("[!.]*")][: MOST_LISTED - len(found)]
+            level = list(islice((path for folder in level for path in folder.glob("[!.]*")), MOST_LISTED - len(found)))
             found += level
-        wanted = (path for path in found if path.suffix.lower() in suffixes and path.is_file())
-        return sorted({self.name(path) for path in wanted if self._admits(path.resolve())})
+        wanted = (path for path in found if path.suffix.lower() in suffixes and os.path.isfile(path))
+        return sorted({self.name(path) for path in wanted if self.admits(path.resolve())})
 
-    def drafting(self, drafts: Drafts) -> AbstractContextManager[list[Path]]:
-        """In this block the library reads unsaved text in place of the files. The list is of those that it read."""
+    def drafting(self, drafts: Drafts, *, confined: bool = False) -> AbstractContextManager[list[Path]]:
+        """In this block the library reads unsaved text in place of the files. The list is of those that it asks for.
+
+        `confined` is for XML that is not the task's, and so has no say in which files may be read.
+        """
         paths = {self.path(name, *EDITED): text for name, text in drafts.items()}
-        return drafting({path: _encoded(text, _content(path)) for path, text in paths.items()})
+        if not self.task.exists():
+            paths.setdefault(self.task, STARTER)
+        contents = {path: _encoded(text, _content(path), path) for path, text in paths.items()}
+        return drafting(contents, self._vet if confined else None)
 
     def version(self, name: str) -> str | None:
-        return _version(_content(self.path(name, *EDITED)))
+        """Differs whenever the file does. Only text is read for it, since a mesh may be huge."""
+        try:
+            path = self._admitted(name)
+            if path == self.task or path.suffix.lower() in EDITED:
+                return _version(_content(path))
+            return f"{path.stat().st_mtime_ns} {path.stat().st_size}" if path.exists() else None
+        except (InputError, OSError) as error:
+            return str(error)
 
     def open(self, name: str) -> Text:
         content = _content(path := self.path(name, *EDITED))
-        text = _decoded(content or b"", name).removeprefix(_MARK).replace("\r\n", "\n")
-        return Text(self.name(path), text, _version(content), not _in_library(path))
+        if content is None:
+            return Text(self.name(path), STARTER if path == self.task else "", None, not _in_library(path))
+        text, whole = decoded(content)
+        writable = whole and not _in_library(path) and os.access(path, os.W_OK)
+        return Text(self.name(path), text, _version(content), writable)
 
     def save(self, name: str, text: str, version: str | None) -> bool:
         """Whether it was saved, which it is only if the file is still at that version."""
@@ -91,7 +116,9 @@ class Workspace:
         with self._saving:
             if _version(content := _content(path)) != version:
                 return False
-            _write(path, _encoded(text, content))
+            if not self.open(name).writable:
+                raise InputError("is read-only, or is not in the encoding that it declares", Location(name))
+            _write(path, _encoded(text, content, path), like=path)
         return True
 
     def set_aside(self, name: str, text: str | None = None) -> str:
@@ -100,18 +127,33 @@ class Workspace:
         home = path.parent if path.is_relative_to(self.folder) else self.folder
         with self._saving:
             copies = (home / f"{path.stem}.{whose}-{number}{path.suffix}" for number in count(1))
-            copy = next(copy for copy in copies if not copy.exists())
-            _write(copy, (content or b"") if text is None else _encoded(text, content))
+            copy = next(copy for copy in copies if not os.path.lexists(copy))
+            _write(copy, (content or b"") if text is None else _encoded(text, content, path), like=path)
         return self.name(copy)
 
-    def _admits(self, path: Path) -> bool:
-        return path.is_relative_to(self.folder) or path in self._named
+    def admits(self, path: Path) -> bool:
+        """Of a resolved path."""
+        return path.is_relative_to(self.folder) or path in self._named or path.parent == OBJECT_LIBRARY
+
+    def _admitted(self, name: str) -> Path:
+        try:
+            path = (self.folder / name).resolve()
+        except (ValueError, RuntimeError) as error:  # a null character, or links that go round in a circle
+            raise InputError(f"{name!r} can't be the name of a file") from error
+        if not self.admits(path):
+            self._find_named()
+        if not self.admits(path):
+            raise InputError(_OUTSIDE, Location(name))
+        return path
+
+    def _vet(self, path: Path) -> None:
+        self._admitted(str(path))
 
     def _find_named(self) -> None:
         """A file stays open to the studio once named, so that a slip in the task doesn't lock its scene."""
-        with drafting({}) as read, suppress(InputError):
-            read += [item.file.resolve() for item in load_task(self.task)[0].scene.objects.values()]
-        self._named |= set(read)
+        with drafting({}) as asked, suppress(InputError):
+            load_task(self.task)
+        self._named |= {path for path in asked if path.is_file()}
 
 
 def _in_library(path: Path) -> bool:
@@ -119,33 +161,32 @@ def _in_library(path: Path) -> bool:
 
 
 def _content(path: Path) -> bytes | None:
+    if not path.exists():
+        return None
+    _check_size(path.stat().st_size, path)
     with drafting({}):
-        return read_bytes(path) if path.exists() else None
+        return read_bytes(path)
+
+
+def _check_size(size: int, path: Path) -> None:
+    if size > MAX_SIZE * 2**20:
+        raise InputError(f"larger than the limit of {MAX_SIZE} MB", Location(str(path)))
 
 
 def _version(content: bytes | None) -> str | None:
     return None if content is None else hashlib.sha256(content).hexdigest()
 
 
-def _decoded(content: bytes, name: str) -> str:
-    try:
-        return content.decode(stated_encoding(content))
-    except (UnicodeError, LookupError) as error:
-        message = f"can't be read as {stated_encoding(content)}; save it as UTF-8, or declare its encoding"
-        raise InputError(message, Location(name)) from error
+def _encoded(text: str, like: bytes | None, path: Path) -> bytes:
+    _check_size(len(content := encoded(text, like or b"", str(path))), path)
+    return content
 
 
-def _encoded(text: str, like: bytes | None) -> bytes:
-    """With the byte-order mark and the line ends that the file had."""
-    before = (like or b"").decode(stated_encoding(like or b""), "replace")
-    text = _MARK * before.startswith(_MARK) + text.replace("\n", "\r\n" if "\r\n" in before else "\n")
-    encoding = stated_encoding(like if like and before.startswith(_MARK) else text[:200].encode(errors="replace"))
-    try:
-        return text.encode(encoding, "xmlcharrefreplace")
-    except LookupError as error:
-        raise InputError(f"'{encoding}' is not an encoding; declare UTF-8") from error
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+def _write(path: Path, content: bytes, like: Path) -> None:
+    """With the permissions of the file `like`, if there is one."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        if like.exists():
+            shutil.copymode(like, scratch)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
