@@ -16,17 +16,25 @@ export class Refusal extends Error {
 
 export class Offline extends Error {
   constructor() {
-    super("actioncap isn't running. Your text is kept in this browser until you start it again.");
+    super("The studio has stopped. Your text is kept in this browser until you start it again.");
   }
 }
 
 export const online = new Signal(true);
+const ANOTHER_TASK = 421;
+const headers: Record<string, string> = {};
+
+/** From now on, a studio that is started for another task at this address counts as none. */
+export function insistOn(task: string): void {
+  headers["studio-task"] = encodeURIComponent(task);
+}
 
 export async function call<T>(name: string, args: object = {}): Promise<T> {
-  const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(args) }).catch(() => null);
-  online.value = response !== null;
-  if (!response) throw new Offline();
-  const answer = await response.json();
+  const request = { method: "POST", headers, body: JSON.stringify(args) };
+  const response = await fetch(`api/${name}`, request).catch(() => null);
+  const answer = response?.status === ANOTHER_TASK ? undefined : await response?.json().catch(() => undefined);
+  online.value = answer !== undefined;
+  if (!response || answer === undefined) throw new Offline();
   if (!response.ok) throw new Refusal(answer.problems);
   return answer;
 }

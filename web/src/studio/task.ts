@@ -2,6 +2,7 @@
 
 import type { PageData } from "../data";
 import { call, latestOnly, Offline, online, type Problem, Refusal } from "./api";
+import { Checks } from "./checks";
 import type { Files } from "./files";
 import { Signal } from "./signal";
 
@@ -21,10 +22,13 @@ export class Task {
   readonly playing = new Signal(false);
   /** A step's index. */
   readonly selected = new Signal<number | null>(null);
+  readonly checks: Checks;
 
   constructor(readonly files: Files) {
+    this.checks = new Checks(files, this.scene);
     const replay = latestOnly(() => this.replay());
-    for (const cause of [files.edits, this.characters, this.scene, online]) cause.watch(() => online.value && replay());
+    for (const cause of [files.settled, this.characters, this.scene, online])
+      cause.watch(() => online.value && replay());
   }
 
   /** The arguments that tell Python what is being played. */
