@@ -26,6 +26,7 @@ from actioncap.workflows.excerpts import linked_excerpts
 
 MAX_CHARACTERS, MAX_SEED, MAX_VARIATION = 100, 2**32 - 1, 3
 _PER_CHARACTER = {".glb": to_glb, ".bvh": to_bvh, ".csv": to_csv}
+OUTPUTS = (".html", *_PER_CHARACTER)
 _ADVICE = "Another seed, grasp type or site may give one."
 log = logging.getLogger(__name__)
 
@@ -56,11 +57,8 @@ class Replay:
         path = check_output(Path(output))
         if path.suffix.lower() == ".html":
             return [_write(path, to_page(self._showings, self._title, note))]
-        convert, names = _PER_CHARACTER[path.suffix.lower()], [[path.stem] for _ in self._showings]
-        for labels in zip(*((it.scene or "", it.motion.character.name) for it in self._showings), strict=True):
-            for name, label in zip(names, labels, strict=True):
-                name += [_file_name(label)] * (len(set(labels)) > 1)
-        files = [path.with_stem(".".join(name)) for name in names]
+        convert = _PER_CHARACTER[path.suffix.lower()]
+        files = output_files(path, [(it.scene, it.motion.character.name) for it in self._showings])
         self._check_unused(files)
         return [_write(file, convert(shown.motion)) for file, shown in zip(files, self._showings, strict=True)]
 
@@ -121,9 +119,20 @@ def replay_actions(
 
 
 def check_output(path: Path) -> Path:
-    if path.suffix.lower() not in (".html", *_PER_CHARACTER):
+    if path.suffix.lower() not in OUTPUTS:
         raise InputError("a replay is saved as .html, .glb, .bvh or .csv", Location(str(path)))
     return path
+
+
+def output_files(path: Path, shown: list[tuple[str | None, str]]) -> list[Path]:
+    """Those that `Replay.save` writes, given each motion's scene and character. Names that differ go into theirs."""
+    if path.suffix.lower() == ".html":
+        return [path]
+    names = [[path.stem] for _ in shown]
+    for labels in zip(*shown, strict=True):
+        for name, label in zip(names, labels, strict=True):
+            name += [_file_name(label or "")] * (len(set(labels)) > 1)
+    return [path.with_stem(".".join(name)) for name in names]
 
 
 def check_distinct(kind: str, names: list[str]) -> None:

@@ -109,17 +109,24 @@ def run_study(
 
 
 def load_designs(file: Path, scene: File | Iterable[File] | None = None, models: File | None = None) -> list[Design]:
-    """The task in each scene, under that scene's name; or in its own, under the action file's."""
+    """The task in each scene, under that scene's name; or in its own, under the action file's.
+
+    Among the scenes, the action file itself stands for its own.
+    """
     scenes = [Path(it) for it in ([scene] if isinstance(scene, str | PathLike) else scene or ())]
     if len(scenes) > MAX_SCENES:
         raise InputError(f"a study compares at most {MAX_SCENES} scenes, not {len(scenes)}")
-    check_distinct("scenes", [scene_name(path) for path in scenes])
-    tasks = {scene_name(path): load_task(file, path) for path in scenes}
-    tasks = tasks or {file.stem.removesuffix(".actions"): load_task(file)}
+    named = [(own_scene_name(file), None) if it == file else (scene_name(it), it) for it in scenes or [file]]
+    check_distinct("scenes", [name for name, _ in named])
+    tasks = {name: load_task(file, path) for name, path in named}
     if not all(timeline.targets for _, timeline in tasks.values()):
         raise InputError("the task has no actions, so there is nothing to study", Location(str(file)))
     manner = usual_manner() if models is None else Manner(models=load_repertoire(Path(models)))
     return [Design(name, task, timeline, manner) for name, (task, timeline) in tasks.items()]
+
+
+def own_scene_name(file: Path) -> str:
+    return file.stem.removesuffix(".actions")
 
 
 def _complete(
