@@ -12,16 +12,14 @@ from actioncap.geometry.transforms import rpy_from_rotation
 from actioncap.scene.reader import MAX_OBJECTS
 from actioncap.xmlio import Element, element, numbers, portable_path
 
-_OPTION = "--units {}"
 
-
-def assembly_to_xml(source: Source, folder: Path) -> Element:
-    """The scene, for a file in `folder`."""
+def assembly_to_xml(source: Source, folder: Path, option: str = "--units {}") -> Element:
+    """The scene, for a file in `folder`. `option` spells a unit, for the advice on a wrong size."""
     where, names = Location(str(source.path)), list(source.assembly.parts)
     if len(names) > MAX_OBJECTS:
         advice = "export it without the fasteners, or name the whole file as one object's mesh"
         raise InputError(f"its {len(names)} parts are over a scene's limit of {MAX_OBJECTS}; {advice}", where)
-    if complaint := _wrong_size(source):
+    if complaint := _wrong_size(source, option):
         raise InputError(complaint, where)
     ids = unique_names([source.path.stem]) if names == [UNNAMED] else names
     units = None if source.is_step else source.units or (None if source.has_units else "m")
@@ -41,14 +39,14 @@ def assembly_to_xml(source: Source, folder: Path) -> Element:
     return element("Scene", objects, version="1")
 
 
-def _wrong_size(source: Source) -> str | None:
+def _wrong_size(source: Source, option: str) -> str | None:
     if (size := float(source.extents.max())) > LARGEST_MODEL:
-        return source.misfit(size, f"over the limit of {LARGEST_MODEL:.0f} m", _OPTION)
+        return source.misfit(size, f"over the limit of {LARGEST_MODEL:.0f} m", option)
     if size < SMALLEST_MODEL:
-        return source.misfit(size, "too small to handle", _OPTION)
+        return source.misfit(size, "too small to handle", option)
     if size > DOUBTFUL and not source.has_units:
-        return f"{source.misfit(size, 'which is a lot', _OPTION)}, or else {_OPTION.format('m')}"
+        return f"{source.misfit(size, 'which is a lot', option)}, or else {option.format('m')}"
     for name in source.assembly.parts:
         if (size := np.ptp(source.assembly.part(name, source.frame)[0].mesh.vertices, axis=0).max()) > LARGEST_SOLID:
-            return source.misfit(size, f"over the limit of {LARGEST_SOLID:.0f} m", _OPTION, name)
+            return source.misfit(size, f"over the limit of {LARGEST_SOLID:.0f} m", option, name)
     return None

@@ -31,12 +31,7 @@ def convert_cad(
 
     `units` and `up` describe that file, as `meshUnits` and `meshUp` do. The scene names it where it is.
     """
-    source, path = Source(Path(file), units and units.lower(), up and up.lower()), Path(output)
-    for kind, given, choices in (("unit", source.units, LENGTH_UNITS), ("up axis", source.up, Z_UP_FROM)):
-        if given is not None and given not in choices:
-            raise InputError(unknown(kind, given, choices))
-    if not source.path.is_file():
-        raise InputError("can't be read: there is no such file", Location(str(file)))
+    source, path = model_source(file, units, up), Path(output)
     if path.suffix.lower() != ".xml":
         raise InputError("a model becomes a scene, whose name ends in .xml", Location(str(path)))
     if source.is_step and source.units:
@@ -48,6 +43,16 @@ def convert_cad(
     log.info(
         "%s: %d object%s, %.3g by %.3g m and %.3g m high", path, len(scene), "s" * (len(scene) > 1), *source.extents
     )
+
+
+def model_source(file: str | PathLike[str], units: str | None, up: str | None) -> Source:
+    source = Source(Path(file), units and units.lower(), up and up.lower())
+    for kind, given, choices in (("unit", source.units, LENGTH_UNITS), ("up axis", source.up, Z_UP_FROM)):
+        if given is not None and given not in choices:
+            raise InputError(unknown(kind, given, choices))
+    if not source.path.is_file():
+        raise InputError("can't be read: there is no such file", Location(str(file)))
+    return source
 
 
 def _write_valid(root: Element, read: Callable[[Node, Problems], object], kind: str, file: Path, output: Path) -> None:

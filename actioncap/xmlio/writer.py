@@ -55,10 +55,14 @@ def schema_pointer(root_tag: str) -> dict[str, str]:
     return {"xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance", "xsi:noNamespaceSchemaLocation": location}
 
 
+def document_text(root: Element) -> str:
+    """As a whole file, which points to its schema."""
+    return DECLARATION + "".join(f"{line}\n" for line in _lines(root, "", schema_pointer(str(root.tag))))
+
+
 def write_xml(root: Element, path: Path) -> None:
     with replacing(path) as scratch:
-        lines = _lines(root, "", schema_pointer(str(root.tag)))
-        scratch.write_text(DECLARATION + "".join(f"{line}\n" for line in lines), encoding="utf-8")
+        scratch.write_text(document_text(root), encoding="utf-8")
 
 
 def _lines(node: Element, indent: str, more: dict[str, str] | None = None) -> Iterator[str]:

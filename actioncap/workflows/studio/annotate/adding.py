@@ -1,0 +1,73 @@
+"""Puts an annotated object, or a plain model, into the text of the scene that is played."""
+
+from pathlib import Path
+
+import numpy as np
+
+from actioncap.actions.reader import load_task
+from actioncap.cad.assembly import unique_names
+from actioncap.geometry.transforms import MIRROR_Y, rpy_from_rotation
+from actioncap.scene.model import Scene
+from actioncap.scene.placement import staffed
+from actioncap.workflows.studio.annotate.models import open_model, workspace_path
+from actioncap.workflows.studio.annotate.placing import within_reach
+from actioncap.workflows.studio.annotate.sheet import Sheet, tagged
+from actioncap.workflows.studio.annotate.writing import lengths_text
+from actioncap.workflows.studio.stage.writing import source_of
+from actioncap.workflows.studio.workspace import EDITED, Drafts, Workspace
+from actioncap.xmlio import Element, Node, element, numbers, to_text
+
+
+def add_object(workspace: Workspace, name: str, movable: bool, drafts: Drafts, scene: str | None) -> dict[str, str]:
+    """Gives the scene's file, its new text and the object's id. One with controls is never movable."""
+    sheet = Sheet(workspace, source_of(workspace, drafts, name))
+    tag = "ArticulatedObject" if sheet.controls else "MovableObject" if movable else "FixedObject"
+    handles = [handle_of(sheet, control) for control in sheet.controls]
+    shaped = sheet.annotation.rigid.shape.triangles, np.mean(handles, axis=0) if handles else None
+    return _added(workspace, drafts, scene, element(tag, annotation=str(sheet.source.path)), *shaped)
+
+
+def add_model(
+    workspace: Workspace, name: str, units: str | None, up: str | None, movable: bool, drafts: Drafts, scene: str | None
+) -> dict[str, str]:
+    """As `add_object`, for a whole model file."""
+    model, tag = open_model(workspace, name, units, up), "MovableObject" if movable else "FixedObject"
+    item = element(tag, mesh=str(model.path), meshUnits=None if model.is_step else model.units, meshUp=model.up)
+    return _added(workspace, drafts, scene, item, model.assembly.whole(model.frame).mesh.triangles, None)
+
+
+def handle_of(sheet: Sheet, control: str) -> np.ndarray:
+    piece = sheet.controls[control][1]
+    return next((piece.sites[offer.site] for offer in piece.affordances), piece.shape.centre)
+
+
+def pose_attributes(pose: np.ndarray, scene: Node) -> dict[str, str]:
+    rotation = numbers(np.degrees(rpy_from_rotation(pose[:3, :3])), 2)
+    return {"position": lengths_text(pose[:3, 3].round(4), scene)} | ({} if rotation == "0 0 0" else {"rotation": rotation})
+
+
+def _added(
+    workspace: Workspace, drafts: Drafts, name: str | None, item: Element, triangles: np.ndarray, handle: np.ndarray | None
+) -> dict[str, str]:
+    scene = _played(workspace, drafts, name)
+    source = source_of(workspace, drafts, name or workspace.name(workspace.task))
+    if not tagged(source, "Scene"):
+        source = source_of(workspace, drafts, workspace.name(source.elements[0].node.path("scene")))
+    root, pose = tagged(source, "Scene")[0], within_reach(scene, triangles, handle)
+    (attribute, file), *options = ((str(key), str(value)) for key, value in item.items())
+    id = unique_names([*scene.objects, Path(file).stem.replace(".", "_")])[-1]
+    attributes = {"id": id, attribute: workspace_path(workspace, Path(file), source.path.parent), **dict(options)}
+    if root.node.get("mirror"):  # which is applied to its own objects too
+        attributes, pose = attributes | {"mirrored": "true"}, MIRROR_Y @ pose @ MIRROR_Y
+    markup = to_text(element(str(item.tag), (), None, **attributes, **pose_attributes(pose, root.node)))
+    edited = {"name": workspace.name(source.path), "text": source.append(root.index, markup).text, "id": id}
+    workspace.output(edited["name"], *EDITED)
+    _played(workspace, {**drafts, edited["name"]: edited["text"]}, name)
+    return edited
+
+
+def _played(workspace: Workspace, drafts: Drafts, scene: str | None) -> Scene:
+    """With the actor and the floor that replay would give it."""
+    with workspace.drafting(drafts):
+        task, timeline = load_task(workspace.task, workspace.path(scene, *EDITED) if scene else None)
+    return staffed(task.scene, list(timeline.targets))[0]

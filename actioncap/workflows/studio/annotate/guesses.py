@@ -1,0 +1,139 @@
+"""A first guess at how a part moves and is handled, from its shape and from what it is mounted on. Metres, radians."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from actioncap.geometry.shape import Shape
+from actioncap.geometry.transforms import Z, perpendicular, unit
+from actioncap.scene.actuator import Joint
+from actioncap.scene.annotation import GraspType
+from actioncap.workflows.studio.annotate.faces import Axis, round_axis, square_axes
+
+MOST_NEIGHBOURS = 6
+BUTTON_TRAVEL, USUAL_SLIDE, LONGEST_SLIDE = 0.004, 0.05, 0.3
+KNOB_TURN, LEVER_SWING = np.radians(90), np.radians(25)
+# Fingertips hold a thing this far below its top, and a fist holds a lever this far from its end.
+PINCHED_BELOW, GRIPPED_BELOW = 0.009, 0.05
+
+
+class Guess(NamedTuple):
+    joint: Joint
+    states: dict[str, float]
+    site: np.ndarray
+    grasp: GraspType | None  # None for a press
+    facing: np.ndarray | None = None  # of the site
+
+
+class Mounted:
+    """A part among the others of its object."""
+
+    def __init__(self, shape: Shape, others: list[Shape]) -> None:
+        def gap(other: Shape) -> float:
+            return float(np.maximum(other.lower - shape.upper, shape.lower - other.upper).clip(min=0).max())
+
+        self.shape, self.near = shape, sorted(others, key=lambda it: (round(gap(it), 3), -it.radius))[:MOST_NEIGHBOURS]
+        self.round, self.points = round_axis(shape.triangles), shape.triangles.reshape(-1, 3)
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        if not self.round:
+            return square_axes(self.shape)
+        across = perpendicular(self.round.direction)
+        return np.array([self.round.direction, across, np.cross(self.round.direction, across)])
+
+    @cached_property
+    def middle(self) -> np.ndarray:
+        along = self.points @ self.axes.T
+        return (along.min(axis=0) + along.max(axis=0)) / 2 @ self.axes
+
+    @cached_property
+    def outward(self) -> np.ndarray:
+        """The way that it stands out from its mounting."""
+        axes = self.axes[:1] if self.round else self.axes
+        return max([*axes, *-axes], key=self.rise)
+
+    def rise(self, way: np.ndarray) -> float:
+        """How much further from the others its end is than its start, for its length. Upwards breaks a tie."""
+        ends = np.array([self.end(way), self.end(-way)])
+        distances = np.min([it.distance(np.eye(4), ends)[0] for it in self.near], axis=0) if self.near else (0, 0)
+        return float((distances[0] - distances[1]) / max(self.size(way), 1e-6) + 0.01 * way @ Z)
+
+    def size(self, way: np.ndarray) -> float:
+        return float(np.ptp(self.points @ way))
+
+    def end(self, way: np.ndarray) -> np.ndarray:
+        return self.middle + way * self.size(way) / 2
+
+    def width(self, way: np.ndarray) -> float:
+        """The least, across a direction that is one of its axes."""
+        return min(self.size(axis) for axis in self.axes if abs(axis @ way) < 0.5)
+
+    def pinched(self, way: np.ndarray) -> np.ndarray:
+        return self.end(way) - way * min(PINCHED_BELOW, self.size(way) / 3)
+
+    def host(self, point: np.ndarray) -> Shape | None:
+        return min(self.near, key=lambda it: round(it.distance(np.eye(4), point[None])[0][0], 3), default=None)
+
+
+def _button(part: Mounted) -> Guess:
+    out = part.outward
+    travel = min(BUTTON_TRAVEL, max(round(part.size(out) / 2, 3), 0.001))
+    joint = Joint(False, -out, np.zeros(3), 0.0, travel, spring=2.5)
+    return Guess(joint, {"released": 0.0, "pressed": travel}, part.end(out), None, out)
+
+
+def _knob(part: Mounted) -> Guess:
+    """Values rise clockwise."""
+    out, width = part.outward, part.width(part.outward)
+    joint = Joint(True, -out, part.end(-out), 0.0, 3 * KNOB_TURN, friction=0.02)
+    grasp: GraspType = "TIP" if width < 0.02 else "PALMAR" if width < 0.06 else "SPHERICAL"
+    return Guess(joint, {"min": 0.0, "low": KNOB_TURN, "max": joint.upper}, part.pinched(out), grasp)
+
+
+def _slider(part: Mounted) -> Guess:
+    """It runs the length of what it is mounted on."""
+    out, lower, upper = part.outward, 0.0, USUAL_SLIDE
+    host = part.host(part.end(-out)) or part.shape
+    ways = [unit(axis - (axis @ out) * out) for axis in square_axes(host) if abs(axis @ out) < 0.8]
+    way = _positive(max(ways, key=lambda it: np.ptp(host.outline @ it)))
+    own, track = part.points @ way, host.outline @ way
+    if np.ptp(track) > 1.5 * np.ptp(own):
+        lower = np.ceil(1000 * np.clip(track.min() - own.min(), -LONGEST_SLIDE / 2, 0) - 1e-3) / 1000
+        upper = np.floor(1000 * np.clip(track.max() - own.max(), 0, LONGEST_SLIDE + lower) + 1e-3) / 1000
+    joint = Joint(False, way, np.zeros(3), lower, upper, friction=1.0)
+    return Guess(joint, {"min": lower, "max": upper}, part.pinched(out), "TIP" if part.width(out) < 0.03 else "PALMAR")
+
+
+def _lever(part: Mounted) -> Guess:
+    """It reaches away from its mounting along its length."""
+    longest = max(part.axes, key=part.size)
+    arm = max(longest, -longest, key=part.rise)
+    length, (axis, pivot) = part.size(arm), _pivot(part, arm)
+    joint = Joint(True, _positive(axis), pivot, -LEVER_SWING, LEVER_SWING, detent=round(max(5 * length, 0.04), 2))
+    states = {"back": joint.lower, "neutral": 0.0, "forward": joint.upper}
+    if length < 2 * GRIPPED_BELOW:
+        return Guess(joint, states, part.pinched(arm), "TIP" if part.width(arm) < 0.02 else "PALMAR")
+    return Guess(joint, states, part.end(arm) - GRIPPED_BELOW * arm, "CYLINDRICAL" if part.width(arm) > 0.02 else "PALMAR")
+
+
+def _pivot(part: Mounted, arm: np.ndarray) -> Axis:
+    """A round hub or shaft across its root; else its root, about its thinnest side or across the slot that it is in."""
+    root = part.end(-arm) + arm * min(part.width(arm), part.size(arm) / 4) / 2
+    host = part.host(root)
+    hub = host and round_axis(host.triangles)
+    if host and hub and abs(hub.direction @ arm) < 0.1:
+        return Axis(hub.direction, hub.point + hub.direction * ((root - hub.point) @ hub.direction))
+    across = [axis for axis in part.axes if abs(axis @ arm) < 0.5]
+    alike = np.isclose(part.size(across[0]), part.size(across[1]), rtol=0.1)
+    shape = host if host and alike else part.shape
+    return Axis(min(across, key=lambda axis: np.ptp(shape.outline @ axis)), root)
+
+
+def _positive(way: np.ndarray) -> np.ndarray:
+    return way * np.sign(way[abs(way).argmax()])
+
+
+GUESSES: dict[str, Callable[[Mounted], Guess]] = {"button": _button, "slider": _slider, "knob": _knob, "lever": _lever}
