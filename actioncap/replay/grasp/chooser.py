@@ -20,7 +20,7 @@ from actioncap.replay.grasp.places import Places, suitable_types
 from actioncap.replay.grasp.placings import Jaws
 from actioncap.replay.grasp.press import press
 from actioncap.replay.grasp.scoring import COMFORT, MAY_SLIP, Scorer, Wish
-from actioncap.replay.grasp.search import FINE_CONTACT, Found, joined, polished, runners_up, search
+from actioncap.replay.grasp.search import Found, joined, polished, runners_up, search
 from actioncap.replay.grasp.spans import spans_from, surface_points
 from actioncap.replay.grasp.touch import Feeler
 from actioncap.replay.manner import Manner
@@ -72,26 +72,33 @@ class Chooser:
             faithful = Scorer(self._arms, feeler, self._model, wishes[0]._replace(places=places[:0], recorded=recorded))
             found.append(search({faithful: placings.near_recorded(self.flesh, recorded)}, random))
         if not found or found[0].cost > HOPELESS:
-            handicap = HOPELESS / 2 * len(found)
-            found += [each._replace(cost=each.cost + handicap) for each in self._anywhere(wishes, feeler, random)]
-        best = min(found, key=lambda each: each.cost)
+            found += self._anywhere(wishes, feeler, random)
+        best = min(found, key=lambda each: each.cost + HOPELESS / 2 * (each.scorer.wish.recorded is None))
         best = polished(best, random) if errand.lifted and recorded is None else best
         # A recorded grasp is trusted, and a hook needs no thumb.
         needs_squeeze = errand.lifted and recorded is None and how.grasp_type != "HOOK"
-        first, *others = (self._grip(each, needs_squeeze=needs_squeeze) for each in (best, *runners_up(best)))
-        return [first, *(it for it in others if it.flaws < first.flaws + WORSE and it.may_slip <= first.may_slip)]
+        (first, least), *others = ((each, self._flaws(each)) for each in (best, *runners_up(best)))
+        firm = max(first.squeeze, MAY_SLIP) if needs_squeeze else np.inf
+        worthy = [(each, flaws) for each, flaws in others if flaws < least + WORSE and each.squeeze <= firm]
+        return [self._grip(*each, needs_squeeze=needs_squeeze) for each in [(first, least), *worthy]]
 
-    def _grip(self, found: Found, *, needs_squeeze: bool) -> Grip:
+    def _flaws(self, found: Found) -> float:
+        """Its cost but for the arm's effort, in the unit of that."""
+        return float(found.cost / COMFORT - self._effort(found))
+
+    def _effort(self, found: Found) -> float:
+        return efforts(self._arms, found.scorer.feeler.errand, found.hand.wrists, self.flesh.hand.grip[:3, 3])[0]
+
+    def _grip(self, found: Found, flaws: float, *, needs_squeeze: bool) -> Grip:
         hand, scorer, feeler, centre = found.hand, found.scorer, found.scorer.feeler, self.flesh.hand.grip[:3, 3]
+        (wrist,), (angles,) = hand
         wide = opened(feeler, hand, scorer.wish.prototype, scorer.bearing, self._model)
-        approach = clearest_approach(feeler, hand.wrists[0], wide, palm_first(feeler, hand.angles[0], scorer.bearing))
+        approach = clearest_approach(feeler, wrist, wide, palm_first(feeler, angles, scorer.bearing))
         may_slip = needs_squeeze and found.squeeze > MAY_SLIP
         drops = may_slip and not scorer.has_hold(hand)
         span = BULKY * self.flesh.hand.length if (feeler.spheres.digits > 0).any() else 0.0  # a rig may lack fingers
         excess = max(_width(feeler.errand) - span, 0.0) if drops else 0.0
-        (effort,) = efforts(self._arms, feeler.errand, hand.wrists, centre)
-        (cost,) = scorer.of_closed(hand, feeler.finely(*hand), FINE_CONTACT)[1] / COMFORT
-        return Grip(hand.wrists[0], hand.angles[0], wide, centre, approach, excess, may_slip, effort, cost - effort)
+        return Grip(wrist, angles, wide, centre, approach, excess, may_slip, self._effort(found), flaws)
 
     def _anywhere(self, wishes: list[Wish], feeler: Feeler, random: np.random.Generator) -> Iterator[Found]:
         """The best of one search, and of some more for as long as the grasp of a lifted thing isn't good."""

@@ -30,9 +30,11 @@ class Contours:
         apart = np.linalg.norm(skin - spheres.centres(frames)[:, None], axis=2) / spheres.radii[:, None]
         for i, own in enumerate(apart <= OVERLAP * apart.min(axis=0)):
             points = apply(invert(frames[spheres.joints[i]]), skin[own]) - spheres.offsets[i]
-            along = directions @ points.T
-            reach = along - (np.vecdot(points, points) - along**2) / (2 * CURVE)
-            rows.append(reach.max(axis=-1, initial=THINNEST * spheres.radii[i]).clip(max=thickest * spheres.radii[i]).T)
+            # A point reaches out by along - (|point|² - along²) / (2 CURVE); here with the square completed.
+            reach = np.square(np.tensordot(points, directions, (1, 3)) + CURVE)
+            reach -= (np.vecdot(points, points) + CURVE**2)[:, None, None, None]
+            furthest = reach.max(axis=0, initial=0.0) / (2 * CURVE)
+            rows.append(furthest.clip(THINNEST * spheres.radii[i], thickest * spheres.radii[i]).T)
         self.spheres, self._radii = spheres, np.array(rows)  # by sphere, then by a direction in its joint's frame
 
     def radii(self, frames: np.ndarray, directions: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from actioncap.body.flesh import Flesh
 from actioncap.geometry.transforms import angle_between
 from actioncap.replay.arms import Arms
-from actioncap.replay.grasp.chooser import Chooser
+from actioncap.replay.grasp.chooser import HOPELESS, Chooser
 from actioncap.replay.grasp.effort import efforts
 from actioncap.replay.grasp.errand import Request
 from actioncap.replay.grasp.grip import Grip
@@ -45,7 +45,7 @@ def borrowed(
     lenders: Iterable[Callable[[], Lender]], occasion: Hashable, request: Request, arms: Arms, flesh: Flesh
 ) -> Grip | None:
     """The lenders' grip that suits this body best, or None if none fits."""
-    feeler, best, least = Feeler(flesh, request.errand), None, np.inf
+    feeler, best, least, theirs = Feeler(flesh, request.errand), None, np.inf, np.inf
     for lender in lenders:
         if not (samples := lender().samples(occasion, request)):
             continue
@@ -55,9 +55,11 @@ def borrowed(
         for cost, sample in sorted(zip(costs, samples, strict=True), key=itemgetter(0)):
             if cost < least and (grip := sample.fitted(feeler)):
                 best, least = grip, cost
+        theirs = min(theirs, samples[0].grip.effort)
         if least < samples[0].grip.flaws + min(samples[0].grip.effort, STRAINED) + STRAINED:
             break
-    return best
+    # A recorded grasp that served the stand-ins may be beyond this arm, which then has to look for another.
+    return None if request.recorded is not None and theirs < HOPELESS < least else best
 
 
 def _is_alike(one: Request, other: Request) -> bool:

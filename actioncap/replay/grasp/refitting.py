@@ -56,7 +56,7 @@ class Sample:
             if (misfit := self._misfit(touch)) <= 1 or not left:
                 break
             prior = Prior(hands.angles, precision)
-            hands = close(linkage, lambda *_, felt=touch: felt, hands, prior, self._bearing, SNUGLY)  # type: ignore[misc]
+            hands = close(linkage, lambda *_, felt=touch: felt, hands, prior, self._bearing, SNUGLY)
         (wrist,), (angles,) = hands
         opened = hand.skeleton.clip(grip.opened + angles - grip.angles)
         return replace(grip, wrist=wrist, angles=angles, opened=opened) if misfit <= PASSABLE else None

@@ -7,6 +7,8 @@ CHOMP (Ratliff et al. 2009). Where that ends in a trap, such as half way through
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +17,8 @@ from scipy.linalg.lapack import dposv
 
 from actioncap.geometry.transforms import cross
 from actioncap.replay.obstacles.probing import add_pushes
-from actioncap.replay.obstacles.room import SLIGHT, Room, Want, at_stake
-from actioncap.replay.obstacles.solids import Spheres
+from actioncap.replay.obstacles.room import SLIGHT, WIDEST, Room, Want, at_stake
+from actioncap.replay.obstacles.solids import Bounds, Spheres
 
 # The want of room, in metres, that costs one standard deviation; less than this share of a berth is an overlap.
 FIRMNESS, SCANT = 0.002, 0.3
@@ -90,6 +92,8 @@ class Bending:
 
     def _descend(self, state: _State) -> _State:
         for _ in range(STEPS):
+            if state.cost < 1:  # no step can promise more than that
+                break
             step, promised = self._step(state)
             if promised < WORTHWHILE * state.cost + 1:
                 break
@@ -116,12 +120,27 @@ class Bending:
         cost = np.vdot(weights, self.spline.stiffness @ weights / self.ease**2) + _squares(excess) / BOUND_GIVE**2
         cost += _squares(tethered - self.tethers.targets) / self.tethers.slack**2
         centres, pushes, overlap = self.spheres.centres(poses), [], 0.0
-        for room in at_stake([room.under(poses) for room in self.rooms], centres, self.spheres.radii):
+        for room in self._at_stake(poses, centres):
             if want := room.want(centres, self.spheres.radii):
                 pushes.append((room.bone, want))
                 cost += _squares(want.shortfalls) / FIRMNESS**2
                 overlap = max(overlap, (want.shortfalls - (1 - SCANT) * np.maximum(room.wanted, 0)).max())
         return _State(weights, twists, excess, tethered, centres, pushes, float(cost), overlap)
+
+    def _at_stake(self, poses: np.ndarray, centres: np.ndarray) -> list[Room]:
+        """The rooms that may be short, with the body's parts where it is now bent to."""
+        if not self.rooms:
+            return []
+        bounds, bones, rows = self._bounds
+        bounds.poses[rows] = poses.take(bones, axis=1)
+        return [room.under(poses) for room in compress(self.rooms, bounds.touched(centres, self.spheres.radii, WIDEST))]
+
+    @cached_property
+    def _bounds(self) -> tuple[Bounds, np.ndarray, np.ndarray]:
+        """Of the rooms; then the bones (b,) that carry some of them, and the rows (n, b) of those rooms' poses."""
+        bounds, bones = Bounds.of([room.solid for room in self.rooms]), np.array([room.bone for room in self.rooms])
+        starts = (np.cumsum(bounds.counts) - bounds.counts)[bones >= 0]
+        return bounds, bones[bones >= 0], starts + np.arange(len(self.spline.phases))[:, None]
 
     def _step(self, state: _State) -> tuple[np.ndarray, float]:
         """The Gauss-Newton step of the weights, and the gain that it promises."""

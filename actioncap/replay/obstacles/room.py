@@ -66,7 +66,7 @@ def rooms_for(
     berths = np.minimum(berth + HASTE * np.sqrt(np.einsum("...i,...i", steps, steps)), WIDEST)
     rooms = [Room(solid, berths) for solid in solids]
     there = [Solid(name, shape, poses[anchors] if len(poses) > 1 else poses) for name, shape, poses in solids]
-    for i in np.flatnonzero(touched(there, anchored, radii, WIDEST)):
+    for i in compress(range(len(there)), touched(there, anchored, radii, WIDEST)):
         had = there[i].gaps(anchored, radii, WIDEST)[0]
         rooms[i] = Room(solids[i], np.minimum((had[:, None] + gone).min(axis=0), berths))
     return rooms

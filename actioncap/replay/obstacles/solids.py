@@ -61,6 +61,22 @@ class Solid(NamedTuple):
         return gaps, normals
 
 
+class Bounds(NamedTuple):
+    """The boxes round some solids, packed so that one call can try them all."""
+
+    poses: np.ndarray  # (m, 4, 4) a run for each
+    boxes: np.ndarray  # (b, 2, 3) as a shape has it
+    counts: np.ndarray  # (b,) the runs' lengths
+
+    @classmethod
+    def of(cls, solids: Sequence[Solid]) -> "Bounds":
+        _, shapes, poses = zip(*solids, strict=True)
+        return cls(plain(np.concatenate(poses)), np.array([it.box for it in shapes]), np.array(list(map(len, poses))))
+
+    def touched(self, centres: np.ndarray, radii: np.ndarray, within: float) -> list[bool]:
+        return boxes_touched(*self, plain(centres), radii, within).tolist()
+
+
 @lru_cache(maxsize=256)
 def filling(shape: Shape, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Centres (count, 3) and radii of spheres inside a shape, each chosen to bring them nearest to all its surface."""
@@ -79,14 +95,9 @@ def filling(shape: Shape, count: int) -> tuple[np.ndarray, np.ndarray]:
 def near(solids: Sequence[Solid], points: np.ndarray, within: float) -> list[Solid]:
     """Those whose bounds come within so many metres of the bounds of some points (..., 3)."""
     points = plain(points.reshape(-1, 3))
-    return list(compress(solids, boxes_meeting(*_boxes(solids), points, float(within)).tolist())) if solids else []
+    return list(compress(solids, boxes_meeting(*Bounds.of(solids), points, float(within)).tolist())) if solids else []
 
 
 def touched(solids: Sequence[Solid], centres: np.ndarray, radii: np.ndarray, within: float = 0.0) -> list[bool]:
     """For each, whether its bounds come within so many metres of spheres (n, s, 3) at the same time."""
-    return boxes_touched(*_boxes(solids), plain(centres), radii, within).tolist() if solids else []
-
-
-def _boxes(solids: Sequence[Solid]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    _, shapes, poses = zip(*solids, strict=True)
-    return plain(np.concatenate(poses)), np.array([shape.box for shape in shapes]), np.array(list(map(len, poses)))
+    return Bounds.of(solids).touched(centres, radii, within) if solids else []
