@@ -9,7 +9,7 @@ import numpy as np
 from actioncap.body.hand import JOINT_NAMES, STANDARD_HAND, STANDARD_LENGTH, Hand, lateral_sign
 from actioncap.errors import unknown
 from actioncap.resources import DATA
-from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio import Node, element, numbers, parse_xml, read_xml, to_text
 
 PALM = -1
 # Bone lengths fitted to a tracker can be odd; the flesh on them is taken to stay within these multiples of the usual.
@@ -52,6 +52,23 @@ def default_sensors() -> Sensors:
 
 def load_sensors(path: Path) -> Sensors:
     return sensors_from_xml(read_xml(path, "Sensors"))
+
+
+def sensors_to_text(sensors: Sensors) -> str:
+    """XML, or nothing for the standard ones."""
+    if sensors is default_sensors():
+        return ""
+    spheres = (
+        element("Sensor", name=name, joint=JOINT_NAMES[joint], position=numbers(offset, 9), radius=numbers(radius, 9))
+        for name, joint, offset, radius in zip(
+            sensors.names, sensors.joints, sensors.offsets, sensors.radii, strict=True
+        )
+    )
+    return to_text(element("Sensors", spheres))
+
+
+def sensors_from_text(text: str) -> Sensors:
+    return sensors_from_xml(parse_xml(text.encode(), Path("the stored sensors"))) if text else default_sensors()
 
 
 def sensors_from_xml(root: Node) -> Sensors:

@@ -97,12 +97,20 @@ def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) 
     """Publish events that were found earlier, and recognise their actions. Objects start where the events have them."""
     recogniser, starts = Recogniser(scene), dict[str, np.ndarray]()
     dispatcher.subscribe("the action recogniser", recogniser, essential=True)
-    for event in _as_told(events):
+    for event in as_told(events):
         dispatcher.publish(event)
         if event.object_pose is not None and (item := scene.objects.get(event.piece)) and item.movable:
             starts.setdefault(item.id, event.object_pose)
     dispatcher.raise_if_incomplete()
     return _task(scene.with_poses(starts), recogniser.finish(), min((event.start for event in events), default=0.0))
+
+
+def recognised_task(scene: Scene, events: list[Event], start: float) -> Task:
+    """From events in the order that they were told, and the scene as it was at the time `start`."""
+    recogniser = Recogniser(scene)
+    for event in events:
+        recogniser(event)
+    return _task(scene, recogniser.finish(), start)
 
 
 def _task(scene: Scene, performed: list[Performed], start: float) -> Task:
@@ -112,7 +120,7 @@ def _task(scene: Scene, performed: list[Performed], start: float) -> Task:
     return Task(scene, arrange([done._replace(action=anew[done.action]) for done in performed], start))
 
 
-def _as_told(events: list[Event]) -> list[Event]:
+def as_told(events: list[Event]) -> list[Event]:
     """In order of time. But a state belongs to its stroke, so it comes before the release or the hand's next reach."""
     told: list[Event] = []
     reaching: dict[Side, Event] = {}

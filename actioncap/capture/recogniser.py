@@ -14,7 +14,7 @@ from actioncap.capture.moves import moving_action, tracks
 from actioncap.capture.operations import operating_action
 from actioncap.capture.performed import Performed, paired, unbroken
 from actioncap.capture.tools import ToolWatch, Use
-from actioncap.events.model import Event
+from actioncap.events.model import STROKES, Event
 from actioncap.geometry.transforms import apply, invert, make_pose
 from actioncap.scene.model import Scene, SceneObject
 
@@ -26,7 +26,6 @@ UNSEEN_REACH = 0.8
 FLAT_CONTACTS = 8
 # A hold that goes on for longer is made into several actions, with a moment between them.
 LONGEST_ACTION, MOMENT = 25.0, 0.1
-STROKES = ("displace", "push", "pull", "turn")
 _MADE_UP = -1  # the id of a grasp that was never told
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import actioncap
-from actioncap.cli.options import Database, Json, Models, Notes, Person, SensorFile, SessionName, States, Video
+from actioncap.cli.options import Database, Json, Models, Notes, Person, SessionName, Video
 from actioncap.cli.printing import print_json, print_stored, print_table
 
 if TYPE_CHECKING:
@@ -34,20 +34,23 @@ def list_(db: Database = None, json: Json = False) -> None:
 
 @app.command()
 def show(name: SessionName, db: Database = None, json: Json = False) -> None:
-    """Show a session with its channels, actions, marks and gaps."""
+    """Show a session with its channels, actions, marks, gaps and corrections."""
     from actioncap.workflows.sessions import describe_session
 
-    session, channels, actions, readings, marks = describe_session(name, db=db)
+    session, channels, actions, readings, marks, corrections = describe_session(name, db=db)
     facts = asdict(session) | {"channels": channels, "readings": readings}
     if json:
         performed = [dict(zip(_ACTION, row, strict=True)) for row in actions]
-        print_json(facts | {"performed": performed, "marks": [mark._asdict() for mark in marks]})
+        print_json(
+            facts | {"performed": performed, "marks": [mark._asdict() for mark in marks], "corrections": corrections}
+        )
         return
     del facts["interrupted"], facts["recording"]
     facts |= {"duration": f"{session.duration:.2f} s", "channels": ", ".join(channels), "state": _state(session)}
     facts["readings"] = ", ".join(f"{count} from {device}" for device, count in readings.items())
     done = [(f"action {i}", f"{kind} {target}, {hand} hand") for i, (kind, hand, target) in enumerate(actions)]
-    print_table([*facts.items(), *done, *((mark.kind, _in_words(mark)) for mark in marks)])
+    noted = [*((mark.kind, _in_words(mark)) for mark in marks), *(("correction", words) for words in corrections)]
+    print_table([*facts.items(), *done, *noted])
 
 
 @app.command()
@@ -90,8 +93,10 @@ def rebuild(
     keep_calibration: Annotated[
         bool, Option("--keep-calibration", help="Use the session's own calibration, not the person's latest.")
     ] = False,
-    sensors: SensorFile = None,
-    states: States = "intermediate",
+    sensors: Annotated[Path | None, Option(help="Other collision sensors.")] = None,
+    states: Annotated[
+        str | None, Option(help="What controls tell of their states, if not as before: final, intermediate or frames.")
+    ] = None,
     models: Models = None,
     db: Database = None,
 ) -> None:

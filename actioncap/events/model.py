@@ -14,6 +14,7 @@ EventType = Literal["reach", "grasp", "touch", "release", "push", "pull", "displ
 # How much a control tells of its states: only the last, each named one on the way, or its values in every frame too.
 StateDetail = Literal["final", "intermediate", "frames"]
 SCHLESINGER = "Schlesinger"
+STROKES = ("displace", "push", "pull", "turn")  # the events in which something is moved
 
 
 def state_detail(name: str) -> StateDetail:

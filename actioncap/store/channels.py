@@ -25,6 +25,8 @@ BLOCK_FRAMES = 128
 RUN = 64
 _POSED = ("hand", "object", "head")
 _Key = tuple[str, str]  # a channel's kind and name
+Span = tuple[float, float]  # from and until, in seconds
+_ALWAYS = (-np.inf, np.inf)
 
 
 class ChannelPacker:
@@ -90,18 +92,33 @@ def read_recording(connection: sa.Connection, session_id: int) -> Recording:
     return Recording(hands, frozenset(c.name for c in stored if c.kind == "object"), frames, raw_columns, untracked)
 
 
-def read_hands(connection: sa.Connection, session_id: int) -> dict[Side, HandSeries]:
-    """A session that came from an event file has none."""
-    hands = {}
-    query = channels.select().where(channels.c.session_id == session_id, channels.c.kind == "hand").order_by("id")
+def read_hands(connection: sa.Connection, session_id: int, span: Span = _ALWAYS) -> dict[Side, HandSeries]:
+    """Those that were tracked in a span of time. A session that came from an event file has none."""
+    return {
+        c.name: HandSeries(rows[:, 0], poses_from_rows(rows[:, 1:8]), rows[:, 8:], tuple(c.layout.get("untracked", ())))
+        for c, rows in _series(connection, session_id, "hand", span)
+    }
+
+
+def read_objects(connection: sa.Connection, session_id: int, span: Span) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """The times (n,) and poses (n, 4, 4) of each object that was tracked in a span of time."""
+    found = _series(connection, session_id, "object", span)
+    return {channel.name: (rows[:, 0], poses_from_rows(rows[:, 1:8])) for channel, rows in found}
+
+
+def _series(connection: sa.Connection, session_id: int, kind: str, span: Span) -> Iterator[tuple[sa.Row, np.ndarray]]:
+    query = channels.select().where(channels.c.session_id == session_id, channels.c.kind == kind).order_by("id")
     for channel in connection.execute(query).all():
-        rows, untracked = np.vstack(list(_blocks(connection, channel))), tuple(channel.layout.get("untracked", ()))
-        hands[channel.name] = HandSeries(rows[:, 0], poses_from_rows(rows[:, 1:8]), rows[:, 8:], untracked)
-    return hands
+        runs = [rows[(span[0] <= rows[:, 0]) & (rows[:, 0] <= span[1])] for rows in _blocks(connection, channel, span)]
+        if any(map(len, runs)):
+            yield channel, np.vstack(runs)
 
 
-def _blocks(connection: sa.Connection, channel: sa.Row) -> Iterator[np.ndarray]:
+def _blocks(connection: sa.Connection, channel: sa.Row, span: Span = _ALWAYS) -> Iterator[np.ndarray]:
+    """Those that may have samples in the span."""
     own = (blocks.c.session_id == channel.session_id) & (blocks.c.channel_id == channel.id)
+    first = connection.scalar(sa.select(sa.func.max(blocks.c.start)).where(own, blocks.c.start <= span[0]))
+    own &= blocks.c.start.between(span[0] if first is None else first, span[1])
     query = sa.select(blocks.c.count, blocks.c.samples).where(own).order_by(blocks.c.start)
     for run in connection.execute(query.execution_options(yield_per=RUN)).partitions():
         counts, samples = zip(*run, strict=True)

@@ -9,10 +9,25 @@ from typing import Any
 import sqlalchemy as sa
 
 from actioncap.errors import InputError, Problems, unknown
+from actioncap.events.corrections import Amended
 from actioncap.events.model import Event
 from actioncap.events.reader import events_from_xml
+from actioncap.events.trimming import trimmed
+from actioncap.events.writer import event_to_text
 from actioncap.store.claims import ABANDONED
-from actioncap.store.tables import AS_RECEIVED, FINDINGS, FRAMES, actions, channels, events, files, sessions
+from actioncap.store.corrections import Corrections, read_corrections
+from actioncap.store.tables import (
+    AS_RECEIVED,
+    BY_THE_USER,
+    FINDINGS,
+    FRAMES,
+    actions,
+    channels,
+    corrected,
+    events,
+    files,
+    sessions,
+)
 from actioncap.xmlio import parse_xml
 
 MAX_NAME_LENGTH = 200
@@ -40,7 +55,10 @@ def summaries(connection: sa.Connection, session_id: int | None = None) -> list[
     """Of one session, or of all in the order that they were made."""
     plain = sessions.c["name", "created", "source", "person", "video", "notes", "frames", "duration"]
     counts = (
-        sa.select(sa.func.count()).where(table.c.session_id == sessions.c.id).scalar_subquery().label(table.name)
+        sa.func.coalesce(
+            sa.select(corrected.c[table.name]).where(corrected.c.session_id == sessions.c.id).scalar_subquery(),
+            sa.select(sa.func.count()).where(table.c.session_id == sessions.c.id).scalar_subquery(),
+        ).label(table.name)
         for table in (events, actions)
     )
     states = (_is_interrupted(connection).label("interrupted"), _is_recording(connection).label("recording"))
@@ -123,7 +141,7 @@ def copy(source: sa.Connection, session_id: int, target: sa.Connection, name: st
     row["state"] = "complete" if row["state"] == "complete" else "interrupted"
     del row["id"]
     new_id = insert(target, row)
-    replace_rows(source, session_id, target, new_id, (*AS_RECEIVED, *FRAMES, *FINDINGS, files))
+    replace_rows(source, session_id, target, new_id, (*AS_RECEIVED, *FRAMES, *FINDINGS, *BY_THE_USER, files))
     return new_id
 
 
@@ -139,30 +157,58 @@ def replace_rows(
 
 
 def event_texts(connection: sa.Connection, session_id: int) -> Iterator[str]:
-    """The XML of each event, in order of time."""
+    """The XML of each event as corrected, in order of time."""
+    if (corrections := read_corrections(connection, session_id)) == Corrections():
+        return _found_texts(connection, session_id)
+    found = found_events(connection, session_id)
+    texts = dict(zip(found, _found_texts(connection, session_id), strict=True))
+    return (texts.get(event) or event_to_text(event) for event in _corrected(found, corrections))
+
+
+def read_events(connection: sa.Connection, session_id: int) -> list[Event]:
+    """As corrected and trimmed, in order of time."""
+    return _corrected(found_events(connection, session_id), read_corrections(connection, session_id))
+
+
+def _corrected(found: list[Event], corrections: Corrections) -> list[Event]:
+    kept = trimmed(Amended(found, corrections.of_events).events, corrections.trim)
+    return sorted(kept, key=lambda event: event.start)
+
+
+def _found_texts(connection: sa.Connection, session_id: int) -> Iterator[str]:
     query = sa.select(events.c.xml).where(events.c.session_id == session_id)
     return iter(connection.scalars(query.order_by(events.c.start, events.c.id)))
 
 
-def read_events(connection: sa.Connection, session_id: int) -> list[Event]:
-    """In order of time. They were validated on their way in."""
-    problems, text = Problems(), f"<events>{''.join(event_texts(connection, session_id))}</events>"
+def found_events(connection: sa.Connection, session_id: int) -> list[Event]:
+    """Without corrections, in order of time. They were validated on their way in."""
+    problems, text = Problems(), f"<events>{''.join(_found_texts(connection, session_id))}</events>"
     found = events_from_xml(parse_xml(text.encode(), Path("the stored events")), problems)
     problems.raise_any()
     return found
 
 
 def task_texts(connection: sa.Connection, session_id: int) -> tuple[str, str]:
-    """The XML of the scene, and of a `Sequential` that holds the actions. That is empty until they have been found."""
+    """The XML of the scene, and of a `Sequential` that holds the actions, both as corrected and trimmed.
+
+    The second is empty until the actions have been found.
+    """
     row = read_row(connection, session_id)
+    row = (row.script and _outcome(connection, session_id)) or row
     return row.scene, row.script
 
 
 def outline(connection: sa.Connection, session_id: int) -> tuple[list[str], list[tuple[str, str, str]]]:
-    """The names of the channels, and each action's kind, hand and object."""
+    """The names of the channels, and each action's kind, hand and object, as corrected."""
     tracked = sa.select(channels.c.kind, channels.c.name).where(
         channels.c.session_id == session_id, channels.c.kind != "raw"
     )
     done = sa.select(actions.c.kind, actions.c.hand, actions.c.object).where(actions.c.session_id == session_id)
     names = [f"{name} ({kind})" for kind, name in connection.execute(tracked.order_by(channels.c.id))]
-    return names, [tuple(row) for row in connection.execute(done.order_by(actions.c.id))]
+    outcome = _outcome(connection, session_id)
+    performed = outcome.performed if outcome else connection.execute(done.order_by(actions.c.id))
+    return names, [tuple(row) for row in performed]
+
+
+def _outcome(connection: sa.Connection, session_id: int) -> sa.Row | None:
+    return connection.execute(corrected.select().where(corrected.c.session_id == session_id)).first()

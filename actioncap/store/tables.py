@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-VERSION_TABLE, REVISION = "actioncap_version", "0002"
+VERSION_TABLE, REVISION = "actioncap_version", "0003"
 metadata = sa.MetaData()
 
 
@@ -39,6 +39,11 @@ sessions = sa.Table(
     sa.Column("batches", sa.Integer, nullable=False, server_default="0"),
     # The recorder's own frames and events would no longer fit with those stored, so they are not taken.
     sa.Column("raw_only", sa.Boolean, nullable=False, server_default=sa.false()),
+    # What it was captured with. `sensors` is XML, or empty for the standard ones.
+    sa.Column("states", sa.Text, nullable=False, server_default="intermediate"),
+    sa.Column("sensors", sa.Text, nullable=False, server_default=""),
+    # The time in its video at which the recording starts.
+    sa.Column("video_offset", sa.Double, nullable=False, server_default="0"),
 )
 channels = _of_session(
     "channels",
@@ -83,6 +88,21 @@ files = _of_session(
     *_texts("path"),
     sa.Column("content", sa.LargeBinary, nullable=False),
 )
+corrections = _of_session(
+    "corrections",
+    sa.Column("id", sa.Integer, primary_key=True),
+    *_texts("hand", "piece", "type", "aspect"),
+    sa.Column("time", sa.Double, nullable=False),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+# A session that has been corrected or trimmed has a row here, which stands in for its own scene, script and actions.
+corrected = _of_session(
+    "corrected",
+    *(sa.Column(name, sa.Double) for name in ("trim_start", "trim_end")),
+    *_texts("scene", "script"),
+    *(sa.Column(name, sa.Integer, nullable=False) for name in ("events", "actions")),
+    sa.Column("performed", sa.JSON, nullable=False),
+)
 calibrations = sa.Table(
     "calibrations",
     metadata,
@@ -93,3 +113,4 @@ calibrations = sa.Table(
 
 # A session's tables by the stage that fills them. Each comes after those that it refers to.
 AS_RECEIVED, FRAMES, FINDINGS = (readings, marks), (channels, blocks), (events, actions, action_events)
+BY_THE_USER = (corrections, corrected)

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from actioncap.actions.mirroring import reflected
-from actioncap.actions.model import Task
+from actioncap.actions.model import Action, Hands, Task
 from actioncap.actions.writer import part_to_xml
 from actioncap.events.model import Event
 from actioncap.events.writer import event_to_text
@@ -42,13 +42,10 @@ class CapturePacker:
 
     def add_task(self, task: Task) -> dict[str, Any]:
         """Gives the values that it brings to the session's own row."""
-        performed = ((unit.hands, action) for unit in task.script.units() for action in unit.actions)
-        for index, (side, action) in enumerate(performed):
+        for index, (side, action) in enumerate(performed_in(task)):
             self._rows["actions"].append({"id": index, "kind": action.kind, "hand": side, "object": action.target})
             self._rows["action_events"] += [{"action_id": index, "event_id": number} for number in action.events]
-        script = part_to_xml(reflected(task.script, task.scene))
-        texts = {"scene": to_text(scene_to_xml(task.scene)), "script": to_text(script)}
-        return texts | extent(self.frames, self.first, self.last)
+        return task_to_texts(task) | extent(self.frames, self.first, self.last)
 
     def rows(self) -> dict[str, list[dict[str, Any]]]:
         """Of all that was added since the last call."""
@@ -67,6 +64,16 @@ class CapturePacker:
         self.first, self.last = min(self.first, start), max(self.last, end)
 
 
+def performed_in(task: Task) -> list[tuple[Hands, Action]]:
+    """In the order of the action file."""
+    return [(unit.hands, action) for unit in task.script.units() for action in unit.actions]
+
+
+def task_to_texts(task: Task) -> dict[str, Any]:
+    script = part_to_xml(reflected(task.script, task.scene))
+    return {"scene": to_text(scene_to_xml(task.scene)), "script": to_text(script)}
+
+
 def extent(frames: int, first: float, last: float) -> dict[str, Any]:
     """Values for a session's own row."""
     first, last = (float(first), float(last)) if first <= last else (0.0, 0.0)
@@ -75,7 +82,7 @@ def extent(frames: int, first: float, last: float) -> dict[str, Any]:
 
 class SessionWriter:
     def __init__(self, connection: sa.Connection, recording: Recording, **texts: str) -> None:
-        """`texts` are the session's name, source, person, video and notes."""
+        """`texts` are the session's name, source, person, video and notes, and what it is captured with."""
         self.id = sessions.create(connection, **texts)
         self._connection, self._packer = connection, CapturePacker(recording)
 

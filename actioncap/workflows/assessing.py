@@ -1,6 +1,5 @@
 """The ergonomic measures of single motions: replays of an action file, or a recorded person beside their replay."""
 
-import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +10,6 @@ import numpy as np
 
 from actioncap.actions.reader import load_task
 from actioncap.actions.timeline import Timeline
-from actioncap.capture.recogniser import contact_span
 from actioncap.ergonomics.agenda import Item, agenda
 from actioncap.ergonomics.angles import LENGTHS, observe
 from actioncap.ergonomics.assessment import assess
@@ -25,7 +23,8 @@ from actioncap.replay.motion import Motion, perform
 from actioncap.replay.stage import frame_at
 from actioncap.replay.upper_body import Fit
 from actioncap.store.database import Address
-from actioncap.workflows.posture import Recorded, recorded_motion
+from actioncap.workflows.excerpts import lead_of
+from actioncap.workflows.posture import recorded_motion
 from actioncap.workflows.replaying import Replay, replay_actions
 from actioncap.workflows.sessions import write_actions
 
@@ -65,7 +64,7 @@ def assess_session(
     with tempfile.TemporaryDirectory() as folder:
         write_actions(name, Path(folder, "session.xml"), db=db)
         task, timeline = load_task(Path(folder, "session.xml"))
-    motion, lead = recorded.motion, _lead(timeline, recorded)
+    motion, lead = recorded.motion, lead_of(timeline, recorded.events, recorded.began)
     own = [replace(it, start=it.start - lead, contact=it.contact - lead, end=it.end - lead) for it in timeline.steps]
     assessed = [_assessed("recorded", motion, replace(timeline, steps=own), settings, recorded.fits)]
     showings = [Showing(_named(_delayed(motion, frame_at(lead)), "recorded"), timeline)]
@@ -88,17 +87,6 @@ def _spans(motion: Motion, fits: Sequence[Fit]) -> Iterator[AngleSpan]:
             if angle not in LENGTHS:
                 lowest, highest = (round(float(end), 1) for end in (values.min(), values.max()))
                 yield AngleSpan(f"{side}_{angle}".lstrip("_"), source, lowest, highest)
-
-
-def _lead(timeline: Timeline, recorded: Recorded) -> float:
-    """The seconds by which the action file starts before the recording, to make room for its first reach."""
-    stored, leads = {event.id: event for event in recorded.events}, []
-    for step in timeline.steps:
-        events = [stored[number] for number in step.action.events if number in stored]
-        if contact := next((event for event in events if event.type in ("grasp", "touch")), None):
-            own = sorted((event for event in events if event.side == contact.side), key=lambda event: event.start)
-            leads.append(step.contact - (contact_span(own, contact)[0] - recorded.began))
-    return statistics.median_low(leads or [0.0])
 
 
 def _delayed(motion: Motion, frames: int) -> Motion:

@@ -1,12 +1,14 @@
 """Follows an action file's links into the database, to what the hands really did."""
 
 import logging
+import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from actioncap.actions.model import Action, Task, sides_of
+from actioncap.actions.timeline import Timeline
 from actioncap.body.hand import Side
 from actioncap.capture.recogniser import UNSEEN_REACH, contact_span
 from actioncap.errors import InputError, Problems
@@ -52,6 +54,17 @@ def linked_excerpts(file: Path, task: Task, db: Address) -> dict[tuple[Side, tup
                     log.warning("%s: its events hold no path and hand shape, so it is synthesised", action.where)
     problems.raise_any()
     return excerpts
+
+
+def lead_of(timeline: Timeline, recorded: Sequence[Event], began: float) -> float:
+    """The seconds by which an action file starts before its recording `began`, to make room for its first reach."""
+    stored, leads = {event.id: event for event in recorded}, []
+    for step in timeline.steps:
+        events = [stored[number] for number in step.action.events if number in stored]
+        if contact := next((event for event in events if event.type in ("grasp", "touch")), None):
+            own = sorted((event for event in events if event.side == contact.side), key=lambda event: event.start)
+            leads.append(step.contact - (contact_span(own, contact)[0] - began))
+    return statistics.median_low(leads or [0.0])
 
 
 def _events_of(action: Action, stored: Mapping[int, Event], session: str) -> list[Event]:

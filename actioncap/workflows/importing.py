@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from actioncap.actions.model import Task
-from actioncap.body.sensors import default_sensors, load_sensors
+from actioncap.body.sensors import default_sensors, load_sensors, sensors_to_text
 from actioncap.capture.pipeline import Capture, task_from_events
 from actioncap.errors import InputError, Location, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
@@ -63,9 +63,8 @@ def import_recording(
         found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up.lower())
 
     with transaction(db, create=True) as connection:
-        writer = SessionWriter(
-            connection, recording, name=name, source=path.name, person=person, video=video, notes=notes
-        )
+        texts = {"name": name, "source": path.name, "person": person, "video": video, "notes": notes}
+        writer = SessionWriter(connection, recording, states=detail, sensors=sensors_to_text(hand_sensors), **texts)
         dispatcher, event_file = Dispatcher(), EventFile(Path(events)) if events else None
         dispatcher.subscribe("the database", writer.add_event, essential=True)
         if event_file:

@@ -12,6 +12,7 @@ from actioncap.models.examples import Examples
 from actioncap.models.learning import LearnedModel, learn
 from actioncap.models.repertoire import save_models
 from actioncap.store.channels import read_hands
+from actioncap.store.corrections import read_corrections
 from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session, find, read_events, summaries
 
@@ -38,7 +39,8 @@ def learn_models(
         log.info("Learning from %s.", f"{len(chosen)} sessions" if chosen[1:] else f"the session '{chosen[0].name}'")
         for session in chosen:
             key = find(connection, session.name)
-            examples.add(session.person, session.name, read_events(connection, key), read_hands(connection, key))
+            hands = read_hands(connection, key, read_corrections(connection, key).trim)
+            examples.add(session.person, session.name, read_events(connection, key), hands)
     outcomes = list(learn(examples, cast(EmbeddingKind, embedding.lower())))
     models = {report.name: model for report, model in outcomes if model}
     if not models:

@@ -28,6 +28,7 @@ from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
 from actioncap.store import sessions
 from actioncap.store.channels import read_recording
+from actioncap.store.corrections import read_corrections
 from actioncap.store.database import Address
 from actioncap.store.scenes import load_stored_scene
 from actioncap.workflows.replaying import Replay
@@ -55,11 +56,14 @@ def recorded_motion(name: str, character: str | None = None, *, db: Address = No
     """Without a character, the body is sized from the take."""
     body = load_character(character) if character else None
     with whole_session(name, db) as (connection, session_id):
-        scene = load_stored_scene(connection, session_id, sessions.task_texts(connection, session_id)[0])
+        scene = load_stored_scene(connection, session_id, sessions.read_row(connection, session_id).scene)
         recording, events = read_recording(connection, session_id), list(sessions.read_events(connection, session_id))
         if not recording.hands:
             raise InputError(f"the session '{name}' has no tracked hand")
-        frames, poses = zip(*_moments(scene, recording), strict=True)
+        trim = read_corrections(connection, session_id).trim
+        if not (moments := [it for it in _moments(scene, recording) if trim.start <= it[0].time <= trim.end]):
+            raise InputError(f"the session '{name}' is trimmed to a stretch that has no frames")
+        frames, poses = zip(*moments, strict=True)
     scene, actor, floor = staffed(scene, scene.declared)
     body = body or _likeliest_body(recording.hands, frames, None if actor.seated else floor)
     times = frames[0].time + np.arange(math.ceil((frames[-1].time - frames[0].time) * FRAME_RATE) + 1) / FRAME_RATE

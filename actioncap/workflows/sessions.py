@@ -1,6 +1,7 @@
 """What can be done with a stored session. `db` is a path or a URL, else ACTIONCAP_DB, else ./actioncap.db."""
 
 import logging
+import math
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from actioncap.actions.mirroring import reflected
 from actioncap.actions.writer import part_to_xml
 from actioncap.errors import InputError, Location, StoreError
 from actioncap.events import writer as event_file
+from actioncap.events.corrections import Amended
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.files import replacing
 from actioncap.recording.readings import Mark
@@ -21,6 +23,7 @@ from actioncap.recording.table import write_recording
 from actioncap.scene.writer import localise
 from actioncap.store import sessions
 from actioncap.store.channels import read_recording
+from actioncap.store.corrections import read_corrections
 from actioncap.store.database import Address, transaction
 from actioncap.store.readings import count_readings, read_marks
 from actioncap.store.scenes import attach_files, load_stored_scene, unpacked_scene
@@ -36,6 +39,7 @@ class Description(NamedTuple):
     performed: list[tuple[str, str, str]]  # each action's kind, hand and object
     readings: dict[str, int]  # how many from each device
     marks: list[Mark]
+    corrections: list[str]  # in words
 
 
 def list_sessions(*, db: Address = None) -> list[Session]:
@@ -48,7 +52,15 @@ def describe_session(name: str, *, db: Address = None) -> Description:
     with transaction(db) as connection:
         key = sessions.find(connection, name)
         (session,), (channels, performed) = sessions.summaries(connection, key), sessions.outline(connection, key)
-        return Description(session, channels, performed, count_readings(connection, key), read_marks(connection, key))
+        readings, marks = count_readings(connection, key), read_marks(connection, key)
+        return Description(session, channels, performed, readings, marks, _corrections_in_words(connection, key))
+
+
+def _corrections_in_words(connection: sa.Connection, session_id: int) -> list[str]:
+    of_events, trim = read_corrections(connection, session_id)
+    unfit = Amended(sessions.found_events(connection, session_id), of_events).unfit if of_events else []
+    edges = [f"trimmed to {edge} at {time:.2f} s" for edge, time in trim._asdict().items() if math.isfinite(time)]
+    return [*edges, *(f"{it}{' (no longer fits)' * (it in unfit)}" for it in sorted(of_events, key=lambda it: it.time))]
 
 
 def annotate_session(
@@ -111,13 +123,17 @@ def write_events(name: str, output: str | PathLike[str], *, db: Address = None) 
 
 def write_actions(name: str, output: str | PathLike[str], *, db: Address = None) -> None:
     """Write a session's action file. It holds its scene, and replays without the database."""
-    path = Path(output)
+    write_xml(action_file(name, Path(output), db), Path(output))
+
+
+def action_file(name: str, path: Path, db: Address) -> Element:
+    """The root of a session's action file that is to lie at `path`."""
     with whole_session(name, db) as (connection, session_id):
         scene_text, script_text = sessions.task_texts(connection, session_id)
         scene = unpacked_scene(connection, session_id, scene_text, path.with_suffix(".files")).element
         script = parse_xml(script_text.encode(), path).element if script_text else _so_far(connection, session_id)
     localise(scene, path.parent)
-    write_xml(element("Actions", [scene, *script], version="1", session=name), path)
+    return element("Actions", [scene, *script], version="1", session=name)
 
 
 @contextmanager

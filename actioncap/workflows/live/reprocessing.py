@@ -9,9 +9,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from actioncap.body.sensors import default_sensors, load_sensors
+from actioncap.body.sensors import load_sensors, sensors_from_text, sensors_to_text
 from actioncap.capture.pipeline import task_from_events
 from actioncap.errors import InputError, Problems, unknown
+from actioncap.events.corrections import Amended
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.events.model import state_detail
 from actioncap.models.repertoire import Repertoire, load_repertoire
@@ -25,12 +26,14 @@ from actioncap.sources.live.mixer import Mixer
 from actioncap.sources.live.setup import Setup, setup_from_xml, setup_to_xml
 from actioncap.store import calibrations, sessions
 from actioncap.store.channels import read_recording
+from actioncap.store.corrections import Corrections, read_corrections
 from actioncap.store.database import Address, transaction
 from actioncap.store.readings import count_readings, read_readings
 from actioncap.store.scenes import load_stored_scene, with_sources_of
 from actioncap.store.sessions import Session
 from actioncap.store.tables import FINDINGS, FRAMES, files
 from actioncap.store.writer import SessionWriter
+from actioncap.workflows.correcting import save_corrections
 from actioncap.workflows.live.stage import File, Stage
 from actioncap.xmlio import Node, load_xml, parse_xml, to_text
 
@@ -46,17 +49,17 @@ def rebuild_session(
     setup: File | None = None,
     keep_calibration: bool = False,
     sensors: File | None = None,
-    states: str = "intermediate",
+    states: str | None = None,
     models: File | None = None,
     db: Address = None,
 ) -> Session:
     """Replace a session's events and actions, or make a new session with them: all of it, or on an error nothing.
 
     A live session starts from its readings, with its person's latest calibration unless `keep_calibration`, and an
-    imported one from its frames. `scene` and `setup` take the place of those that it was recorded with. The rest is as
-    for `import_recording`.
+    imported one from its frames. `scene`, `setup`, `sensors` and `states` take the place of those that it was recorded
+    with, and `models` is as for `import_recording`. Corrections stay, with a warning for each that no longer fits.
     """
-    detail = state_detail(states)
+    detail = None if states is None else state_detail(states)
     # The work is done in a database of its own, so that a recorder is not kept waiting for this one meanwhile.
     with tempfile.TemporaryDirectory() as folder, transaction(Path(folder, "work.db"), create=True) as work:
         with transaction(db) as connection:
@@ -72,12 +75,13 @@ def rebuild_session(
                 scene=load_scene(Path(scene)) if scene else load_stored_scene(connection, row.id, staged),
                 setup=devices,
                 calibration=calibration_from_text(calibration),
-                sensors=load_sensors(Path(sensors)) if sensors else default_sensors(),
-                states=detail,
+                sensors=load_sensors(Path(sensors)) if sensors else sensors_from_text(row.sensors),
+                states=detail or state_detail(row.states),
                 models=load_repertoire(Path(models)) if models else Repertoire(),
             )
             result = sessions.read_row(work, _process(connection, row, stage, work))
         values = {"script": result.script, "scene": result.scene if scene else with_sources_of(staged, result.scene)}
+        values |= {"states": stage.states, "sensors": sensors_to_text(stage.sensors)}
         if row.setup:
             values |= {"frames": result.frames, "start": result.start, "duration": result.duration, "raw_only": True}
             values["calibration"] = calibration
@@ -91,7 +95,18 @@ def rebuild_session(
             target = row.id if new_name is None else sessions.copy(connection, row.id, connection, new_name)
             sessions.replace_rows(work, result.id, connection, target, replaced)
             sessions.update(connection, target, values)
+            _correct_again(connection, sessions.read_row(connection, target))
             return sessions.summaries(connection, target)[0]
+
+
+def _correct_again(connection: sa.Connection, row: sa.Row) -> None:
+    """Those that don't fit are kept, since they may after another rebuild."""
+    if (corrections := read_corrections(connection, row.id)) == Corrections():
+        return
+    found = sessions.found_events(connection, row.id)
+    save_corrections(connection, row, load_stored_scene(connection, row.id, row.scene), found, corrections)
+    for correction in Amended(found, corrections.of_events).unfit:
+        log.warning("a correction no longer fits the events of '%s', and is not applied: %s", row.name, correction)
 
 
 def _setup(stored: str, file: File | None) -> Setup:
@@ -122,7 +137,7 @@ def _process(connection: sa.Connection, row: sa.Row, stage: Stage, work: sa.Conn
     writer, dispatcher = SessionWriter(work, recording, name=row.name, **_NO_TEXTS), Dispatcher()
     dispatcher.subscribe("the database", writer.add_event, essential=True)
     if not (row.setup or row.frames):  # it came from an event file
-        writer.finish(task_from_events(stage.scene, sessions.read_events(connection, row.id), dispatcher))
+        writer.finish(task_from_events(stage.scene, sessions.found_events(connection, row.id), dispatcher))
         return writer.id
     with closing(stage.capture(recording, dispatcher)) as capture:
         for frame in recording.frames:

@@ -16,6 +16,7 @@ import numpy as np
 
 from actioncap.actions.model import Task
 from actioncap.body.hand import Hand, Side
+from actioncap.body.sensors import sensors_to_text
 from actioncap.capture.feedback import Touch
 from actioncap.capture.pipeline import Capture
 from actioncap.events.dispatcher import Dispatcher, Listener
@@ -66,7 +67,8 @@ class Take:
         self._writer: LiveWriter | None = None
         if texts:
             setup, calibration = to_text(setup_to_xml(stage.setup)), calibration_to_text(stage.calibration)
-            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, calibration, **texts)
+            made_with = {"states": stage.states, "sensors": sensors_to_text(stage.sensors)}
+            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, calibration, **made_with, **texts)
             self._dispatcher.subscribe("the database", self._writer.add_event, essential=True)
         for name, listener in listeners.items():
             self._dispatcher.subscribe(name, listener)
