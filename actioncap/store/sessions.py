@@ -188,6 +188,13 @@ def found_events(connection: sa.Connection, session_id: int) -> list[Event]:
     return found
 
 
+def measure_events(connection: sa.Connection, session_id: int) -> tuple[int, int]:
+    """How many were found, and the characters that they take."""
+    query = sa.select(sa.func.count(), sa.func.sum(sa.func.length(events.c.xml)))
+    count, size = connection.execute(query.where(events.c.session_id == session_id)).one()
+    return count, size or 0
+
+
 def task_texts(connection: sa.Connection, session_id: int) -> tuple[str, str]:
     """The XML of the scene, and of a `Sequential` that holds the actions, both as corrected and trimmed.
 

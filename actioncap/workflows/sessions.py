@@ -75,6 +75,17 @@ def annotate_session(
         return sessions.summaries(connection, session_id)[0]
 
 
+def video_offset(name: str, db: Address) -> float:
+    """The seconds into a session's video at which its recording starts."""
+    with transaction(db) as connection:
+        return sessions.read_row(connection, sessions.find(connection, name)).video_offset
+
+
+def set_video_offset(name: str, offset: float, db: Address) -> None:
+    with transaction(db, write=True) as connection:
+        sessions.update(connection, sessions.find(connection, name), {"video_offset": offset})
+
+
 def delete_session(name: str, *, db: Address = None) -> None:
     """Remove a session with its samples, events and actions."""
     with transaction(db, write=True) as connection:
