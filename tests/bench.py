@@ -1,5 +1,6 @@
 """A small workbench, and ways to record at it and to replay at it."""
 
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -61,6 +62,19 @@ def table(*puppets, tracked=True, rate=60, noise=0.001, change=lambda rows: rows
     rows = change(list(tracked_rows(puppets, objects, rate, noise)))
     write_rows(Path("take.csv"), [puppet.hand.side for puppet in puppets], list(objects), rows)
     return Path("take.csv")
+
+
+def import_three_moves(db):
+    """The bottle is not tracked, and goes 8 cm to the right each time. The recording's clock starts at 100 s."""
+    puppet, bottle = at_the_bottle(), load_scene(scene_file()).objects["Bottle"]
+    grasp = puppet.wrist
+    for moves in range(3):
+        if moves:
+            shift = make_pose([0, -0.08 * moves, 0])
+            puppet.grasp(replace(bottle, pose=shift @ bottle.pose), shift @ grasp, "CYLINDRICAL", 0.9)
+        put_down(puppet, (0, -0.08 * (moves + 1), 0))
+    file = table(puppet, tracked=False, rate=30, change=lambda rows: [(100 + time, *rest) for time, *rest in rows])
+    actioncap.import_recording(file, scene=scene_file(), name="take", db=db)
 
 
 def captured(file, scene=None, **options):

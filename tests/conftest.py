@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -56,6 +57,16 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     assert all(replay.ok for replay in run_demo(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def three_moves(tmp_path_factory):
+    """A database with the session `take`, in which a bottle is moved three times. Don't write in its folder."""
+    from tests.bench import import_three_moves
+
+    with chdir(folder := tmp_path_factory.mktemp("moves")):
+        import_three_moves(folder / "take.db")
+    return folder / "take.db"
 
 
 @pytest.fixture(scope="session")

@@ -4,19 +4,16 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import actioncap
-from actioncap.resources import MIGRATIONS
 from actioncap.store import calibrations, tables
-from actioncap.store.database import Database, transaction
-from tests.stored import stored_times
+from actioncap.store.database import transaction
+from tests.stored import at_revision, stored_times
 
 RACER = """
 import sys, alembic.command
@@ -30,10 +27,7 @@ writer.finish(NOTHING_DONE)
 
 
 def of_the_first_revision(db):
-    with closing(Database(db, create=True)) as database, database.begin(write=True) as connection:
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(settings, "0001")
+    with at_revision(db, "0001") as connection:
         connection.exec_driver_sql(
             "INSERT INTO sessions VALUES (1, 'old', '2020-01-02 03:04:05', 'a.csv', 'P1', '', '', '', '', 7, 0, 1.5)"
         )

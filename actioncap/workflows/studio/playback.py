@@ -61,12 +61,12 @@ def recorded_reel(archive: Archive, name: str, number: int) -> dict[str, Any]:
         times = times[: max(1, math.ceil((row.start + row.duration - times[0]) * RATE) + 1)]
         span, models = (times[0] - MARGIN, times[-1] + MARGIN), read_recording(connection, row.id).hands
         series, tracked = read_hands(connection, row.id, span), read_objects(connection, row.id, span)
-    hands = {}
+    hands = []
     for side, (known, wrists, angles, _) in series.items():
         shown = np.unique(np.searchsorted(known, times).clip(1, len(known)) - [[1], [0]]).clip(max=len(known) - 1)
         points = apply(TO_Y_UP, models[side].keypoints(wrists[shown], angles[shown])).reshape(len(shown), -1)
         if found := resampled(zip(known[shown], points, strict=True), times):
-            hands[side] = _floats(found.where_seen())
+            hands.append([side, _floats(found.where_seen())])
     tracks = _told(captured.scene.poses, captured.movements, span) | tracked
     poses = {piece: resampled(zip(*track, strict=True), times) for piece, track in tracks.items()}
     pieces = [[piece, _floats(rows_from_poses(y_up(found.values)))] for piece, found in poses.items() if found]
