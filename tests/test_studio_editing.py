@@ -37,7 +37,9 @@ def offered(page):
 
 
 def pick(page, label):
-    page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)").get_by_text(label, exact=True).click()
+    page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)").get_by_text(
+        label, exact=True
+    ).click()
 
 
 def save(page):
@@ -68,7 +70,9 @@ def test_writing_a_task_with_completion_and_messages(browser):
         expect(page.locator(".block.fails")).to_contain_text("Switch <b>Gear & co")
         expect(page.locator(".messages .warning")).to_contain_text("task.xml:8 Switch <b>Gear & co fails for male-p50")
         save(page)
-        added = '\n    <Switch targetObject="&lt;b>Gear &amp; co" targetState="1" graspType="SPHERICAL"/>\n  </RightHand>'
+        added = (
+            '\n    <Switch targetObject="&lt;b>Gear &amp; co" targetState="1" graspType="SPHERICAL"/>\n  </RightHand>'
+        )
         assert Path("task.xml").read_text() == TASK.replace("\n  </RightHand>", added)
 
         page.keyboard.press("Tab")
@@ -119,7 +123,9 @@ def test_timing_a_task_in_the_timeline(browser):
         expect(line(page, "relaxDuration")).to_be_visible()
         save(page)
         expected = TIMED.replace("'0.5'", "'0.8'").replace('"0.4"', '"0.6"')
-        assert Path("task.xml").read_text("utf-8") == expected.replace("<RightHand>", '<RightHand relaxDuration="1.25">')
+        assert Path("task.xml").read_text("utf-8") == expected.replace(
+            "<RightHand>", '<RightHand relaxDuration="1.25">'
+        )
 
         duration = load_task(Path("task.xml"))[1].duration
         ruler = page.get_by_role("slider", name="Time")

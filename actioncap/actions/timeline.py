@@ -48,7 +48,9 @@ def schedule(task: Task, problems: Problems | None = None) -> Timeline:
     note_conflicts(steps, found)
     if problems is None:
         found.raise_any()
-    return Timeline(steps, duration, [glance for glance in scheduler.done if isinstance(glance, Glance)], scheduler.pauses)
+    return Timeline(
+        steps, duration, [glance for glance in scheduler.done if isinstance(glance, Glance)], scheduler.pauses
+    )
 
 
 def _count_elements(part: Composite | Unit) -> int:

@@ -57,15 +57,12 @@ def schema_pointer(root_tag: str) -> dict[str, str]:
 
 def document_text(root: Element) -> str:
     """As a whole file, which points to its schema."""
-def file_text(root: Element) -> str:
-    """As `to_text`, with a declaration and a pointer to its schema."""
     return DECLARATION + "".join(f"{line}\n" for line in _lines(root, "", schema_pointer(str(root.tag))))
 
 
 def write_xml(root: Element, path: Path) -> None:
     with replacing(path) as scratch:
         scratch.write_text(document_text(root), encoding="utf-8")
-        scratch.write_text(file_text(root), encoding="utf-8")
 
 
 def _lines(node: Element, indent: str, more: dict[str, str] | None = None) -> Iterator[str]:

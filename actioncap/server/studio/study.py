@@ -46,7 +46,9 @@ def study_routes(workspace: Workspace) -> list[Route]:
             raise InputError(unknown("job", str(kind), jobs))
         if cancel:
             found.cancel()
-        told = {name: getattr(found, name) for name in ("state", "stopping", "done", "total", "seconds_left", "written")}
+        told = {
+            name: getattr(found, name) for name in ("state", "stopping", "done", "total", "seconds_left", "written")
+        }
         return told | {"problems": problems_of(found.error, workspace) if found.error else []}
 
     def page(request: Request) -> Response:

@@ -10,7 +10,7 @@ from actioncap.workflows.sessions import action_file
 from actioncap.workflows.studio.workspace import Workspace
 from actioncap.xmlio import Node, parse_xml
 from actioncap.xmlio.reader import read_bytes
-from actioncap.xmlio.writer import file_text
+from actioncap.xmlio.writer import document_text
 
 VIDEO_TYPES = {".mp4": "video/mp4", ".m4v": "video/mp4", ".mov": "video/mp4", ".webm": "video/webm"}
 # A URL or a network share. Even to resolve the latter would reach out to it.
@@ -43,7 +43,7 @@ def write_action_file(workspace: Workspace, session: str, file: str, db: Address
     name = workspace.name(path)
     if path != workspace.task and path.exists() and _root(workspace, name).tag != "Actions":
         raise InputError("is not an action file; choose another name", Location(name))
-    text = file_text(action_file(session, path, db))
+    text = document_text(action_file(session, path, db))
     return name, None if path != workspace.task and workspace.save(name, text, None) else text
 
 

@@ -43,11 +43,18 @@ def handle_of(sheet: Sheet, control: str) -> np.ndarray:
 
 def pose_attributes(pose: np.ndarray, scene: Node) -> dict[str, str]:
     rotation = numbers(np.degrees(rpy_from_rotation(pose[:3, :3])), 2)
-    return {"position": lengths_text(pose[:3, 3].round(4), scene)} | ({} if rotation == "0 0 0" else {"rotation": rotation})
+    return {"position": lengths_text(pose[:3, 3].round(4), scene)} | (
+        {} if rotation == "0 0 0" else {"rotation": rotation}
+    )
 
 
 def _added(
-    workspace: Workspace, drafts: Drafts, name: str | None, item: Element, triangles: np.ndarray, handle: np.ndarray | None
+    workspace: Workspace,
+    drafts: Drafts,
+    name: str | None,
+    item: Element,
+    triangles: np.ndarray,
+    handle: np.ndarray | None,
 ) -> dict[str, str]:
     scene = _played(workspace, drafts, name)
     source = source_of(workspace, drafts, name or workspace.name(workspace.task))

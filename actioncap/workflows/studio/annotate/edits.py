@@ -52,7 +52,10 @@ def set_limit(sheet: Sheet, element: int, which: str, value: float | None) -> So
     actuator, number, joint = _joint(sheet, element)
     if value is None:
         return sheet.source.set(element, {which: None})
-    limit, (old, sign) = checked([value], 1)[0] / page_scale(joint), {"min": (joint.lower, -1), "max": (joint.upper, 1)}[which]
+    limit, (old, sign) = (
+        checked([value], 1)[0] / page_scale(joint),
+        {"min": (joint.lower, -1), "max": (joint.upper, 1)}[which],
+    )
     source = sheet.source.set(element, {which: values_text([limit], [joint], sheet.root)})
     for state in children(source, holder_of(source, actuator.name), "State"):
         values = actuator.states[state.node["name"]].copy()

@@ -116,7 +116,9 @@ def _lever(part: Mounted) -> Guess:
     states = {"back": joint.lower, "neutral": 0.0, "forward": joint.upper}
     if length < 2 * GRIPPED_BELOW:
         return Guess(joint, states, part.pinched(arm), "TIP" if part.width(arm) < 0.02 else "PALMAR")
-    return Guess(joint, states, part.end(arm) - GRIPPED_BELOW * arm, "CYLINDRICAL" if part.width(arm) > 0.02 else "PALMAR")
+    return Guess(
+        joint, states, part.end(arm) - GRIPPED_BELOW * arm, "CYLINDRICAL" if part.width(arm) > 0.02 else "PALMAR"
+    )
 
 
 def _pivot(part: Mounted, arm: np.ndarray) -> Axis:

@@ -48,7 +48,9 @@ def within_reach(scene: Scene, triangles: np.ndarray, handle: np.ndarray | None)
 
     afloat = max(best, scene.floor - actor.position[2] - lower[2])
     grounded = scene.floor - actor.position[2] - lower[2]
-    hanging = [np.append(spot, up) for up in (grounded if grounded > lowest else afloat, afloat + 0.15) for spot in spots]
+    hanging = [
+        np.append(spot, up) for up in (grounded if grounded > lowest else afloat, afloat + 0.15) for spot in spots
+    ]
     tried = (place for places in (map(standing, spots), hanging) for place in places if place is not None)
     place = next(filter(is_free, tried), hanging[0])
     return actor.pose @ make_pose(place - turn @ handle, turn)
