@@ -42,14 +42,14 @@ def overlaps(glb: Glb, every: int = 2) -> dict[tuple[str, str], Overlap]:
 
     parts = np.array([_part_of(bone) for bone in glb.bones()])
     for sample, frame in enumerate(frames):
-        measure(glb.skin(frame), parts, sample, list(solids))
+        measure(glb.skin(int(frame)), parts, sample, list(solids))
     for name, track in poses.items():
         if len(moving := np.flatnonzero(np.abs(np.diff(track, axis=0)).max(axis=(1, 2)) > 1e-5) + 1):
-            whole = trimesh.util.concatenate(solids[name])
+            whole = trimesh.Scene(solids[name]).to_mesh()
             surface = trimesh.remesh.subdivide_to_size(whole.vertices, whole.faces, SPACING)[0]
             surface = surface[np.unique(np.round(3 * surface / SPACING), axis=0, return_index=True)[1]]
             others = [other for other in solids if other.split(".")[0] != name.split(".")[0]]
-            for sample in moving:
+            for sample in moving.tolist():
                 points = surface @ track[sample, :3, :3].T + track[sample, :3, 3]
                 measure(points, np.full(len(points), name), sample, others)
     return found

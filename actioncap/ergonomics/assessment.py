@@ -111,7 +111,7 @@ class _Assessor:
             reba_shares=_shares(rebas, reba.LEVELS),
             zone=ZONES[zone.max()],
             zone_shares=_shares(zone, range(len(ZONES))),
-            lifting_index=lift.index,
+            lifting_index=lift.lifting_index,
             niosh=lift.words,
             fragile=tuple(name for name, flips in fragile.items() if flips),
             hinges_on=tuple(dict.fromkeys(angle for angles in tipping.values() for angle in angles)),

@@ -15,11 +15,13 @@ from actioncap.replay.stance import Stance, take_stance
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
 
+Freedoms = dict[tuple[str, ...], int]
+
 VERTICES = 300
 # Each freedom is tried at so many places along its range. The angles of one go through their ranges together.
-_TRUNK = {("pelvis_tilt", "trunk_flexion"): 6, ("trunk_bend",): 5, ("trunk_rotation",): 3, ("squat",): 2}
-_GIRDLE = {("girdle_protraction",): 2, ("girdle_elevation",): 2}
-_ARM = {("shoulder_flexion",): 17, ("shoulder_abduction",): 13}
+_TRUNK: Freedoms = {("pelvis_tilt", "trunk_flexion"): 6, ("trunk_bend",): 5, ("trunk_rotation",): 3, ("squat",): 2}
+_GIRDLE: Freedoms = {("girdle_protraction",): 2, ("girdle_elevation",): 2}
+_ARM: Freedoms = {("shoulder_flexion",): 17, ("shoulder_abduction",): 13}
 
 
 def reach_envelope(character: Character, scene: Scene, *, leaning: bool = True) -> dict[Side, Mesh]:
@@ -56,9 +58,7 @@ def _envelope(stance: Stance, side: Side, floor: float, leaning: bool) -> Mesh:
     return Mesh(centre + radii[:, None] * directions, faces)
 
 
-def _swept(
-    stance: Stance, joint: str, freedoms: dict[tuple[str, ...], int], held: dict[str, float] | None = None
-) -> np.ndarray:
+def _swept(stance: Stance, joint: str, freedoms: Freedoms, held: dict[str, float] | None = None) -> np.ndarray:
     """A joint's poses (n, 4, 4) for every combination of those freedoms that the stance has."""
     chain = stance.skeleton.chain_to(joint)
     own = stance.skeleton.indices(chain.angle_names)

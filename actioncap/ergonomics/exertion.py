@@ -46,7 +46,7 @@ class Exertion(NamedTuple):
     seated: bool
 
     def during(self, frames: slice) -> "Exertion":
-        return self._make(it[..., frames] if isinstance(it, np.ndarray) else it for it in self)
+        return self._replace(**{name: it[..., frames] for name, it in self._asdict().items() if np.ndim(it)})
 
 
 def exertion_of(poses: Poses, angles: Angles, steps: Sequence[Step], settings: Settings) -> Exertion:
@@ -150,7 +150,7 @@ def _static(settings: Settings, *angles: np.ndarray) -> np.ndarray:
     """Which frames lie in some minute for which all these angles (rows, frames) stay still."""
     window = MINUTE * FRAME_RATE + 1
     still = np.zeros(angles[0].shape, bool)
-    if still.shape[-1] < window:
+    if np.size(still, -1) < window:
         return still
     middles = np.s_[:, window // 2 : -(window // 2)]
     still[middles] = np.max([_span(angle, window)[middles] for angle in angles], axis=0) <= settings.still

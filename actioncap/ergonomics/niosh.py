@@ -40,7 +40,7 @@ class Hold(NamedTuple):
 
 
 class Lift(NamedTuple):
-    index: float | None  # None if the equation doesn't apply
+    lifting_index: float | None  # None if the equation doesn't apply
     words: str
     fragile: bool = False
 
@@ -73,7 +73,7 @@ def judge_lifts(poses: Poses, steps: Sequence[Step], failed: set[int], settings:
 
 
 def worst_lift(lifts: Sequence[Lift]) -> Lift:
-    return max(lifts, key=lambda lift: lift.index or 0.0, default=NO_LIFT)
+    return max(lifts, key=lambda lift: lift.lifting_index or 0.0, default=NO_LIFT)
 
 
 def _judge(poses: Poses, step: Step, failed: bool, rate: float, settings: Settings) -> Lift:

@@ -67,7 +67,7 @@ class Segments(NamedTuple):
 
 def score(angles: Angles, exertion: Exertion, settings: Settings) -> np.ndarray:
     """The final score (..., 2, frames) of each side."""
-    load = load_points(exertion.forces.sum(axis=0), exertion.shock.any(axis=0))
+    load = load_points(exertion.forces.sum(axis=0), exertion.shock[0] | exertion.shock[1])
     static, unsteady = exertion.body_static | exertion.arm_static.any(axis=0), settings.unstable == "yes"
     activity = static.astype(np.int8) + exertion.repeated.any(axis=0) + (exertion.rapid | unsteady)
     return final_score(segments(angles, exertion, settings), load, exertion.coupling, activity)

@@ -78,7 +78,7 @@ def score(angles: Angles, exertion: Exertion, settings: Settings) -> np.ndarray:
     """The grand score (..., 2, frames) of each side."""
     arm_used, body_used = exertion.arm_static | exertion.repeated, exertion.body_static | exertion.body_repeated
     on_arm = arm_used + force_points(exertion.forces, arm_used, exertion.shock)
-    on_body = body_used + force_points(exertion.forces.sum(axis=0), body_used, exertion.shock.any(axis=0))
+    on_body = body_used + force_points(exertion.forces.sum(axis=0), body_used, exertion.shock[0] | exertion.shock[1])
     return grand_score(segments(angles, exertion, settings), on_arm, on_body)
 
 

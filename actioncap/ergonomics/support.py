@@ -17,7 +17,7 @@ def back_supported(poses: Poses, settings: Settings) -> np.ndarray:
         return np.zeros(poses.count, bool)
     behind = -BEHIND_THE_SPINE * poses.motion.character.measurements["chestdepth"] * X
     backs = np.stack([apply(poses[joint], behind) for joint in ("vl2", "vt11")], axis=1)
-    return _all_along(poses, backs, settings.backrest / 1000).any(axis=1)
+    return np.asarray(_all_along(poses, backs, settings.backrest / 1000).any(axis=1))
 
 
 def arms_supported(poses: Poses, idle: np.ndarray, settings: Settings) -> np.ndarray:

@@ -76,10 +76,12 @@ class Amended:
         if event.type == "state":
             raise InputError("a state goes with the movement that it belongs to; move that instead")
         # An end is moved as a start would be in a recording that runs backwards.
-        way, other = (1, cast(Aspect, "end")) if edge == "start" else (-1, cast(Aspect, "start"))
+        way = 1 if edge == "start" else -1
+        other: Aspect = "end" if edge == "start" else "start"
         row = self._hands[event.side][::way]
         near, far = (way * it for it in self._span(event)[::way])
-        moved, earliest = [(event, cast(Aspect, edge))], -np.inf
+        moved: list[tuple[Event, Aspect]] = [(event, edge)]
+        earliest = -np.inf
         if index := row.index(event):
             begins, earliest = (way * it for it in self._span(row[index - 1])[::way])
             if abs(near - earliest) < JOINED:

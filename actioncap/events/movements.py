@@ -52,7 +52,7 @@ class Movements:
                 ends = np.array([was, item.actuator.resting(was)])
             else:
                 return None
-            times, values = (np.linspace(*pair, STROKE_POSES) for pair in (span, ends))
+            times, values = (np.linspace(first, last, STROKE_POSES) for first, last in (span, ends))
             if event.type == "push" and item.actuator.joints[0].spring:  # a button has no release
                 times = np.append(times, event.end + event.duration)
                 values = np.vstack([values, item.actuator.resting(values[-1])])

@@ -78,7 +78,7 @@ class Workspace:
         for _ in range(DEEPEST_LISTED):
             level = list(islice((path for folder in level for path in folder.glob("[!.]*")), MOST_LISTED - len(found)))
             found += level
-        wanted = (path for path in found if path.suffix.lower() in suffixes and os.path.isfile(path))
+        wanted = (path for path in found if path.suffix.lower() in suffixes and path.is_file())
         return sorted({self.name(path) for path in wanted if self.admits(path.resolve())})
 
     def drafting(self, drafts: Drafts, *, confined: bool = False) -> AbstractContextManager[list[Path]]:

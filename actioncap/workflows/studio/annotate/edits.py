@@ -1,4 +1,4 @@
-"""The changes that the form makes to an `.xso`. Elements are named by their index; values are millimetres and degrees."""
+"""The changes that the form makes to an `.xso`. Elements go by their index; values are millimetres and degrees."""
 
 from collections.abc import Callable
 from typing import Any

@@ -70,7 +70,7 @@ def add_action(
     ends = {step.index: step.end + step.relax for step in showing.timeline.steps}
     ends |= {glance.index: glance.end for glance in showing.timeline.glances}
     poses = stage.poses(stage.frames - 1 if after is None else min(frame_at(ends[after]), stage.frames - 1))
-    action = element(offer.tag, targetObject=offer.target, **_goal(offer, value, scene, poses, root.node))
+    action = element(offer.tag, (), targetObject=offer.target, **_goal(offer, value, scene, poses, root.node))
     if after is None:
         edited = source.append(root.index, to_text(element(unit, [action])))
     elif _hand_of(played[after].node) == unit:

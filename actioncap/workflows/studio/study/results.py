@@ -71,5 +71,7 @@ def _opening(report: Path) -> tuple[str, str, list[list[str]]]:
     """The task's name, who took part, and each scene's sentences."""
     words = report.read_bytes().partition(_AFTER_THE_WORDS)[0] if report.is_file() else b""
     page = html.document_fromstring(b"<html>" + words, html.HTMLParser(encoding="utf-8"))
-    answers = [["".join(line.itertext()) for line in it.iter("p")] for it in page.iterfind(".//div[@class='answer']")]
+    answers = [
+        [str(line.xpath("string()")) for line in it.iter("p")] for it in page.iterfind(".//div[@class='answer']")
+    ]
     return page.findtext(".//header/h1", ""), page.findtext(".//header/p[@class='quiet']", ""), answers

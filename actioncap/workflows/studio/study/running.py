@@ -56,10 +56,11 @@ def plan_study(workspace: Workspace, folder: str, scenes: list[str], people: dic
         raise InputError("is outside the task's folder", Location(folder))
     files = [workspace.output(str(output / name), Path(name).suffix) for name in (*RESULTS, JOURNAL, LOCK)]
     paths = [workspace.path(name, ".xml") for name in scenes]
-    table = {"people": workspace.path(people["people"], ".csv", ".tsv", ".txt")} if "people" in people else {}
+    if "people" in people:
+        people = people | {"people": workspace.path(people["people"], ".csv", ".tsv", ".txt")}
 
     def work(progress: Progress, stop: Event) -> list[str]:
-        run_study(workspace.task, output, scene=paths, progress=progress, stop=stop, **people | table)
+        run_study(workspace.task, output, scene=paths, progress=progress, stop=stop, **people)
         return [workspace.name(output)]
 
     return files[: len(RESULTS)], work
