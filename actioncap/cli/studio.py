@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from actioncap.cli.options import Database
 from actioncap.errors import InputError, Location
 
 DEFAULT_PORT = 8440
@@ -19,6 +20,7 @@ def studio(
     port: Annotated[
         int | None, Option(min=0, max=65535, help=f"0 takes any free one. By default {DEFAULT_PORT}, if that is free.")
     ] = None,
+    db: Database = None,
 ) -> None:
     """Edit a task in the browser, and watch it play."""
     from actioncap.cad.loading import FORMATS
@@ -32,7 +34,7 @@ def studio(
     workspace = Workspace(file)
     if workspace.open(workspace.task.name).version is None:
         log.info("%s is a new task, and is written when you save it", file)
-    routes = studio_routes(workspace)
+    routes = studio_routes(workspace, db)
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         try:
             site = stack.enter_context(serving(routes, DEFAULT_PORT if port is None else port))

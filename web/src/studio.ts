@@ -4,6 +4,7 @@ import { byId } from "./dom";
 import { call, insistOn, latestOnly, Offline, online, Refusal } from "./studio/api";
 import { Files } from "./studio/files";
 import { keepDrafts } from "./studio/safekeeping";
+import { sessionsView } from "./studio/sessions/view";
 import { mountViews } from "./studio/shell";
 import { Task } from "./studio/task";
 import { taskView } from "./studio/task-view";
@@ -21,7 +22,7 @@ async function start(): Promise<void> {
   files.shown.value = await files.open(name);
   watchDisk(files);
   await keepDrafts(files);
-  mountViews({ Task: taskView }, new Task(files));
+  mountViews({ Task: taskView, Sessions: sessionsView }, new Task(files));
 }
 
 /** This is also how the page learns that the server has stopped, and that it is back. */

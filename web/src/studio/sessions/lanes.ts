@@ -33,7 +33,9 @@ export class EventLanes {
     const { trim, duration } = findings;
     this.element.append(placed(make("div", "cut"), 0, trim.start), placed(make("div", "cut"), trim.end, duration));
     for (const edge of EDGES) {
-      const handle = Object.assign(placed(make("i", `trim ${edge}`), trim[edge]), { title: `Drag to trim the ${edge}` });
+      const handle = Object.assign(placed(make("i", `trim ${edge}`), trim[edge]), {
+        title: `Drag to trim the ${edge}`,
+      });
       this.handles.set(this.element.appendChild(handle), [trim[edge], (time) => this.session.trim(edge, time)]);
     }
   }
@@ -80,7 +82,7 @@ export class EventLanes {
         time.value = Math.min(Math.max(from + seconds, 0), motion.value?.duration ?? 0);
         return [time.value, `${time.value.toFixed(2)} s`];
       },
-      drop: () => drop(time.value),
+      drop: (moved) => moved && drop(time.value),
     });
   }
 

@@ -90,7 +90,10 @@ async function replayOf(name: string, character: string): Promise<[View | null, 
     const done = results.filter(({ ok }) => ok).length;
     const verdict = `${body}: ${done} of ${results.length} actions done`;
     const shown = { scene: stage.scene, seek, positionOf: (joint: string) => stage.positionOf(joint) };
-    return [{ stage: shown, panel: panel("Replay", make("p", done < results.length ? "failed" : "quiet", verdict)) }, ""];
+    return [
+      { stage: shown, panel: panel("Replay", make("p", done < results.length ? "failed" : "quiet", verdict)) },
+      "",
+    ];
   } catch (error) {
     if (error instanceof Refusal) return [null, `No replay: ${error.message}`];
     throw error;

@@ -30,7 +30,8 @@ export function studyForm(files: Files, choices: Signal<Choices>, finished: (fol
     {
       kind: "study",
       label: "Run the study",
-      order: async () => ((await saved(files)) ? { folder: folder.value, scenes: ticked(), people: chosenPeople() } : null),
+      order: async () =>
+        (await saved(files)) ? { folder: folder.value, scenes: ticked(), people: chosenPeople() } : null,
       writing: "Writing the report…",
       stopped: "Stopped. Run it again to go on from there.",
       finished([written]) {
@@ -88,7 +89,11 @@ async function saved(files: Files): Promise<boolean> {
   const unsaved = files.opened.value.filter((file) => file.unsaved);
   if (!unsaved.length) return true;
   const words = `A study runs on the saved files, and you have changed ${unsaved.map((it) => it.name).join(", ")}.`;
-  const choice = await ask("Save your changes first?", [make("p", "", words)], ["Save and run", "Run without them", "Cancel"]);
+  const choice = await ask(
+    "Save your changes first?",
+    [make("p", "", words)],
+    ["Save and run", "Run without them", "Cancel"],
+  );
   if (choice !== "Save and run") return choice === "Run without them";
   for (const file of unsaved) await files.save(file);
   return !unsaved.some((file) => file.unsaved);

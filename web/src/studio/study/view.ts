@@ -20,7 +20,8 @@ export const studyView: View = (element, task) => {
     list();
     const shown = await call<Results>("study_results", { folder }).then(
       (results) => resultsOf(results, task.files.task, play),
-      (error) => (error instanceof Refusal ? emptyState("These results can't be read", error.message) : Promise.reject(error)),
+      (error) =>
+        error instanceof Refusal ? emptyState("These results can't be read", error.message) : Promise.reject(error),
     );
     if (opened === folder) content.replaceChildren(shown);
   }
@@ -37,7 +38,9 @@ export const studyView: View = (element, task) => {
   }
 
   choices.watch(list);
-  content.append(emptyState("No study yet", "A study plays the task on many people, and tells who can't do it and why."));
+  content.append(
+    emptyState("No study yet", "A study plays the task on many people, and tells who can't do it and why."),
+  );
   const form = studyForm(task.files, choices, (folder) => open(folder).then(refresh));
   element.append(make("div", "sidebar", form, exportForm(task)), make("div", "main", toolbar, content));
   element.addEventListener("show", refresh);

@@ -8,8 +8,8 @@ import type { Task } from "../task";
 import { NUDGE, type Retiming, tidy } from "./retiming";
 import { placed, type Track } from "./track";
 
-/** Pixels: narrower actions show no name, phases or edges; and a press that moves less is a click. */
-const [NARROW, SLIP] = [12, 3];
+/** Pixels: narrower actions show no name, phases or edges. */
+const NARROW = 12;
 
 export class Lanes {
   readonly element = Object.assign(make("div", "lanes"), { role: "listbox", tabIndex: 0, ariaLabel: "Actions" });
@@ -83,30 +83,18 @@ export class Lanes {
     else this.selection.choose(block);
   }
 
-  /** A line follows the pointer, and the text changes when it is let go. Escape gives up. */
   private drag(press: PointerEvent, block: Block, phase: Phase): void {
-    const guide = this.track.content.appendChild(make("div", "guide"));
-    const [listening, grabbed] = [new AbortController(), this.track.timeAt(press.clientX)];
-    let seconds: number | null = null;
-    const stop = () => {
-      listening.abort();
-      guide.remove();
-    };
-    const move = ({ clientX }: PointerEvent) => {
-      if (seconds === null && Math.abs(clientX - press.clientX) < SLIP) return;
-      seconds = tidy(phase.seconds + this.track.timeAt(clientX) - grabbed);
-      placed(guide, phase.end + seconds - phase.seconds).replaceChildren(make("b", "", `${seconds.toFixed(2)} s`));
-    };
-    const release = () => {
-      stop();
-      this.selection.choose(block);
-      if (seconds !== null) this.retiming.set(phase, seconds);
-    };
-    this.element.setPointerCapture(press.pointerId);
-    addEventListener("pointermove", move, { signal: listening.signal });
-    addEventListener("pointerup", release, { signal: listening.signal });
-    addEventListener("pointercancel", stop, { signal: listening.signal });
-    addEventListener("keydown", ({ key }) => key === "Escape" && stop(), { signal: listening.signal });
+    let seconds = phase.seconds;
+    this.track.drag(press, {
+      move: (gone) => {
+        seconds = tidy(phase.seconds + gone);
+        return [phase.end + seconds - phase.seconds, `${seconds.toFixed(2)} s`];
+      },
+      drop: (moved) => {
+        this.selection.choose(block);
+        if (moved) this.retiming.set(phase, seconds);
+      },
+    });
   }
 
   private onKey(event: KeyboardEvent): void {

@@ -1,15 +1,15 @@
 /** The scale of seconds, which scrubs, and the line that shows the time. */
 
 import { make } from "../../dom";
-import type { Task } from "../task";
 import { placed, type Track } from "./track";
+import type { Clock } from "./transport";
 
 const FRAME = 1 / 30;
 const INTERVALS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
 /** Pixels. */
 const LEAST_GAP = 70;
 
-export function ruler({ time, playing, motion }: Task, track: Track): HTMLElement[] {
+export function ruler({ time, playing, motion }: Clock, track: Track): HTMLElement[] {
   const element = Object.assign(make("div", "ruler"), { role: "slider", tabIndex: 0, ariaLabel: "Time" });
   const playhead = make("div", "playhead");
   const seek = (seconds: number) => {

@@ -7,6 +7,15 @@ import { Signal } from "../signal";
 const [READABLE, CLOSEST] = [24, 2000];
 /** Room after the end, to drag the last edge into. */
 const SPARE = 1.06;
+/** Pixels: a press that moves less is a click. */
+const SLIP = 3;
+
+interface Drag {
+  /** Given the seconds that the pointer has gone, it gives the time of the guide and its words. */
+  move(seconds: number): [number, string];
+  /** When it is let go, whether or not it has moved. */
+  drop(moved: boolean): unknown;
+}
 
 export class Track {
   readonly content = make("div", "track");
@@ -50,6 +59,32 @@ export class Track {
   reveal(time: number): void {
     const [place, { scrollLeft, clientWidth }] = [time * this.scale, this.element];
     if (place < scrollLeft || place > scrollLeft + clientWidth) this.element.scrollLeft = place - clientWidth / 5;
+  }
+
+  /** A guide follows the pointer until it is let go. Escape gives up. */
+  drag(press: PointerEvent, { move, drop }: Drag): void {
+    const guide = this.content.appendChild(make("div", "guide"));
+    const [listening, grabbed] = [new AbortController(), this.timeAt(press.clientX)];
+    let moved = false;
+    const stop = () => {
+      listening.abort();
+      guide.remove();
+    };
+    const follow = ({ clientX }: PointerEvent) => {
+      moved ||= Math.abs(clientX - press.clientX) >= SLIP;
+      if (!moved) return;
+      const [time, words] = move(this.timeAt(clientX) - grabbed);
+      placed(guide, time).replaceChildren(make("b", "", words));
+    };
+    const release = () => {
+      stop();
+      drop(moved);
+    };
+    (press.currentTarget as Element).setPointerCapture(press.pointerId);
+    addEventListener("pointermove", follow, { signal: listening.signal });
+    addEventListener("pointerup", release, { signal: listening.signal });
+    addEventListener("pointercancel", stop, { signal: listening.signal });
+    addEventListener("keydown", ({ key }) => key === "Escape" && stop(), { signal: listening.signal });
   }
 
   private layOut(scroll?: (scale: number) => number): void {

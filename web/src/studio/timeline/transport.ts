@@ -1,15 +1,26 @@
 /** The clock and its controls. */
 
 import { make } from "../../dom";
-import type { Task } from "../task";
+import { Signal } from "../signal";
 import { button, select } from "../widgets";
 
 const SPEEDS = ["0.1", "0.25", "0.5", "1", "2", "4"];
 
-export function transport(task: Task): HTMLElement {
-  const { time, playing, motion } = task;
-  const play = button("Play", () => togglePlay(task), "primary play");
-  const speed = Object.assign(select(SPEEDS.map((it) => [it, `${it}×`])), { value: "1", ariaLabel: "Speed" });
+/** What is played, a task or a session. In seconds. */
+export interface Clock {
+  readonly time: Signal<number>;
+  readonly playing: Signal<boolean>;
+  readonly motion: {
+    readonly value: { duration: number } | null;
+    watch(watcher: (played: { duration: number } | null) => void): void;
+  };
+}
+
+export function transport(subject: Clock, speed = new Signal(1)): HTMLElement {
+  const { time, playing, motion } = subject;
+  const play = button("Play", () => togglePlay(subject), "primary play");
+  const speeds = Object.assign(select(SPEEDS.map((it) => [it, `${it}×`])), { value: "1", ariaLabel: "Speed" });
+  speeds.addEventListener("change", () => (speed.value = Number(speeds.value)));
   const clock = make("span", "clock quiet");
   const duration = () => motion.value?.duration ?? 0;
 
@@ -18,7 +29,7 @@ export function transport(task: Task): HTMLElement {
     frame = requestAnimationFrame(tick);
     const passed = last ? Math.min(now - last, 1000) / 1000 : 0;
     last = now;
-    if (clock.offsetParent && duration()) time.value = (time.value + passed * Number(speed.value)) % duration();
+    if (clock.offsetParent && duration()) time.value = (time.value + passed * speed.value) % duration();
   };
   playing.watch((running) => {
     play.textContent = running ? "Pause" : "Play";
@@ -34,9 +45,9 @@ export function transport(task: Task): HTMLElement {
     if (played) time.value = Math.min(time.value, played.duration);
     tell();
   });
-  return make("div", "row", play, speed, clock);
+  return make("div", "row", play, speeds, clock);
 }
 
-export function togglePlay({ playing, motion }: Task): void {
+export function togglePlay({ playing, motion }: Clock): void {
   playing.value = !playing.value && motion.value !== null;
 }
