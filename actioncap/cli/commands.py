@@ -46,12 +46,16 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fi
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, Argument(help="A keypoint table, Qualisys TSV, Leap or WebXR JSON, or event file.")],
+    file: Annotated[
+        Path, Argument(help="A keypoint table, Qualisys TSV, C3D, BVH, Leap or WebXR JSON, or event file.")
+    ],
     scene: Annotated[Path, Option(help="The scene that it was recorded in.")],
     name: Annotated[str, Option(help="A name for the new session.")],
     markers: Annotated[Path | None, Option(help="A marker map.")] = None,
-    units: Annotated[str | None, Option(help="m, cm, mm or in; else m for tables and mm for Qualisys.")] = None,
-    up: Annotated[str, Option(help="The file's up axis: x, y, z, -x, -y or -z.")] = "z",
+    units: Annotated[
+        str | None, Option(help="m, cm, mm or in; else m for tables, mm for Qualisys, or the file's own.")
+    ] = None,
+    up: Annotated[str | None, Option(help="The file's up axis: x, y, z, -x, -y or -z; else z, or a BVH's own.")] = None,
     sensors: SensorFile = None,
     states: States = "intermediate",
     models: Models = None,

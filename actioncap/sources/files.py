@@ -16,6 +16,7 @@ from actioncap.sources.hand_calibration import calibrate_keypoints, calibrate_ma
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.markermap import Marker, MarkerMap
+from actioncap.sources.mocap.tables import ARM_JOINTS
 from actioncap.sources.object_tracker import ObjectTracker
 from actioncap.sources.rows import Rows
 from actioncap.sources.saved.playback import play_back
@@ -29,22 +30,27 @@ HAND_SPANS, USUAL_SPAN = (0.025, 0.35), 0.14
 ABSENT = -1
 
 
-def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: str | None, up: str) -> Recording:
+def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: str | None, up: str | None) -> Recording:
     """Check the whole file and fit the hands to the person. The frames are then read as they are asked for."""
     if units is not None and units not in LENGTH_UNITS:
         raise InputError(unknown("unit", units, LENGTH_UNITS))
-    if up not in Z_UP_FROM:
+    if up is not None and up not in Z_UP_FROM:
         raise InputError(unknown("up axis", up, Z_UP_FROM))
     if path.suffix.lower() in SUFFIXES:
         if markers:
             raise InputError(
                 "a Leap Motion or WebXR recording has no markers; leave out --markers", Location(str(path))
             )
-        if units or up != "z":
+        if units or up not in (None, "z"):
             log.warning("%s: its format fixes its units and axes, so --units and --up are not used", path)
         return play_back(load_saved(path), scene)
     rows = open_rows(path, scene.declared, units, up)
-    rig = _Rig(rows, scene, markers or MarkerMap({}, {}, {}))
+    arms = {
+        name: Marker(name, Location(str(path)))
+        for name in ARM_JOINTS
+        if path.suffix.lower() == ".bvh" and name in rows.points
+    }
+    rig = _Rig(rows, scene, markers or MarkerMap({}, {}, arms))
     hands = {side: tracker.hand for side, (tracker, _) in rig.hands.items()}
     raw_columns = tuple(rows.grid.names[i] for i in rows.columns)
     return Recording(hands, rig.tracked_objects, rig.frames(), raw_columns, rig.untracked_digits)
@@ -54,7 +60,7 @@ class _Rig:
     """The trackers of a recording, each with the indices of its points."""
 
     def __init__(self, rows: Rows, scene: Scene, markers: MarkerMap) -> None:
-        self._rows, self._index = rows, {name: i for i, name in enumerate(rows.points)}
+        self._rows, self._index = rows, rows.index
         self._check_names(scene, markers)
         survey = rows.survey()
         self._sample = np.pad(survey.sample, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
@@ -94,8 +100,7 @@ class _Rig:
         return [self._index[plain_name(marker.name)] for marker in markers]
 
     def _check_names(self, scene: Scene, markers: MarkerMap) -> None:
-        grid = self._rows.grid
-        written = [grid.names[columns[0]][:-2] for columns in self._rows.points.values()]
+        grid, written = self._rows.grid, self._rows.labels
         problems = Problems()
         for marker in markers.markers():
             if plain_name(marker.name) not in self._index:
@@ -139,4 +144,4 @@ class _Rig:
         if likely == self._rows.units:
             advice = "some of its columns or markers may belong to something else"
         message = f"read in {names[self._rows.units]}, the {side} hand is {span:.3g} m across; {advice}"
-        raise InputError(message, Location(str(self._rows.grid.path), self._rows.grid.header_line + 1))
+        raise self._rows.grid.error(message, self._rows.grid.header_line + 1)

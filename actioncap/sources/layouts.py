@@ -10,6 +10,7 @@ from actioncap.body.hand import SIDES
 from actioncap.errors import InputError, Location
 from actioncap.recording.table import POINT_AXES, POSE_AXES, WEBXR_NAMES
 from actioncap.sources.delimited import DELIMITERS, HEADER_WITHIN_LINES, Grid, header_cells, opening_lines, plain_name
+from actioncap.sources.mocap.tables import MOCAP_FORMATS
 from actioncap.sources.rows import Rows
 
 log = logging.getLogger(__name__)
@@ -20,9 +21,11 @@ _KEYPOINT = re.compile(r"(right|left)_(\d+|\w+_finger_metacarpal)")
 _TIME = re.compile(r"time(_?[(\[]s[)\]])?")
 
 
-def open_rows(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str) -> Rows:
+def open_rows(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str | None) -> Rows:
     """Points go by their plain names, keypoints as `right_0`, and poses by the ids of the scene's objects, if given."""
-    lines = opening_lines(path)
+    if path.suffix.lower() in MOCAP_FORMATS:
+        return MOCAP_FORMATS[path.suffix.lower()](path, units, up)
+    lines, up = opening_lines(path), up or "z"
     headers = []
     for (number, line), delimiter in product(enumerate(lines, 1), DELIMITERS):
         names = header_cells(line, delimiter)

@@ -1,21 +1,36 @@
 """A recording's table as named points and poses, in metres with Z up, checked row by row."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from actioncap.errors import InputError
 from actioncap.geometry.transforms import Z_UP_FROM, make_pose
-from actioncap.sources.delimited import Grid
 from actioncap.xmlio import LENGTH_UNITS
 
 MAX_RATE = 2000
 # With a typical step of this many seconds, the time is taken to count frames or milliseconds.
 SLOWEST_STEP = 0.9
 SAMPLE_SIZE = 128
+
+
+class Columns(Protocol):
+    """A file's numbers, in named columns."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def header_line(self) -> int: ...
+    def error(self, message: str, line: int | None = None) -> InputError: ...
+    def rows(self, columns: list[int]) -> Iterator[tuple[int, np.ndarray]]: ...
 
 
 class Row(NamedTuple):
@@ -36,7 +51,7 @@ class Survey(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    grid: Grid
+    grid: Columns
     time: int | None  # its column; without one, rows follow at `rate`
     points: dict[str, list[int]]  # the columns of x, y, z
     poses: dict[str, list[int]]  # and of qx, qy, qz, qw
@@ -47,6 +62,19 @@ class Rows:
     @property
     def columns(self) -> list[int]:
         return [column for group in (*self.points.values(), *self.poses.values()) for column in group]
+
+    @property
+    def index(self) -> dict[str, int]:
+        """Each point's place in a row. A subject's prefix, as in `anna:wrist`, is optional where the rest is unique."""
+        short = [name.rpartition(":")[2] for name in self.points]
+        counts = Counter(short)
+        unique = {name: i for i, name in enumerate(short) if counts[name] == 1}
+        return unique | {name: i for i, name in enumerate(self.points)}
+
+    @property
+    def labels(self) -> list[str]:
+        """The points' names as they are written."""
+        return [self.grid.names[columns[0]][:-2] for columns in self.points.values()]
 
     def __iter__(self) -> Iterator[Row]:
         to_scene, split = Z_UP_FROM[self.up].T * LENGTH_UNITS[self.units], 3 * len(self.points)

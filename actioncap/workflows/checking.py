@@ -20,6 +20,7 @@ from actioncap.sources.gloves.examples import holds_examples, read_examples
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.live.setup import setup_from_xml
 from actioncap.sources.markermap import marker_map_from_xml
+from actioncap.sources.mocap.bvh import load_bvh
 from actioncap.sources.saved.reader import SUFFIXES, load_saved
 from actioncap.xmlio import Node, read_xml
 
@@ -46,9 +47,12 @@ def check_file(file: str | PathLike[str]) -> str:
     if path.suffix.lower() in (".csv", ".tsv") and holds_people(path):
         read_people(path)
         return "table of people"
-    if path.suffix.lower() in (".csv", ".tsv"):
+    if path.suffix.lower() in (".csv", ".tsv", ".c3d"):
         open_rows(path, None, None, "z").survey()
         return "recording"
+    if path.suffix.lower() == ".bvh":
+        load_bvh(path)
+        return "animation"
     if path.suffix.lower() in SUFFIXES:
         load_saved(path)
         return "recording"

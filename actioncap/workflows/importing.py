@@ -34,7 +34,7 @@ def import_recording(
     name: str,
     markers: str | PathLike[str] | None = None,
     units: str | None = None,
-    up: str = "z",
+    up: str | None = None,
     sensors: str | PathLike[str] | None = None,
     states: str = "intermediate",
     models: str | PathLike[str] | None = None,
@@ -47,7 +47,7 @@ def import_recording(
 ) -> Session:
     """Store a recording or an event file (.xml) as a session: all of it, or on an error nothing.
 
-    A recording is a keypoint table, a Qualisys TSV, or a Leap Motion or WebXR file (.json, .json.lz).
+    A recording is a keypoint table, a Qualisys TSV, a C3D, a BVH, or a Leap Motion or WebXR file (.json, .json.lz).
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
     and each of the `listeners` is called with every event as it is found.
@@ -60,7 +60,7 @@ def import_recording(
         found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
     else:
         marker_map = load_marker_map(Path(markers)) if markers else None
-        found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up.lower())
+        found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up and up.lower())
 
     with transaction(db, create=True) as connection:
         texts = {"name": name, "source": path.name, "person": person, "video": video, "notes": notes}
