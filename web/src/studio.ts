@@ -6,6 +6,7 @@ import { Files } from "./studio/files";
 import { keepDrafts } from "./studio/safekeeping";
 import { sessionsView } from "./studio/sessions/view";
 import { mountViews } from "./studio/shell";
+import { studyView } from "./studio/study/view";
 import { Task } from "./studio/task";
 import { taskView } from "./studio/task-view";
 import { notify } from "./studio/widgets";
@@ -22,7 +23,7 @@ async function start(): Promise<void> {
   files.shown.value = await files.open(name);
   watchDisk(files);
   await keepDrafts(files);
-  mountViews({ Task: taskView, Sessions: sessionsView }, new Task(files));
+  mountViews({ Task: taskView, Sessions: sessionsView, Study: studyView }, new Task(files));
 }
 
 /** This is also how the page learns that the server has stopped, and that it is back. */

@@ -11,6 +11,7 @@ from actioncap.server.studio.editor import editor_routes
 from actioncap.server.studio.files import file_routes
 from actioncap.server.studio.sessions import session_routes
 from actioncap.server.studio.stage import stage_routes
+from actioncap.server.studio.study import study_routes
 from actioncap.store.database import Address
 from actioncap.workflows.studio.preview import preview
 from actioncap.workflows.studio.workspace import Workspace
@@ -25,5 +26,6 @@ def studio_routes(workspace: Workspace, db: Address = None) -> list[BaseRoute]:
         *stage_routes(workspace),
         *editor_routes(workspace),
         *session_routes(workspace, db),
+        *study_routes(workspace),
         *calls(workspace, preview=partial(preview, workspace)),
     ]
