@@ -141,3 +141,6 @@ def test_a_reel_stays_at_its_last_value_and_forgets_what_is_written_over():
     assert reel.at(np.arange(8)).tolist() == [1, 1, 2, 3, 4, 4, 5, 6]
     reel.write(3, np.array([9.0]))
     assert reel.at(np.arange(8)).tolist() == [1, 1, 2, 9, 9, 9, 9, 9]
+    assert reel.rewound(2).at(np.arange(10)).tolist() == [1, 1, 2, 3, 4, 4, 5, 6, 7, 7]
+    assert reel.rewound(1).at(np.arange(8)).tolist() == [1, 1, 2, 3, 4, 4, 4, 4]
+    assert reel.rewound(0).at(5) == 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -111,7 +112,7 @@ class Attempt:
                     action if arrived else replace(action, fall=None), stage.scene, stage.poses(last), FRAME_RATE
                 )
                 stage.move(piece.id, last, fall, action.relative_to)
-                last = min(last + len(fall), stage.frames) - 1
+                last += len(fall) - 1
             stage.set_down(piece.id, last)
         if action.release:
             self._come_to_rest(piece, stage)
@@ -128,7 +129,7 @@ class Attempt:
         result = ActionResult(character, step.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
         return replace(result, note=note)
 
-    @property
+    @cached_property
     def _as_inspected(self) -> Step:
         return self.step
 

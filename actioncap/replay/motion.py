@@ -20,6 +20,7 @@ from actioncap.replay.manner import Manner, usual_manner
 from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.reel import Reel
 from actioncap.replay.rehearsal import Rehearsal
+from actioncap.replay.reuse import Memo, digest
 from actioncap.replay.sight import judge_glance
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.stance import Stance
@@ -28,6 +29,8 @@ from actioncap.scene.model import Scene
 
 # How far a joint may leave its own hand's plan for the sake of the other, in radians. Further would be another posture.
 LEEWAY = 0.9
+# So many frames are solved at a time, and solved again only if an edit changes them.
+STRETCH = 128
 # Degrees for each hip height of the other hand's squat.
 DRAWING_UP = {"shoulder_flexion": -130, "shoulder_abduction": 45, "elbow_flexion": 220}
 
@@ -60,23 +63,27 @@ class Motion:
 
 def perform(task: Task, timeline: Timeline, character: Character, manner: Manner | None = None) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
-    manner = manner or usual_manner()
-    rehearsal = Rehearsal(task, timeline, character, manner)
+    return finished(Rehearsal(task, timeline, character, manner or usual_manner()), timeline, Memo())
+
+
+def finished(rehearsal: Rehearsal, timeline: Timeline, memo: Memo) -> Motion:
+    """The memo may come from a rehearsal that shares its basis."""
     scene, stance, frames, tracks = rehearsal.scene, rehearsal.stance, rehearsal.frames, rehearsal.tracks
-    rest = _merge(stance, {side: track.until(1) for side, track in tracks.items()})[0]
-    attempts = [rehearsal.plan(step) for step in rehearsal.steps]
+    character, attempts = stance.character, rehearsal.attempts
+    rest = _merge(stance, {side: hand.at_rest for side, hand in rehearsal.hands.items()})[0]
 
     arms, clips = Arms(stance, *SIDES), {side: track.until(frames) for side, track in tracks.items()}
-    idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(manner.seed))
-    postures = _both_arms(arms, clips, _merge(stance, clips) + idling)
-    footing = stance.legs and on_its_feet(stance, stance.legs, postures, attempts, partial(_again, clips))
+    idling = idle_motion(stance, np.arange(frames) / FRAME_RATE, np.random.default_rng(rehearsal.manner.seed))
+    postures = _both_arms(memo, clips, stance, _merge(stance, clips) + idling)
+    footing = stance.legs and on_its_feet(stance, stance.legs, postures, attempts, partial(_both_arms, memo, clips))
     postures = footing.postures if footing else postures
     postures = stance.clipped(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal.stage))
 
     stage, wrists = rehearsal.new_stage(), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
-    inspector = Inspector({side: hand.steering for side, hand in rehearsal.hands.items()}, stage, postures, rest)
+    steerings = {side: hand.steering for side, hand in rehearsal.hands.items()}
+    inspector = Inspector(steerings, stage, postures, rest, memo)
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
     if footing:
         results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
@@ -87,14 +94,20 @@ def perform(task: Task, timeline: Timeline, character: Character, manner: Manner
     return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing, adjustments)
 
 
-def _both_arms(arms: Arms, clips: dict[Side, Clip], merged: np.ndarray) -> np.ndarray:
-    hands = arms.stance.character.hands
-    aims = [Aim(clip.wrists, hands[side].grip[:3, 3], clip.tolerances, clip.levers) for side, clip in clips.items()]
-    return arms.follow(aims, merged, merged, LEEWAY)[0]
+def _both_arms(memo: Memo, clips: dict[Side, Clip], stance: Stance, postures: np.ndarray) -> np.ndarray:
+    """The nearest postures that have the hands where they belong. No frame depends on another."""
+    arms, hands = Arms(stance, *SIDES), stance.character.hands
 
+    def stretch(frames: slice) -> np.ndarray:
+        near = postures[frames]
+        aims = [
+            Aim(clip.wrists[frames], hands[side].grip[:3, 3], clip.tolerances[frames], clip.levers[frames])
+            for side, clip in clips.items()
+        ]
+        key = digest(stance.deviations, stance.limits, near, *(np.asarray(part) for aim in aims for part in aim[:4]))
+        return memo.get(key, lambda: arms.follow(aims, near, near, LEEWAY)[0])
 
-def _again(clips: dict[Side, Clip], stance: Stance, postures: np.ndarray) -> np.ndarray:
-    return _both_arms(Arms(stance, *SIDES), clips, postures)
+    return np.concatenate([stretch(slice(first, first + STRETCH)) for first in range(0, len(postures), STRETCH)])
 
 
 def _merge(stance: Stance, clips: dict[Side, Clip]) -> np.ndarray:

@@ -1,15 +1,14 @@
 """Plans one hand's part in a task, as if the other had nothing more to do."""
 
-import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from actioncap.actions.handling import handling
-from actioncap.actions.model import Action, sides_of
+from actioncap.actions.model import Action
 from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply, invert
@@ -27,6 +26,7 @@ from actioncap.replay.obstacles.bulk import Bulk
 from actioncap.replay.obstacles.leaving import with_way_out
 from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.obstacles.steering import CREEP, Steering
+from actioncap.replay.outlook import outlooks
 from actioncap.replay.plan import Plan, blended, changes_of, departure, levers_for
 from actioncap.replay.rest import resting_key
 from actioncap.replay.stage import FRAME_RATE, Obstacle, Stage, frame_at
@@ -41,8 +41,16 @@ INERTIA = 0.8
 GEARING, FOREARM = 2.5, 0.25
 # The seconds over which a carry's joints are smoothed.
 SMOOTHING = 0.05
-# A hand doesn't go to rest for less than this many seconds, unless the task says so.
-SHORTEST_REST = 0.3
+
+
+class HandState(NamedTuple):
+    """All of a planner that changes as steps are planned."""
+
+    key: Key
+    kept: Grip | None
+    sets_out: int | None
+    splices: int  # of its track
+    presences: tuple[Presence, ...]
 
 
 class HandPlanner:
@@ -56,15 +64,11 @@ class HandPlanner:
         self.steering = Steering(self._arms, self.chooser.flesh, bulk, stage, tracks)
         self._key = self._rest = resting_key(self.steering, steps)
         self.track = tracks[side] = Track(self._rest, stage.frames)
+        self.at_rest = self.track.until(1)
         # A grasp that would put the elbow in the belly is a poor one.
         self.trunk = [Obstacle(shape, pose) for _, shape, (pose,) in bulk.solids(["belly"], bulk.stance.posture[None])]
         self._tracks = tracks
-        self._own = [step for step in steps if side in sides_of(step.hands)]
-        self._going_on = {
-            step.index
-            for step, following in pairwise(self._own)
-            if step.relax and not step.must_rest and following.start < step.end + step.relax + SHORTEST_REST
-        }
+        self.outlooks = outlooks(steps, side)
         self.kept: Grip | None = None  # from an action that didn't let go
         self._sets_out: int | None = None  # the frame in which it goes straight on, ahead of its next action
 
@@ -73,10 +77,18 @@ class HandPlanner:
         """Where the plan has got to."""
         return self._key.posture
 
+    @property
+    def state(self) -> HandState:
+        return HandState(self._key, self.kept, self._sets_out, self.track.wrists.writes, tuple(self.track.presences))
+
+    def rewind(self, other: "HandPlanner", state: HandState) -> None:
+        """Go on from a state that another planner, which began alike, once had."""
+        self._key, self.kept, self._sets_out, splices, presences = state
+        self.track.rewind(other.track, splices, presences)
+
     def used_tool(self, step: Step) -> Grip | None:
         """The grip on a step's piece, if this hand alone has it and has just worked with it."""
-        place = self._own.index(step)
-        return self.kept if place and self._own[place - 1].worked and step.hands != "both" else None
+        return self.kept if self.outlooks[step.index].after_tool and step.hands != "both" else None
 
     def requests(self, step: Step, course: Course, *, regrip: bool, skipping: int = 0) -> dict[Hashable, Request]:
         """For each grip that a course takes, by an occasion that is the same whoever does the task."""
@@ -174,13 +186,12 @@ class HandPlanner:
 
     def finish(self, step: Step, last: int) -> None:
         """From the frame in which a step ends: keep hold, go straight on, or relax."""
+        outlook, presences = self.outlooks[step.index], self.track.presences
         if self.kept:
-            following = next((frame_at(later.contact) for later in self._own if later.contact >= step.end), math.inf)
-            presences = self.track.presences
-            presences[-1] = replace(presences[-1], last=last if step.action.release else following)
+            presences[-1] = replace(presences[-1], last=last if outlook.holds_until is None else outlook.holds_until)
         if step.action.release:
             self.kept = None
-            if step.index in self._going_on:
+            if outlook.goes_on:
                 self._sets_out = last
             elif step.relax:
                 self._go_to(self._rest, last, frame_at(step.end + step.relax), step, is_reach=False)
@@ -201,7 +212,7 @@ class HandPlanner:
         hand = in_the_way(step, course.first, course.last, self._others, self._stage)
         first, last = errand.obstacles
         first = first + self.trunk + [Obstacle(shape, errand.poses[0] @ pose) for shape, pose in hand]
-        uses = uses_after(step, self._own, self._stage)
+        uses = uses_after(step, [step, *self.outlooks[step.index].in_one_grip], self._stage)
         return replace(errand, obstacles=(first, last + self.trunk), lifted=errand.lifted or bool(uses), uses=uses)
 
     def _with(self, postures: np.ndarray, plan: Plan, course: Course) -> Plan:

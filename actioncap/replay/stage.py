@@ -41,6 +41,14 @@ def clearance(obstacles: list[Obstacle], points: np.ndarray, within: float) -> t
     return nearest.reshape(points.shape[:-1]), directions.reshape(points.shape)
 
 
+class StageState(NamedTuple):
+    """All of a stage that changes as steps are planned."""
+
+    writes: dict[str, int]  # of each reel
+    values: dict[str, np.ndarray]
+    riders: Riders
+
+
 class Stage:
     def __init__(self, scene: Scene, frames: int, underfoot: np.ndarray | None = None) -> None:
         """The floor is in the way only of someone who stands, at the pose `underfoot`."""
@@ -56,6 +64,16 @@ class Stage:
         stage = cls(scene, frames)
         stage._reels = {name: Reel.of(poses) for name, poses in tracks.items()}
         return stage
+
+    @property
+    def state(self) -> StageState:
+        writes = {name: reel.writes for name, reel in self._reels.items()}
+        return StageState(writes, self.values.copy(), self._riders.copy())
+
+    def rewind(self, other: "Stage", state: StageState) -> None:
+        """Go on from a state that another stage of the same scene once had."""
+        self._reels = {name: other._reels[name].rewound(writes) for name, writes in state.writes.items()}
+        self.values, self._riders = state.values.copy(), state.riders.copy()
 
     @property
     def tracks(self) -> dict[str, np.ndarray]:

@@ -73,7 +73,7 @@ def work_of(step: Step, stage: Stage, arms: Arms, flesh: Flesh, grip: Grip, body
 def uses_after(step: Step, own: Sequence[Step], stage: Stage) -> tuple[LaterUse, ...]:
     """What the grip that a step takes will have to serve for, if its piece is then used as a tool.
 
-    `own` are all the steps of the same hand.
+    `own` are steps of the same hand, among them this one and all that follow in its grip.
     """
     pairs = takewhile(lambda pair: not pair[0].action.release, pairwise(own[own.index(step) :]))
     later, uses = (

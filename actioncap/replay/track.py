@@ -40,5 +40,10 @@ class Track:
         for reel, values in zip(self._reels, clip, strict=True):
             reel.write(first, values)
 
+    def rewind(self, other: "Track", splices: int, presences: tuple[Presence, ...]) -> None:
+        """Become what another track was after so many splices."""
+        self._reels, self.presences = [reel.rewound(splices) for reel in other._reels], list(presences)
+        self.wrists, _, self.postures, *_ = self._reels
+
     def until(self, frames: int) -> Clip:
         return Clip(*(reel.at(np.arange(frames)) for reel in self._reels))

@@ -1,6 +1,7 @@
 """A step that is done through a tool: the hand carries it to the work and uses it, all in the grip that it has."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Use(Attempt):
         if self.step.worked:
             self._come_to_rest(self.step.worked, stage)
 
-    @property
+    @cached_property
     def _as_inspected(self) -> Step:
         return _as_carry(self.step)
 

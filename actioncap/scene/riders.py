@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from copy import copy
 
 import numpy as np
 
@@ -23,6 +24,12 @@ class Riders:
         self._ever_on: dict[str | None, dict[str, None]] = defaultdict(dict)  # sets that keep their order
         for name in scene.objects:
             self._ever_on[self.carrier(name)][name] = None
+
+    def copy(self) -> "Riders":
+        twin = copy(self)
+        twin._carriers = self._carriers.copy()  # whose lists are replaced, never changed
+        twin._ever_on = defaultdict(dict, {name: riders.copy() for name, riders in self._ever_on.items()})
+        return twin
 
     def carrier(self, name: str, at: float = math.inf) -> str | None:
         return next(carrier for since, carrier in reversed(self._carriers[name]) if since <= at)

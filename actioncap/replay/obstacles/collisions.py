@@ -1,6 +1,6 @@
 """Finds what a finished motion still runs into. Lengths in metres."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY
 from actioncap.replay.obstacles.carry import burden
 from actioncap.replay.obstacles.solids import Solid, touched
 from actioncap.replay.obstacles.steering import Steering
+from actioncap.replay.reuse import Memo, digest
 from actioncap.replay.stage import Stage
 
 # An overlap is a collision beyond these: flesh and upholstery give, and the shapes are rough.
@@ -51,7 +52,10 @@ class _Mover(NamedTuple):
 class Inspector:
     """Only what an action brings about counts: not the overlaps of the body at rest, nor those that it begins with."""
 
-    def __init__(self, arms: Mapping[Side, Steering], stage: Stage, postures: np.ndarray, rest: np.ndarray) -> None:
+    def __init__(
+        self, arms: Mapping[Side, Steering], stage: Stage, postures: np.ndarray, rest: np.ndarray, memo: Memo
+    ) -> None:
+        self._memo = memo
         self._arms, self._bulk, self._stage, self._postures = arms, arms["right"].bulk, stage, postures
         solids = stage.solids(np.zeros(1, int))
         self._at_rest = {
@@ -62,8 +66,17 @@ class Inspector:
 
     def worst(self, step: Step, first: int, last: int) -> Collision | None:
         """Of the trunk, the step's arms and what they carry, between two frames."""
-        excess, collision = max(self._overlaps(step, self._telling(step, first, last)), default=(0.0, None))
+        key = step, first, last, self._evidence(step, np.arange(first, last + 1))
+        excess, collision = self._memo.get(
+            key, lambda: max(self._overlaps(step, self._telling(step, first, last)), default=(0.0, None))
+        )
         return collision if excess > 0 else None
+
+    def _evidence(self, step: Step, frames: np.ndarray) -> Hashable:
+        """All that a verdict on a step rests on, for one body in one scene."""
+        poses = [solid.poses for solid in self._stage.solids(frames)]
+        riders = [solid.name for solid in self._stage.cargo(step.piece.id, frames[-1])]
+        return digest(self._postures[frames], *poses), *riders, *self._at_rest.items()
 
     def _overlaps(self, step: Step, frames: np.ndarray) -> Iterator[tuple[float, Collision]]:
         """Each with the metres by which it is more than is allowed."""
