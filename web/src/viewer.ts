@@ -8,7 +8,7 @@ import { release, yUp } from "./scenery";
 /** The angle that the narrower side of a panel takes in, in degrees. */
 const FIELD_OF_VIEW = 32;
 /** How far the camera stands back, level, from a ball that fills the view, in its radii. */
-const STANDOFF = 3.15;
+export const STANDOFF = 3.15;
 /** Metres that are kept in view round a focus. */
 const ROUND_FOCUS = 0.25;
 

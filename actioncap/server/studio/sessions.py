@@ -12,13 +12,11 @@ from actioncap.errors import InputError
 from actioncap.server.studio.calls import calls
 from actioncap.store.database import Address
 from actioncap.store.engines import parse_address
-from actioncap.workflows.sessions import annotate_session, list_sessions, set_video_offset, video_offset
+from actioncap.workflows.sessions import list_sessions, set_video_offset, video_offset
 from actioncap.workflows.studio.playback import recorded_reel, recorded_stage, session_replay
 from actioncap.workflows.studio.session_files import VIDEO_TYPES, action_file_name, video_file, write_action_file
 from actioncap.workflows.studio.sessions import Archive, seconds
 from actioncap.workflows.studio.workspace import Workspace
-
-LONGEST_TEXT = 100_000
 
 
 def session_routes(workspace: Workspace, db: Address) -> list[Route]:
@@ -27,12 +25,6 @@ def session_routes(workspace: Workspace, db: Address) -> list[Route]:
     def listing() -> dict[str, Any]:
         found = [asdict(session) | {"created": session.created.isoformat()} for session in list_sessions(db=db)]
         return {"database": parse_address(db)[1], "sessions": found, "videos": workspace.listing(*VIDEO_TYPES)}
-
-    def annotate(name: str, person: str | None = None, video: str | None = None, notes: str | None = None) -> None:
-        for text in (it for it in (person, video, notes) if it is not None):
-            if not isinstance(text, str) or "\0" in text or len(text) > LONGEST_TEXT:
-                raise InputError(f"a person, a video and notes are texts of up to {LONGEST_TEXT:,} characters")
-        annotate_session(name, person=person, video=video, notes=notes, db=db)
 
     def find_video(name: str, link: str) -> dict[str, Any]:
         return {"file": workspace.name(video_file(workspace, link)), "offset": video_offset(name, db)}
@@ -49,7 +41,7 @@ def session_routes(workspace: Workspace, db: Address) -> list[Route]:
         *calls(
             workspace,
             sessions=listing,
-            annotate_session=annotate,
+            annotate_session=archive.annotate,
             open_session=archive.open,
             move_boundary=archive.move_boundary,
             set_grasp_type=archive.set_grasp_type,

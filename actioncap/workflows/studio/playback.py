@@ -16,8 +16,8 @@ from actioncap.events.trimming import trimmed
 from actioncap.export.assembly import y_up
 from actioncap.export.live import hand_glb, scene_glb
 from actioncap.export.page import Showing, page_data, stage_set
-from actioncap.export.viewpoint import SIDES
-from actioncap.geometry.transforms import apply, rows_from_poses
+from actioncap.export.viewpoint import MOST_PLACES, SIDES, clearest_side_of
+from actioncap.geometry.transforms import apply, rotation_from_rpy, rows_from_poses
 from actioncap.gltf.document import TO_Y_UP
 from actioncap.recording.resampling import resampled
 from actioncap.replay.motion import perform
@@ -35,6 +35,8 @@ from actioncap.workflows.studio.workspace import Workspace
 REEL, RATE = 20, 60
 # Seconds: so much more is read on either side of a reel; and no longer a stretch is replayed.
 MARGIN, LONGEST_REPLAY = 1.0, 300
+# Metres: about the middle of a hand, in its frame; and so much is kept in view round the places where it worked.
+PALM, ROUND_WORK = np.array([0.09, 0.0, 0.0]), 0.2
 Track = tuple[np.ndarray, np.ndarray]  # times (n,) and poses (n, 4, 4)
 
 
@@ -43,9 +45,19 @@ def recorded_stage(archive: Archive, name: str) -> dict[str, Any]:
     with transaction(archive.db) as connection:
         row, captured = archive.find(connection, name)
         hands = read_recording(connection, row.id).hands
-    scene = captured.scene
+    scene, handled = captured.scene, {event.object for event in captured.events}
+    staged, actor, _ = staffed(scene, [name for name in scene.declared if name in handled])
+    places = np.array([apply(event.hand_pose, PALM) for event in captured.events])
+    side, work = float(SIDES[0]), None
+    if len(places):
+        side = clearest_side_of(
+            places[:: 1 + len(places) // MOST_PLACES], scene, rotation_from_rpy([0, 0, actor.heading])
+        )
+        centre = (places.min(axis=0) + places.max(axis=0)) / 2
+        work = {"centre": centre.tolist(), "radius": float(np.linalg.norm(places - centre, axis=1).max()) + ROUND_WORK}
     return {
-        "set": stage_set(staffed(scene, scene.declared)[0]) | {"side": SIDES[0]},
+        "set": stage_set(staged) | {"side": side},
+        "work": work,
         "objects": _base64(scene_glb(scene)) if scene.objects else None,
         "hands": {side: _base64(hand_glb(side)) for side in hands},
         "reel": REEL,
@@ -64,7 +76,8 @@ def recorded_reel(archive: Archive, name: str, number: int) -> dict[str, Any]:
     hands = []
     for side, (known, wrists, angles, _) in series.items():
         shown = np.unique(np.searchsorted(known, times).clip(1, len(known)) - [[1], [0]]).clip(max=len(known) - 1)
-        points = apply(TO_Y_UP, models[side].keypoints(wrists[shown], angles[shown])).reshape(len(shown), -1)
+        joints = TO_Y_UP @ wrists[shown, None] @ models[side].skeleton.frames(np.eye(4), angles[shown])
+        points = joints[..., :3, 3].reshape(len(shown), -1)
         if found := resampled(zip(known[shown], points, strict=True), times):
             hands.append([side, _floats(found.where_seen())])
     tracks = _told(captured.scene.poses, captured.movements, span) | tracked

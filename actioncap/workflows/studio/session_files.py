@@ -28,7 +28,9 @@ def video_file(workspace: Workspace, link: str) -> Path:
 
 
 def action_file_name(workspace: Workspace, session: str) -> str:
-    """What to suggest: the task itself if it came from that session."""
+    """What to suggest: the task itself if it came from that session, or is yet to be written."""
+    if not workspace.task.exists():
+        return workspace.task.name
     with suppress(InputError):
         if _root(workspace, workspace.task.name).get("session") == session:
             return workspace.task.name

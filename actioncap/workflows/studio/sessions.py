@@ -16,10 +16,12 @@ from actioncap.events.corrections import JOINED, Amended
 from actioncap.events.model import Event
 from actioncap.events.movements import Movements
 from actioncap.events.trimming import Trim, trimmed
+from actioncap.recording.readings import Mark
 from actioncap.scene.model import Scene
 from actioncap.store import sessions
 from actioncap.store.corrections import Corrections, read_corrections
 from actioncap.store.database import Address, transaction
+from actioncap.store.readings import read_marks
 from actioncap.store.scenes import load_stored_scene
 from actioncap.workflows.correcting import save_corrections
 from actioncap.workflows.sessions import whole_session
@@ -28,6 +30,7 @@ from actioncap.workflows.sessions import whole_session
 MOST_EVENTS = 5_000
 # Seconds. And so many earlier states of the corrections can be gone back to.
 SHORTEST_TRIM, MOST_UNDONE = 0.1, 500
+TEXTS, LONGEST_TEXT = ("person", "video", "notes"), 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,7 @@ class Captured:
     stamp: str  # differs after a rebuild
     scene: Scene
     events: list[Event]
+    marks: list[Mark]
 
     @cached_property
     def movements(self) -> list[tuple[np.ndarray, dict[str, np.ndarray]]]:
@@ -60,7 +64,8 @@ class Archive:
         with self._reading:
             if self._latest is None or self._latest.stamp != stamp:
                 scene = load_stored_scene(connection, row.id, row.scene)
-                self._latest = Captured(stamp, scene, sessions.found_events(connection, row.id))
+                events, marks = sessions.found_events(connection, row.id), read_marks(connection, row.id)
+                self._latest = Captured(stamp, scene, events, marks)
             return row, self._latest
 
     def open(self, name: str) -> dict[str, Any]:
@@ -68,6 +73,17 @@ class Archive:
         with whole_session(name, self.db) as (connection, _):
             row, captured = self.find(connection, name)
             return self._described(row, captured, read_corrections(connection, row.id))
+
+    def annotate(self, name: str, key: str, was: str, text: str) -> str:
+        """Replace one of a session's texts, unless it is no longer as it `was`. Gives what it is now."""
+        if key not in TEXTS or not isinstance(text, str) or "\0" in text or len(text) > LONGEST_TEXT:
+            raise InputError(f"a person, a video and notes are texts of up to {LONGEST_TEXT:,} characters")
+        with transaction(self.db, write=True) as connection:
+            row = sessions.read_row(connection, sessions.find(connection, name), lock=True)
+            if (theirs := getattr(row, key)) != was:
+                return theirs
+            sessions.update(connection, row.id, {key: text})
+        return text
 
     def move_boundary(
         self, name: str, version: str, event: int, edge: Literal["start", "end"], time: float
@@ -128,6 +144,7 @@ class Archive:
             return {"start": start, "end": end, "graspType": event.grasp_type}
 
         return {
+            "stamp": captured.stamp,
             "version": version,
             "duration": row.duration,
             "trim": dict(zip(("start", "end"), _kept_span(row, corrections.trim), strict=True)),
@@ -137,6 +154,10 @@ class Archive:
                 {"id": it.id, "type": it.type, "hand": it.side, "piece": it.piece, "state": it.state}
                 | {"kept": it.id in kept, "found": findings(amended.found[it.id]), **findings(it)}
                 for it in events
+            ],
+            "marks": [
+                {"kind": kind, "text": text, "start": start - row.start, "end": start - row.start + duration}
+                for kind, start, duration, text in captured.marks
             ],
         }
 

@@ -1,9 +1,9 @@
 /** The sessions of the database, and the texts of the one that is open. */
 
 import { make } from "../../dom";
-import { call } from "../api";
-import { field, input, notify } from "../widgets";
+import { field, input } from "../widgets";
 import type { Session, Summary } from "./session";
+import { Texts } from "./texts";
 
 export interface Listing {
   database: string;
@@ -15,8 +15,9 @@ export interface Listing {
 export class Catalogue {
   private readonly search = input({ type: "search", placeholder: "Find a session", ariaLabel: "Find a session" });
   private readonly list = Object.assign(document.createElement("select"), { size: 2, ariaLabel: "Sessions" });
+  private readonly none = make("p", "quiet", "No name, person or notes have that.");
   private readonly videos = Object.assign(make("datalist", ""), { id: "videos-nearby" });
-  private readonly texts = { person: input(), video: input(), notes: document.createElement("textarea") };
+  private readonly texts: Texts;
   private sessions: Summary[] = [];
   readonly parts: HTMLElement[];
 
@@ -25,21 +26,19 @@ export class Catalogue {
     private readonly session: Session,
     aboutVideo: HTMLElement,
   ) {
-    const { person, video, notes } = this.texts;
+    this.texts = new Texts(session, (name, change) => this.amend(name, change));
+    const { person, video, notes } = this.texts.boxes;
     video.setAttribute("list", this.videos.id);
     video.placeholder = "A file in the task's folder";
     notes.rows = 3;
     this.parts = [
-      make("div", "catalogue", this.search, this.list),
+      make("div", "catalogue", this.search, this.list, this.none),
       field("Person", person),
       make("div", "", field("Video", video), this.videos, aboutVideo),
       field("Notes", notes),
     ];
     this.search.addEventListener("input", () => this.fill());
     this.list.addEventListener("change", () => this.open(this.list.value));
-    for (const key of ["person", "video", "notes"] as const) {
-      this.texts[key].addEventListener("change", () => this.annotate(key));
-    }
   }
 
   /** The session that was open stays open, or else the newest is. */
@@ -52,33 +51,32 @@ export class Catalogue {
   }
 
   private open(name: string): Promise<void> {
-    const summary = this.sessions.find((it) => it.name === name) ?? this.sessions[0] ?? null;
-    for (const key of ["person", "video", "notes"] as const) this.texts[key].value = summary?.[key] ?? "";
-    return this.session.open(summary);
+    const opening = this.session.open(this.sessions.find((it) => it.name === name) ?? this.sessions[0] ?? null);
+    this.texts.catchUp();
+    return opening;
+  }
+
+  private amend(name: string, change: Partial<Summary>): void {
+    this.sessions = this.sessions.map((it) => (it.name === name ? { ...it, ...change } : it));
+    if (name === this.session.name) this.session.summary.value = this.sessions.find((it) => it.name === name)!;
+    this.fill();
   }
 
   private fill(): void {
     const sought = this.search.value.trim().toLowerCase();
     const found = this.sessions.filter((it) => `${it.name} ${it.person} ${it.notes}`.toLowerCase().includes(sought));
-    this.list.replaceChildren(
-      ...found.map(({ name, person, created, duration, recording }) => {
-        const facts = [person, created.slice(0, 10), recording ? "recording" : lengthOf(duration)].filter(Boolean);
-        const option = Object.assign(new Option(name, name), { title: name });
-        option.dataset.facts = facts.join(" · ");
-        return option;
-      }),
-    );
-    this.list.value = this.session.name;
+    // Options are reused, since the one under a pointer that is being pressed must not go away.
+    this.list.length = found.length;
+    for (const [i, { name, person, created, duration, recording }] of found.entries()) {
+      const facts = [person, dayOf(created), recording ? "recording" : lengthOf(duration)].filter(Boolean);
+      Object.assign(this.list.options[i], { text: name, value: name, title: name }).dataset.facts = facts.join(" · ");
+    }
+    [this.list.value, this.none.hidden] = [this.session.name, found.length > 0];
   }
+}
 
-  private async annotate(key: keyof Catalogue["texts"]): Promise<void> {
-    const [{ name }, text] = [this.session, this.texts[key].value];
-    await call("annotate_session", { name, [key]: text });
-    this.sessions = this.sessions.map((it) => (it.name === name ? { ...it, [key]: text } : it));
-    if (name === this.session.name) this.session.summary.value = this.sessions.find((it) => it.name === name)!;
-    this.fill();
-    notify(`Saved the ${key} of ${name}.`);
-  }
+function dayOf(time: string): string {
+  return new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
 }
 
 function lengthOf(seconds: number): string {

@@ -8,13 +8,15 @@ import type { BySide, Side } from "../../live/protocol";
 import { decode } from "../../player";
 import { scenery, yUp } from "../../scenery";
 import type { Shown } from "../../viewer";
-import { call } from "../api";
+import { call, Offline, online } from "../api";
 
 const [MIDDLE_KNUCKLE, HAND_NUMBERS, POSE_NUMBERS] = [9, 63, 7];
 
 /** The models are GLB files in base 64. */
 interface Models {
   set: StageSet;
+  /** A ball round where the hands worked, in the scene's frame. */
+  work: { centre: [number, number, number]; radius: number } | null;
   objects: string | null;
   hands: BySide<string>;
   /** Seconds in a reel, and frames in a second. */
@@ -83,14 +85,20 @@ export class Recorded implements Shown {
   }
 
   private reel(number: number): Reel<Float32Array> | null {
-    if (!this.reels.has(number)) {
-      this.reels.set(number, null);
-      call<Reel<string>>("recorded_reel", { name: this.name, number }).then(({ frames, hands, pieces }) => {
-        const floats = <Key>([key, text]: [Key, string]): [Key, Float32Array] => [key, new Float32Array(decode(text))];
-        this.reels.set(number, { frames, hands: hands.map(floats), pieces: pieces.map(floats) });
-        this.arrived();
-      });
-    }
+    if (!this.reels.has(number) && online.value) this.fetch(number);
     return this.reels.get(number) ?? null;
+  }
+
+  private async fetch(number: number): Promise<void> {
+    this.reels.set(number, null);
+    try {
+      const { frames, hands, pieces } = await call<Reel<string>>("recorded_reel", { name: this.name, number });
+      const floats = <Key>([key, text]: [Key, string]): [Key, Float32Array] => [key, new Float32Array(decode(text))];
+      this.reels.set(number, { frames, hands: hands.map(floats), pieces: pieces.map(floats) });
+      this.arrived();
+    } catch (error) {
+      if (!(error instanceof Offline)) throw error;
+      this.reels.delete(number);
+    }
   }
 }

@@ -36,7 +36,15 @@ export interface HandEvent extends Finding {
   found: Finding;
 }
 
+/** A moment that was marked during the take, or a stretch in which a device sent nothing. */
+export interface Mark extends Span {
+  kind: "mark" | "gap";
+  text: string;
+}
+
 export interface Findings {
+  /** Differs after a rebuild. */
+  stamp: string;
   /** Differs whenever anything else here does. */
   version: string;
   duration: number;
@@ -44,7 +52,9 @@ export interface Findings {
   corrected: boolean;
   /** In words, the corrections that fit no event since a rebuild. */
   unfit: string[];
+  /** In order of time. */
   events: HandEvent[];
+  marks: Mark[];
 }
 
 export class Session {
@@ -84,6 +94,14 @@ export class Session {
     [this.chosen.value, this.playing.value, this.time.value] = [event.id, false, event.start];
   }
 
+  seek(time: number): void {
+    [this.playing.value, this.time.value] = [false, Math.min(Math.max(time, 0), this.motion.value?.duration ?? 0)];
+  }
+
+  moveChosen(edge: Edge, time: number): Promise<void> | undefined {
+    return this.event && this.moveBoundary(this.event, edge, time);
+  }
+
   moveBoundary({ id }: HandEvent, edge: Edge, time: number): Promise<void> {
     return this.correct("move_boundary", () => ({ event: id, edge, time }));
   }
@@ -105,16 +123,20 @@ export class Session {
     return this.correct("restore_corrections", () => (earlier() ? { earlier: earlier() } : null), way);
   }
 
-  /** When every correction that was asked for has been stored. */
-  get settled(): Promise<unknown> {
-    return this.turn;
+  /** Once all that was asked for earlier is done, so that nothing reads the database ahead of a change. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.turn.then(work);
+    this.turn = done.catch(() => {});
+    return done;
   }
 
   private async load(name: string): Promise<void> {
+    if (name !== this.name) return;
     try {
       const findings = await call<Findings>("open_session", { name });
       if (name !== this.name || findings.version === this.motion.value?.version) return;
       this.history = { undo: [], redo: [] };
+      if (findings.stamp !== this.motion.value?.stamp) this.chosen.value = null;
       [this.problem.value, this.motion.value] = ["", findings];
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -140,12 +162,6 @@ export class Session {
       }
       this.motion.value = findings;
     });
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.turn.then(work);
-    this.turn = done.catch(() => {});
-    return done;
   }
 }
 

@@ -3,8 +3,9 @@
 import type { PageData } from "../../data";
 import { make } from "../../dom";
 import { decode } from "../../player";
+import { yUp } from "../../scenery";
 import { Stage } from "../../stage";
-import type { View } from "../../viewer";
+import { STANDOFF, type View } from "../../viewer";
 import { call, latestOnly, Refusal } from "../api";
 import { panel, Screen } from "../stage/screen";
 import type { Task } from "../task";
@@ -13,7 +14,8 @@ import { Recorded } from "./recorded";
 import type { Session } from "./session";
 
 const VIEWS: [string, string][] = [
-  ["", "Whole scene"],
+  ["work", "The work"],
+  ["body", "Whole body"],
   ["r_middle1", "Right hand"],
   ["l_middle1", "Left hand"],
 ];
@@ -21,12 +23,13 @@ const VIEWS: [string, string][] = [
 export class Stages {
   readonly screen: Screen;
   private readonly view = Object.assign(
-    select(VIEWS, (joint) => this.screen.viewer?.follow(joint || null)),
+    select(VIEWS, () => this.aim()),
     { ariaLabel: "Look at", className: "look-at" },
   );
   private recorded: Recorded | null = null;
-  /** What the replay was worked out for. */
-  private replayed = "";
+  /** What the recording was loaded for, and what the replay was worked out for. */
+  private made = { recorded: "", replay: "" };
+  readonly update = latestOnly(() => this.catchUp());
 
   constructor(
     private readonly session: Session,
@@ -34,48 +37,61 @@ export class Stages {
   ) {
     this.screen = new Screen(session.time);
     this.screen.element.append(this.view);
-    const update = latestOnly(() => this.update());
     session.motion.watch(() => this.coverIfShut());
     session.problem.watch(() => this.coverIfShut());
-    session.motion.watch(update);
+    session.motion.watch(this.update);
   }
 
   private coverIfShut(): void {
     const { motion, problem } = this.session;
     this.view.hidden = !motion.value;
     if (motion.value) return;
-    [this.recorded, this.replayed] = [null, ""];
+    [this.recorded, this.made] = [null, { recorded: "", replay: "" }];
     this.screen.say("");
     if (problem.value) this.screen.instead("This session can't be opened", problem.value);
     else this.screen.instead("Opening the session…", "");
   }
 
-  private async update(): Promise<void> {
+  private async catchUp(): Promise<void> {
     const { name, motion } = this.session;
-    const [character] = this.task.characters.value;
-    const wanted = `${motion.value?.version} ${character}`;
-    if (!motion.value || wanted === this.replayed) return;
-    const stillOpen = () => name === this.session.name && motion.value !== null;
-    if (this.recorded?.name !== name) {
-      const recorded = await Recorded.load(name, () => this.screen.redraw());
-      if (!stillOpen()) return;
-      this.recorded = recorded;
-      this.view.value = "";
-      this.show(null, "", true);
+    const [[character], findings, { made }] = [this.task.characters.value, motion.value, this];
+    this.screen.redraw();
+    if (!findings || made.replay === `${findings.version} ${character}`) return;
+    if (made.recorded !== findings.stamp) {
+      const recorded = await Recorded.load(name, () => this.screen.redraw()).catch((error) => {
+        if (made === this.made) this.screen.instead("This session can't be shown", error.message);
+        if (!(error instanceof Refusal)) throw error;
+      });
+      if (!recorded || made !== this.made) return;
+      [this.recorded, made.recorded, this.view.value] = [recorded, findings.stamp, "work"];
+      this.show(null, "");
+      this.aim();
     }
     this.screen.say("Working out the replay…");
     const [replay, words] = await replayOf(name, character).finally(() => this.screen.say(""));
-    if (!stillOpen()) return;
-    this.replayed = wanted;
+    if (made !== this.made) return;
+    made.replay = `${findings.version} ${character}`;
     this.show(replay, words);
   }
 
-  private show(replay: View | null, words: string, afresh = false): void {
+  private show(replay: View | null, words: string): void {
     if (!this.recorded) return;
     const tracked = this.session.summary.value?.frames ? "" : "From events alone, so there are no hands";
     const lines = [tracked, words].filter(Boolean).map((line) => make("p", "quiet", line));
     const views = [{ stage: this.recorded, panel: panel("Recorded", ...lines) }, ...(replay ? [replay] : [])];
-    this.screen.show(views, this.recorded.models.set, afresh);
+    this.screen.show(views, this.recorded.models.set);
+  }
+
+  private aim(): void {
+    const [{ viewer }, choice, work] = [this.screen, this.view.value, this.recorded?.models.work];
+    viewer?.follow(choice === "work" || choice === "body" ? null : choice);
+    if (!viewer || !work || choice !== "work") return;
+    const { object: camera, target } = viewer.controls;
+    camera.position
+      .sub(target)
+      .setLength(STANDOFF * work.radius)
+      .add(target.copy(yUp(work.centre)));
+    viewer.controls.update();
   }
 }
 

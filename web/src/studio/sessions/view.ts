@@ -1,16 +1,17 @@
 /** The Sessions view: recordings to browse, watch and correct. */
 
 import { make } from "../../dom";
-import { call, Refusal } from "../api";
+import { call, latestOnly, online, Refusal } from "../api";
 import { showView, type View } from "../shell";
 import type { Task } from "../task";
 import { ruler } from "../timeline/ruler";
 import { Track } from "../timeline/track";
-import { togglePlay, transport } from "../timeline/transport";
+import { transport } from "../timeline/transport";
 import { zoomButtons } from "../timeline/zoom";
 import { ask, button, emptyState, field, input, notify } from "../widgets";
 import { Catalogue, type Listing } from "./catalogue";
-import { eventFields, moveChosen, trimFields, undoButtons } from "./fields";
+import { eventFields, trimFields, undoButtons } from "./fields";
+import { onKey } from "./keys";
 import { EventLanes } from "./lanes";
 import { Session } from "./session";
 import { Stages } from "./stages";
@@ -19,6 +20,7 @@ import { Video } from "./video";
 export const sessionsView: View = (element, task) => {
   const session = new Session();
   const video = new Video(session);
+  const stages = new Stages(session, task);
   const catalogue = new Catalogue(session, video.reason);
   const write = button("Write action file…", () => writeActionFile(session, task), "primary");
   const unfit = make("p", "reason failed");
@@ -33,25 +35,36 @@ export const sessionsView: View = (element, task) => {
     "desk",
     make("aside", "sidebar", ...catalogue.parts, unfit),
     make("div", "toolbar", trimFields(session), ...undoButtons(session), write),
-    make("div", "watching", new Stages(session, task).screen.element, video.element),
+    make("div", "watching", stages.screen.element, video.element),
     timeline(session),
   );
   element.append(emptyState("Looking for sessions…"));
-  element.addEventListener("show", async () => {
+  const look = latestOnly(async () => {
+    if (element.hidden || !online.value) return;
     try {
-      const listing = await call<Listing>("sessions");
-      const advice = `The database ${listing.database} has none. Record or import one, or start the studio with --db.`;
-      if (!listing.sessions.length) element.replaceChildren(emptyState("No sessions yet", advice));
+      const listing = await session.inTurn(() => call<Listing>("sessions"));
+      if (!listing.sessions.length) element.replaceChildren(noSessions(listing.database));
       else if (!desk.isConnected) element.replaceChildren(desk);
       await catalogue.show(listing);
+      stages.update();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       element.replaceChildren(emptyState("The database can't be read", error.message));
     }
   });
+  element.addEventListener("show", look);
+  addEventListener("focus", look);
+  online.watch(look);
   addEventListener("hashchange", () => (session.playing.value = false));
   addEventListener("keydown", (event) => desk.offsetParent && onKey(event, session));
 };
+
+function noSessions(database: string): HTMLElement {
+  const code = (text: string) => make("code", "", text);
+  const making = ["Make one with ", code("actioncap record"), " or ", code("actioncap import")];
+  const other = [", or start the studio on another database with ", code("--db"), "."];
+  return emptyState("No sessions yet", `There are none in ${database}. `, ...making, ...other);
+}
 
 function timeline(session: Session): HTMLElement {
   const track = new Track();
@@ -67,29 +80,14 @@ function timeline(session: Session): HTMLElement {
   );
 }
 
-function onKey(event: KeyboardEvent, session: Session): void {
-  const typing = (event.target as Element).matches("textarea, select[size], input:not([type=number])");
-  if (typing || event.defaultPrevented || document.querySelector("dialog[open]")) return;
-  const key = event.key.toLowerCase();
-  if (key === "[" || key === "]") moveChosen(session, key === "[" ? "start" : "end", session.time.value);
-  else if (event.ctrlKey || event.metaKey) {
-    if (key !== "z" && key !== "y") return;
-    session.step(key === "y" || event.shiftKey ? "redo" : "undo");
-  } else if (event.target instanceof HTMLSelectElement) return;
-  else if (key === "i" || key === "o") session.trim(key === "i" ? "start" : "end", session.time.value);
-  else if (key === " " && event.target === document.body) togglePlay(session);
-  else return;
-  event.preventDefault();
-}
-
-async function writeActionFile({ name, settled }: Session, { files }: Task): Promise<void> {
+async function writeActionFile(session: Session, { files }: Task): Promise<void> {
+  const { name } = session;
   const box = input({ value: await call<string>("action_file_name", { session: name }) });
   const advice = make("p", "quiet", "A file that exists is changed in the editor, to be saved or undone there.");
   const content = [field("File in the task's folder", box), advice];
   if ((await ask(`Write the actions of ${name}`, content, ["Write", "Cancel"])) !== "Write") return;
-  await settled;
   const asked = { session: name, file: box.value.trim() };
-  const [file, text] = await call<[string, string | null]>("write_action_file", asked);
+  const [file, text] = await session.inTurn(() => call<[string, string | null]>("write_action_file", asked));
   if (text === null) return notify(`Wrote ${file}.`);
   await files.rewrite(file, text);
   showView("task");
