@@ -65,11 +65,14 @@ export class Catalogue {
   private fill(): void {
     const sought = this.search.value.trim().toLowerCase();
     const found = this.sessions.filter((it) => `${it.name} ${it.person} ${it.notes}`.toLowerCase().includes(sought));
-    // Options are reused, since the one under a pointer that is being pressed must not go away.
-    this.list.length = found.length;
-    for (const [i, { name, person, created, duration, recording }] of found.entries()) {
+    const { options } = this.list;
+    // The same ones stay, since a click on one may be what has just saved a text.
+    if (options.length !== found.length || found.some(({ name }, i) => name !== options[i].value)) {
+      this.list.replaceChildren(...found.map(({ name }) => Object.assign(new Option(name, name), { title: name })));
+    }
+    for (const [i, { person, created, duration, recording }] of found.entries()) {
       const facts = [person, dayOf(created), recording ? "recording" : lengthOf(duration)].filter(Boolean);
-      Object.assign(this.list.options[i], { text: name, value: name, title: name }).dataset.facts = facts.join(" · ");
+      options[i].dataset.facts = facts.join(" · ");
     }
     [this.list.value, this.none.hidden] = [this.session.name, found.length > 0];
   }

@@ -78,7 +78,8 @@ export class EventLanes {
     const target = press.target as Element;
     const [event, handle] = [this.drawn.get(target.closest(".event")!), this.handles.get(target)];
     if (press.button !== 0) return;
-    this.element.focus(); // so that a time that was being typed goes to the event that it was typed for
+    // A time that is being typed goes to the event that it was typed for.
+    if (document.activeElement instanceof HTMLInputElement) document.activeElement.blur();
     if (event) session.choose(event);
     if (!handle) return;
     // The views follow the pointer, so that the moment can be seen before it is chosen.

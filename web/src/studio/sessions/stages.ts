@@ -13,6 +13,7 @@ import { select } from "../widgets";
 import { Recorded } from "./recorded";
 import type { Session } from "./session";
 
+const MOST_REASONS = 2;
 const VIEWS: [string, string][] = [
   ["work", "The work"],
   ["body", "Whole body"],
@@ -44,8 +45,8 @@ export class Stages {
 
   private coverIfShut(): void {
     const { motion, problem } = this.session;
-    this.view.hidden = !motion.value;
     if (motion.value) return;
+    this.view.hidden = true;
     [this.recorded, this.made] = [null, { recorded: "", replay: "" }];
     this.screen.say("");
     if (problem.value) this.screen.instead("This session can't be opened", problem.value);
@@ -66,6 +67,7 @@ export class Stages {
       [this.recorded, made.recorded, this.view.value] = [recorded, findings.stamp, "work"];
       this.show(null, "");
       this.aim();
+      this.view.hidden = !this.screen.viewer;
     }
     this.screen.say("Working out the replay…");
     const [replay, words] = await replayOf(name, character).finally(() => this.screen.say(""));
@@ -103,13 +105,13 @@ async function replayOf(name: string, character: string): Promise<[View | null, 
     const [{ glb, nodes, set, results, name: body }] = data.characters;
     const stage = await Stage.load(decode(glb), nodes, set);
     const seek = (time: number) => stage.seek(Math.min(Math.max(time - data.start, 0), data.duration));
-    const done = results.filter(({ ok }) => ok).length;
-    const verdict = `${body}: ${done} of ${results.length} actions done`;
+    const failed = results.filter(({ ok }) => !ok);
+    const verdict = make("p", "quiet", `${body}: ${results.length - failed.length} of ${results.length} actions done`);
+    const reasons = failed
+      .slice(0, MOST_REASONS)
+      .map((it) => make("p", "failed", `${it.action} ${it.target}: ${it.reason}`));
     const shown = { scene: stage.scene, seek, positionOf: (joint: string) => stage.positionOf(joint) };
-    return [
-      { stage: shown, panel: panel("Replay", make("p", done < results.length ? "failed" : "quiet", verdict)) },
-      "",
-    ];
+    return [{ stage: shown, panel: panel("Replay", verdict, ...reasons) }, ""];
   } catch (error) {
     if (error instanceof Refusal) return [null, `No replay: ${error.message}`];
     throw error;

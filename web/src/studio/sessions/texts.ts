@@ -1,7 +1,7 @@
 /** A session's person, video and notes. What is typed stays in the browser's storage until the database has it. */
 
 import { make } from "../../dom";
-import { call, latestOnly } from "../api";
+import { call, latestOnly, Refusal } from "../api";
 import { ask, input, notify } from "../widgets";
 import type { Session, Summary } from "./session";
 
@@ -11,6 +11,8 @@ const KEYS = ["person", "video", "notes"] as const;
 type Key = (typeof KEYS)[number];
 
 interface Draft {
+  name: string;
+  key: Key;
   /** What the database had when the typing began. */
   was: string;
   text: string;
@@ -19,7 +21,7 @@ interface Draft {
 export class Texts {
   readonly boxes = { person: input(), video: input(), notes: document.createElement("textarea") };
   /** By where each is kept. */
-  private readonly drafts = new Map<string, Draft & { of: Summary; key: Key }>();
+  private readonly drafts = new Map<string, Draft>();
   private readonly save = latestOnly(() => this.saveAll());
   private pause: number | undefined;
 
@@ -30,7 +32,8 @@ export class Texts {
   ) {
     for (const key of KEYS) {
       this.boxes[key].addEventListener("input", () => this.onInput(key));
-      this.boxes[key].addEventListener("change", this.save);
+      // A dialog takes the focus, and that is no reason to ask again.
+      this.boxes[key].addEventListener("change", () => document.querySelector("dialog[open]") || this.save());
     }
     session.summary.watch((summary) => summary && this.show(summary));
   }
@@ -39,7 +42,7 @@ export class Texts {
     for (const key of KEYS) {
       const place = placeOf(summary, key);
       const left = this.drafts.has(place) ? null : recall(place);
-      if (left) this.drafts.set(place, { ...left, of: summary, key });
+      if (left) this.drafts.set(place, left);
       const text = this.drafts.get(place)?.text ?? summary[key];
       if (this.boxes[key].value !== text) this.boxes[key].value = text;
     }
@@ -51,39 +54,45 @@ export class Texts {
   }
 
   private onInput(key: Key): void {
-    const of = this.session.summary.value!;
-    const place = placeOf(of, key);
-    const draft = { was: this.drafts.get(place)?.was ?? of[key], text: this.boxes[key].value };
-    this.drafts.set(place, { ...draft, of, key });
+    const summary = this.session.summary.value!;
+    const place = placeOf(summary, key);
+    const draft = this.drafts.get(place) ?? { name: summary.name, key, was: summary[key], text: "" };
+    draft.text = this.boxes[key].value;
+    this.drafts.set(place, draft);
     remember(place, draft);
     clearTimeout(this.pause);
     if (key === "notes") this.pause = setTimeout(this.save, TYPING_PAUSE);
   }
 
   private async saveAll(): Promise<void> {
-    for (const [place, { of, key, was, text }] of [...this.drafts]) {
-      const { name } = of;
-      const offer = (was: string, text: string) =>
-        this.session.inTurn(() => call<string>("annotate_session", { name, key, was, text }));
-      let [mine, now] = [text, await offer(was, text)];
-      while (now !== mine) {
-        const chosen = await choose(name, key, this.drafts.get(place)?.text ?? mine, now);
-        if (chosen === null) return notify(Error(`Your change to the ${key} of ${name} is not saved.`));
-        this.drafts.set(place, { of, key, was: now, text: chosen });
-        [mine, now] = [chosen, await offer(now, chosen)];
-      }
-      const latest = this.drafts.get(place)!;
-      if (latest.text === now) this.drafts.delete(place);
-      latest.was = now;
-      remember(place, latest.text === now ? null : { was: now, text: latest.text });
+    for (const [place, draft] of this.drafts) {
+      await this.saveOne(place, draft).catch((error) => {
+        if (!(error instanceof Refusal)) throw error;
+        this.drafts.delete(place); // the browser's storage still has it
+        notify(error);
+      });
+    }
+  }
+
+  /** The draft may be typed on meanwhile. */
+  private async saveOne(place: string, draft: Draft): Promise<void> {
+    const { name, key } = draft;
+    for (;;) {
+      const offered = { ...draft };
+      const now = await this.session.inTurn(() => call<string>("annotate_session", offered));
+      const text = now === offered.text ? draft.text : await choose(draft, now);
+      if (text === null) return notify(Error(`Your change to the ${key} of ${name} is not saved.`));
+      remember(place, text === now ? null : Object.assign(draft, { was: now, text }));
+      if (text !== now) continue;
+      this.drafts.delete(place);
       this.stored(name, { [key]: now });
-      notify(`Saved the ${key} of ${name}.`);
+      return notify(`Saved the ${key} of ${name}.`);
     }
   }
 }
 
 /** The text to store, or null to decide later. */
-async function choose(name: string, key: Key, mine: string, theirs: string): Promise<string | null> {
+async function choose({ name, key, text: mine }: Draft, theirs: string): Promise<string | null> {
   const texts: Record<string, string> = { "Keep mine": mine, "Take theirs": theirs };
   const choices = key === "notes" ? { "Keep both": `${theirs}\n${mine}`, ...texts } : texts;
   const quoted = (whose: string, text: string) => make("div", "field", make("span", "", whose), make("q", "", text));
