@@ -114,3 +114,12 @@ def cli(monkeypatch, capsys):
 
     monkeypatch.setattr(logging.getLogger("actioncap"), "handlers", [])
     return run
+
+
+@pytest.fixture(params=["PyBullet", "plain"])
+def engine(request, monkeypatch):
+    if request.param == "plain":
+        monkeypatch.setattr("actioncap.capture.dynamics.find_spec", lambda name: None)
+    else:
+        request.getfixturevalue("bullet")
+    return request.param

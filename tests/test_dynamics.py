@@ -8,7 +8,6 @@ import pytest
 
 import actioncap
 from actioncap.body.hand import Hand
-from actioncap.capture import dynamics
 from actioncap.capture.bullet.engine import BulletDynamics
 from actioncap.capture.contact import Proximity
 from actioncap.capture.grasp_watch import GraspWatch
@@ -33,15 +32,6 @@ from tests.puppet import Puppet
 
 GEARS = '<DiscreteStateObject id="Gears" annotation="gear_lever.xso" position="0.35 -0.2 0.72"/>'
 DRAWER = '<SlidableObject id="Drawer" annotation="drawer.xso" position="0.7 0.35 0.8"/>'
-
-
-@pytest.fixture(params=["PyBullet", "plain"])
-def engine(request, monkeypatch):
-    if request.param == "plain":
-        monkeypatch.setattr(dynamics, "find_spec", lambda name: None)
-    else:
-        request.getfixturevalue("bullet")
-    return request.param
 
 
 def performed(actions, more, **options):

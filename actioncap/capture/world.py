@@ -15,10 +15,11 @@ from actioncap.capture.feeling import boxes_near
 from actioncap.capture.fingertips import Fingertips
 from actioncap.capture.gaps import BRIEF, has_leapt
 from actioncap.events.model import Trajectory
-from actioncap.geometry.transforms import invert
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
 from actioncap.scene.model import Scene
+from actioncap.scene.riders import Riders
+from actioncap.scene.support import SINKING
 
 
 class World:
@@ -41,10 +42,10 @@ class World:
         self._pressed: dict[str, dict[Side, Proximity]] = {}  # in this frame, or still moving from before
         self._kept: set[str] = set()
         self._fingertips: dict[str, Fingertips] = defaultdict(Fingertips)
-        self._riders: dict[str, list[str]] = defaultdict(list)
-        for name, item in scene.objects.items():
-            if item.parent and name not in tracked:
-                self._riders[item.parent].append(name)
+        self._riders = Riders(scene)
+        for name in tracked & scene.objects.keys():
+            self._riders.put(name, None)
+        self._unseated: dict[str, None] = {}  # taken or pushed, in that order: what they will ride on is still open
 
     @property
     def shown(self) -> dict[str, np.ndarray]:
@@ -78,11 +79,11 @@ class World:
         return felt
 
     def move(self, name: str, pose: np.ndarray, *, leap: bool = False) -> None:
-        for rider in self._riders.get(name, ()):
-            self.move(rider, pose @ invert(self.poses[name]) @ self.poses[rider], leap=leap)
-        if leap:
-            self._easing.glide(name, self._now, self.poses[name], pose, self.scene.objects[name].shape.outline)
-        self.poses[name] = self._stack[self._places[name]] = pose
+        """With all that it carries."""
+        for moved, new in self._riders.moved(name, pose, self.poses.__getitem__).items():
+            if leap:
+                self._easing.glide(moved, self._now, self.poses[moved], new, self.scene.objects[moved].shape.outline)
+            self._put(moved, new)
 
     def set_control(self, name: str, values: np.ndarray, *, leap: bool = False) -> None:
         control = self.controls[name]
@@ -106,6 +107,7 @@ class World:
     def advance(self, time: float) -> None:
         """Let the forces of this frame act."""
         seconds, self._time = max(time - self._time, 1e-3), time
+        self._seat()
         if not (self._pressed or self._kept):
             return
         pressed = {name: hands for name, hands in self._pressed.items() if not self._holders[name]}
@@ -115,9 +117,9 @@ class World:
 
     def take(self, name: str, side: Side) -> None:
         self._holders[name].append(side)
-        item = self.scene.objects[name]
-        if item.movable and name in self._riders.get(item.parent or "", ()):
-            self._riders[item.parent or ""].remove(name)
+        if self.scene.objects[name].movable and name not in self.tracked:
+            self._riders.put(name, None)
+            self._unseated[name] = None
 
     def can_move(self, name: str) -> bool:
         return name in self.controls or self.scene.objects[name].movable
@@ -145,9 +147,10 @@ class World:
 
     def drop(self, name: str) -> Trajectory:
         """Let an untracked object fall from where it is. It is at the end of its fall at once."""
-        fall = self._dynamics.fall(name, self.poses)
-        self.move(name, fall.poses[-1])
-        self._easing.fall(name, self._now, fall)
+        fall = self._dynamics.fall(name, self._riders.unloaded(name, self.poses))
+        for falling, poses in self._riders.moved(name, fall.poses, self.poses.__getitem__).items():
+            self._easing.fall(falling, self._now, Trajectory(fall.times, poses))
+            self._put(falling, poses[-1])
         return fall
 
     def warm_up(self) -> None:
@@ -164,6 +167,9 @@ class World:
 
     def close(self) -> None:
         self._dynamics.close()
+
+    def _put(self, name: str, pose: np.ndarray) -> None:
+        self.poses[name] = self._stack[self._places[name]] = pose
 
     def _drive(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
         control = self.controls[name]
@@ -182,11 +188,17 @@ class World:
 
     def _push(self, name: str, hands: Mapping[Side, Proximity], seconds: float) -> bool:
         spheres = self._fingertips[name].spheres(hands, seconds)
-        if (pose := self._dynamics.push(name, self.poses, spheres, seconds)) is not None:
+        if (pose := self._dynamics.push(name, self._riders.unloaded(name, self.poses), spheres, seconds)) is not None:
             self.move(name, pose)
+            self._unseated[name] = None
         return pose is not None
 
+    def _seat(self) -> None:
+        """What has been left alone rides on whatever it now stands on."""
+        for name in [name for name in self._unseated if not self._holders[name] and name not in self._pressed]:
+            below, drop = self._riders.support(name, self.poses)
+            self._riders.put(name, below if drop < SINKING else None)
+            del self._unseated[name]
+
     def _begin(self, name: str) -> None:
-        self.first_seen[name] = self.poses[name]
-        for rider in self._riders.get(name, ()):
-            self._begin(rider)
+        self.first_seen |= {it: self.poses[it] for it in (name, *self._riders.on(name))}

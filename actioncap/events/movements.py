@@ -8,7 +8,7 @@ import numpy as np
 from actioncap.events.model import STROKES, Event
 from actioncap.scene.model import Scene
 from actioncap.scene.riders import Riders
-from actioncap.scene.support import SINKING, support_under
+from actioncap.scene.support import SINKING
 
 # A control's stroke, of which only the ends are known, is given so many poses.
 STROKE_POSES = 16
@@ -27,8 +27,7 @@ class Movements:
                 moved = self._riders.moved(event.piece, track[1], self._poses.__getitem__)
                 self._poses |= {name: poses[-1] for name, poses in moved.items()}
                 if self._scene.objects[event.piece].movable and not event.actuator:
-                    own = {event.piece, *self._riders.on(event.piece)}
-                    below, drop = support_under(self._scene, self._poses, event.piece, own)
+                    below, drop = self._riders.support(event.piece, self._poses)
                     self._riders.put(event.piece, below if drop < SINKING else None)
                 yield track[0], moved
 

@@ -14,7 +14,7 @@ from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.reel import Reel
 from actioncap.scene.model import Scene, SceneObject
 from actioncap.scene.riders import Riders
-from actioncap.scene.support import LOOSELY, support_under
+from actioncap.scene.support import LOOSELY
 
 FRAME_RATE = 30
 # Things within this many metres may be in a hand's way.
@@ -123,7 +123,7 @@ class Stage:
 
     def set_down(self, name: str, frame: int) -> None:
         """If an object has come to stand on another, it rides on that from now on."""
-        below, drop = support_under(self.scene, self.poses(frame), name, {name, *self._riders.on(name)})
+        below, drop = self._riders.support(name, self.poses(frame))
         if drop < LOOSELY:
             self._riders.put(name, below, frame)
 

@@ -8,8 +8,8 @@ from copy import copy
 import numpy as np
 
 from actioncap.geometry.transforms import invert
-from actioncap.scene.model import Scene
-from actioncap.scene.support import standing_on
+from actioncap.scene.model import Poses, Scene
+from actioncap.scene.support import standing_on, support_under
 
 
 class Riders:
@@ -19,7 +19,7 @@ class Riders:
     """
 
     def __init__(self, scene: Scene) -> None:
-        supports = standing_on(scene, only_loose=True)
+        self._scene, supports = scene, standing_on(scene, only_loose=True)
         self._carriers = {name: [(-math.inf, supports.get(name, item.parent))] for name, item in scene.objects.items()}
         self._ever_on: dict[str | None, dict[str, None]] = defaultdict(dict)  # sets that keep their order
         for name in scene.objects:
@@ -46,6 +46,15 @@ class Riders:
         onto = None if onto in (name, *self.on(name)) else onto
         self._carriers[name] = [*(entry for entry in self._carriers[name] if entry[0] < at), (at, onto)]
         self._ever_on[onto][name] = None
+
+    def support(self, name: str, poses: Poses) -> tuple[str | None, float]:
+        """What is below an object, other than its own load, and how many metres its base is above that."""
+        return support_under(self._scene, poses, name, {name, *self.on(name)})
+
+    def unloaded(self, name: str, poses: Poses) -> dict[str, np.ndarray]:
+        """The poses of all but what an object carries, which neither holds it up nor is in its way."""
+        load = set(self.on(name))
+        return {other: pose for other, pose in poses.items() if other not in load}
 
     def moved(self, name: str, poses: np.ndarray, pose_of: Callable[[str], np.ndarray]) -> dict[str, np.ndarray]:
         """The poses (..., 4, 4) of an object and of all that goes along, from where each is now."""

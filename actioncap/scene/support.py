@@ -32,8 +32,8 @@ def surface_heights(item: SceneObject, pose: np.ndarray, points: np.ndarray) -> 
 
 
 def heights_below(scene: Scene, poses: Poses, points: np.ndarray, ignoring: set[str]) -> np.ndarray:
-    """As `surface_heights`, of all the objects but some."""
-    each = [surface_heights(item, poses[name], points) for name, item in scene.objects.items() if name not in ignoring]
+    """As `surface_heights`, of all the objects that have a pose, but some."""
+    each = [surface_heights(scene.objects[name], pose, points) for name, pose in poses.items() if name not in ignoring]
     return np.max([np.full(len(points), -np.inf), *each], axis=0)
 
 
@@ -94,7 +94,9 @@ def settled(scene: Scene, poses: Poses, name: str, pose: np.ndarray) -> np.ndarr
     """Where an object comes to rest when let go at `pose`. With nothing below and no floor, it stays."""
     shape = scene.objects[name].shape
     base = float(shape.lowest(pose))
-    height = height_below(scene, poses, np.append(shape.middle(pose)[:2], base + SINKING), {name})
+    loose = [item for item in map(scene.objects.__getitem__, poses) if item.movable]
+    higher = {item.id for item in loose if item.shape.lowest(poses[item.id]) > base}  # such as what lies in a tray
+    height = height_below(scene, poses, np.append(shape.middle(pose)[:2], base + SINKING), {name, *higher})
     height = scene.floor if height is None else height
     return pose if height is None else make_pose(Z * (height - base)) @ pose
 

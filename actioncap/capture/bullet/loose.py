@@ -36,9 +36,10 @@ class Room:
             self.add(client.createCollisionShape(client.GEOM_PLANE), make_pose([0, 0, scene.floor]), 1.0)
 
     def arrange_round(self, name: str, poses: Poses) -> None:
+        """What has no pose is left out."""
         middle = self.scene.objects[name].shape.middle(poses[name])
         for item in self.scene.objects.values():
-            apart = math.dist(item.shape.middle(poses[item.id])[:2], middle[:2])
+            apart = math.dist(item.shape.middle(poses[item.id])[:2], middle[:2]) if item.id in poses else math.inf
             counts = name not in (item.id, item.parent) and apart < item.shape.radius + SURROUNDINGS
             pose = poses[item.id] if counts else _OUT_OF_THE_WAY
             if item.id in self._still:
