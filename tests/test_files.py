@@ -194,6 +194,19 @@ def test_a_file_saved_by_notepad_is_read(encoding):
     assert list(load_scene(Path("s.xml")).objects) == ["Table", "Button", "Bottle"]
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_fault_has_its_line_whatever_ends_the_lines(newline):
+    Path("s.xml").write_text(SCENE.format(more="<Tabel/>"), encoding="utf-8", newline=newline)
+    with pytest.raises(InputError, match=r"^s\.xml:6: "):
+        check_file("s.xml")
+
+
+@pytest.mark.parametrize("units", ["", 'units="m"'])
+def test_a_small_part_whose_millimetres_are_read_as_metres_is_doubted(units, caplog):
+    check_file(write("n.xso", f'<AnnotatedObject {units}>\n<Visual><Box size="20 20 8"/></Visual></AnnotatedObject>'))
+    assert ("n.xso:2: <Box> is 20 m across" in caplog.text) == (not units)
+
+
 def test_checking_loads_no_compiler():
     task = task_file('<PickAndPlace targetObject="Bottle" relativeTo="Table"/>')
     program = f"import sys, actioncap, actioncap.cli; actioncap.check_file('{task}'); print('numba' in sys.modules)"

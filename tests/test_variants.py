@@ -106,6 +106,8 @@ def test_the_cockpit_task_plays_in_a_mirrored_cab_with_the_other_hand(cli):
     ("inside", "message"),
     [
         ('<Change object="Tabel" offset="0 0 1"/>', "unknown object 'Tabel'; did you mean 'Table'"),
+        (BOX + '<Change object="Box" offset="0 0 1"/>', "'Box' is added by this variant itself"),
+        ('<Change object="Actor" offset="0 0 1"/>', "an <Actor> of its own"),
         ('<Change object="Table"/>', "changes nothing"),
         ('<Change object="Table" offset="0 0 500"/>', 'units="mm"'),
         ('<Change object="Table" parent="Bottle"/>', "parents go round in a circle"),
@@ -120,6 +122,15 @@ def test_a_fault_in_a_variant_is_named_once_with_its_line(inside, message):
     scene_file()
     with pytest.raises(InputError, match=f"^variant.xml:2: [^\n]*{message}[^\n]*$"):
         actioncap.check_file(variant(inside))
+
+
+def test_a_target_that_one_of_several_scenes_lacks_names_that_scene():
+    task, scenes = (
+        task_file('<Touch targetObject="Button"/>'),
+        ["bench.scene.xml", variant('<Remove object="Button"/>')],
+    )
+    with pytest.raises(InputError, match=r"^task\.xml:2: unknown targetObject 'Button'.* \(in variant\.xml\)$"):
+        actioncap.replay_actions(task, "male-p50", scene=scenes)
 
 
 def test_a_circle_of_variants_and_a_change_with_nothing_to_change_are_named():

@@ -38,7 +38,7 @@ def task_from_xml(root: Node, problems: Problems, scene: Path | None = None) -> 
     with problems.noting():
         node = read_xml(scene, "Scene", problems=problems) if scene else scene_node(root, problems)
         stage = scene_from_xml(node, problems)
-        task = Task(stage, reflected(_Reader(stage, problems).composite(root), stage))
+        task = Task(stage, reflected(_Reader(stage, problems, scene).composite(root), stage))
         timeline = schedule(task, problems)
     problems.raise_any()
     return task, timeline
@@ -47,8 +47,9 @@ def task_from_xml(root: Node, problems: Problems, scene: Path | None = None) -> 
 class _Reader:
     """An action with a problem is noted and left out."""
 
-    def __init__(self, scene: Scene, problems: Problems) -> None:
+    def __init__(self, scene: Scene, problems: Problems, other_scene: Path | None) -> None:
         self._scene, self._problems = scene, problems
+        self._in_scene = f" (in {other_scene.name})" if other_scene else ""  # the task may be sound in its own
 
     def composite(self, node: Node) -> Composite:
         parallel = node.tag == "Parallel"
@@ -82,7 +83,7 @@ class _Reader:
         if look.target in self._problems.excused:
             return None
         for message in look_problems(look, self._scene):
-            raise node.error(message)
+            raise node.error(message + self._in_scene)
         return look
 
     def _checked(self, node: Node) -> Action | None:
@@ -91,6 +92,7 @@ class _Reader:
         if names & (problems.excused - {""}):
             return None
         found = [*target_problems(action, self._scene), *tool_problems(action, self._scene)]
+        found = [message + self._in_scene for message in found]
         incomplete = list(goal_problems(action))
         for message in found + ([] if node.where in problems.excused else incomplete):
             problems.add(message, node.where)

@@ -1,18 +1,20 @@
 """The solids of an annotated object, and mesh files, with their colours."""
 
+import logging
 from typing import NamedTuple
 
 import numpy as np
 
 from actioncap.cad.assembly import NO_COLOR, Shell
 from actioncap.cad.repair import solid
-from actioncap.cad.source import LARGEST_SOLID
+from actioncap.cad.source import DOUBTFUL, LARGEST_SOLID
 from actioncap.geometry import mesh as solids
 from actioncap.geometry.mesh import Mesh
 from actioncap.geometry.transforms import pose_from_rpy
 from actioncap.scene.meshes import named_shell
 from actioncap.xmlio import Node
 
+log = logging.getLogger(__name__)
 DEFAULT_COLOR = "#9aa5b1"
 
 
@@ -76,6 +78,8 @@ def _primitive(node: Node) -> Mesh:
 def _check_size(mesh: Mesh, node: Node) -> None:
     if not len(mesh.faces):
         raise node.error(f"<{node.tag}> has no surface")
-    if (size := np.ptp(mesh.vertices, axis=0).max()) > LARGEST_SOLID:
-        advice = 'set units on <AnnotatedObject>, such as units="mm"'
+    size, advice = np.ptp(mesh.vertices, axis=0).max(), 'set units on <AnnotatedObject>, such as units="mm"'
+    if size > LARGEST_SOLID:
         raise node.error(f"<{node.tag}> is {size:.0f} m across, over the limit of {LARGEST_SOLID:.0f} m; {advice}")
+    if size > DOUBTFUL and not node.element.getroottree().getroot().get("units"):
+        log.warning("%s: <%s> is %.0f m across, which is a lot; %s", node.where, node.tag, size, advice)

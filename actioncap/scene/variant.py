@@ -34,7 +34,7 @@ def varied(
             if (name := node["object"]) in problems.excused:
                 continue
             if name not in after:
-                raise node.error(f"'{name}' is removed already" if name in base else unknown("object", name, base))
+                raise node.error(_why_missing(name, base, root))
             if node.tag == "Remove":
                 del after[name]
             else:
@@ -51,6 +51,16 @@ def check_removals(declarations: Mapping[str, Declaration], root: Node, problems
             problems.excused.add(parent)
             message = f"'{parent}' is the parent of '{name}'; remove that too, or change its parent"
             problems.add(message, gone[parent].where)
+
+
+def _why_missing(name: str, base: Mapping[str, Declaration], root: Node) -> str:
+    if name in base:
+        return f"'{name}' is removed already"
+    if any(node.get("id") == name for node in root.children()):
+        return f"'{name}' is added by this variant itself; edit it where it is declared"
+    if name == "Actor":
+        return "the actor is not an object; give the variant an <Actor> of its own"
+    return unknown("object", name, base)
 
 
 def _changed(declaration: Declaration, node: Node, annotations: Annotations) -> Declaration:

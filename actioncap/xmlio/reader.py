@@ -53,6 +53,8 @@ def parse_xml(content: bytes, path: Path) -> Node:
     """Parse without validating. `path` names the source in messages and anchors relative paths."""
     if len(content) > MAX_SIZE * 2**20 and not re.search(rb"<\0?e\0?v\0?e\0?n\0?t", content[:4096]):
         raise InputError(f"larger than the limit of {MAX_SIZE} MB", Location(str(path), 1))
+    if b"\0" not in content:  # libxml2 doesn't count a lone CR as a line. In UTF-16, that byte may be half a letter
+        content = re.sub(rb"\r(?!\n)", b"\n", content)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
         node = Node(etree.fromstring(content, parser), path)

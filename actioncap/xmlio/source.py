@@ -133,6 +133,7 @@ def without_attribute(start_tag: str, name: str) -> str:
 def _places(text: str) -> Iterator[tuple[int, int, int, int, int]]:
     """Each element's start, content, end, line and last line, in the order in which they close."""
     unclosed, line, counted = list[tuple[int, int, int]](), 1, 0
+    text = re.sub(r"\r(?!\n)", "\n", text)  # as the reader counts lines
     for tag in (match for match in _MARKUP.finditer(text) if match[1]):
         line, counted = line + text.count("\n", counted, tag.start()), tag.start()
         if not tag[1].startswith("</"):
