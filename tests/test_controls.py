@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 import actioncap
 from actioncap.resources import DEMO_FILES
 from benchmarks.glb import Glb
-from tests.bench import played, write
+from tests.bench import played, task_file, write
 
 # The three fragments of the action capture paper, as it prints them.
 PAPER = """<Actions><Scene>
@@ -130,6 +130,18 @@ def test_a_control_stops_where_the_hand_can_no_longer_follow():
     reached = setting(glb, "S.cap")[-1, 0, 3]
     assert (result.ok, 0.2 < reached < 1) == (False, True)
     assert result.miss_mm == pytest.approx(1000 * (2 - reached), abs=1)
+
+
+def test_a_button_that_can_be_touched_but_not_pressed_in_is_out_of_reach():
+    def press(x):
+        button = f'<DiscreteStateObject id="Far" annotation="button.xso" position="{x} -0.2 1.05" rotation="0 -90 0"/>'
+        return actioncap.replay_actions(task_file('<Touch targetObject="Far"/>', button), "female-p05").results[0]
+
+    edge = 1.1
+    for _ in range(3):
+        edge -= press(edge).miss_mm / 1000 - 0.008
+    result = press(edge - 0.005)
+    assert (result.reason, result.miss_mm) == ("the object is out of reach", pytest.approx(7, abs=1.5))
 
 
 def test_the_papers_fragments():

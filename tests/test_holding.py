@@ -119,6 +119,12 @@ def test_a_glance_says_why_it_fails(more, reason):
     assert (reason or "") in (look.reason or "")
 
 
+def test_of_two_glances_at_once_the_first_says_that_the_other_has_the_eyes():
+    looks = '<Parallel><Look targetObject="Display"/><Look targetObject="Button"/></Parallel>'
+    results = actioncap.replay_actions(task_file(looks, DISPLAY.format("0.8 0 1.2", 0)), "male-p50").results
+    assert [result.reason for result in results] == ["the eyes are on 'Button' at the same time", None]
+
+
 def test_an_arm_can_hide_a_display():
     task = task_file(
         """<Parallel>
@@ -142,21 +148,26 @@ def test_an_arm_can_hide_a_display():
 
 def test_a_hammer_drives_a_nail_with_its_face_and_is_put_back():
     results, glb = played(HAMMERING, more=TOOLS)
-    assert not failures(results)
-    face, head = site(glb, "Hammer", [0.135, 0.056, 0.015]), site(glb, "Nail.nail", [0, 0, 0.032])
+    assert {(result.reason, result.note) for result in results} == {(None, None)}
+    face, head = site(glb, "Hammer", [0.135, -0.056, 0.015]), site(glb, "Nail.nail", [0, 0, 0.032])
     for blow, height in zip(results[1:3], (0.772, 0.762), strict=True):
         first, last = glb.frame(blow.start), glb.frame(blow.end)
         assert face[first:last, 2].max() > height + 0.06
         assert face[last] == pytest.approx([0.52, 0.1, height], abs=0.002)
         assert head[last, 2] == pytest.approx(height, abs=1e-4)
-        assert glb.poses("Hammer")[last, 2, 1] < -0.99
+        assert glb.poses("Hammer")[last, 2, 1] > 0.99
     assert slide(glb, "Hammer", "r_wrist", results[0].end, results[-1].end) < 0.0005
     assert glb.poses("Hammer")[-1] == pytest.approx(glb.poses("Hammer")[0], abs=0.01)
 
 
+def test_a_hammer_that_lies_the_wrong_way_round_for_its_hand_is_pointed_out():
+    task = task_file(HAMMERING, TOOLS.replace('rotation="0 0 20"', 'rotation="0 0 20" mirrored="true"'))
+    assert "'Hammer' is held backwards" in actioncap.replay_actions(task, "male-p50").results[1].note
+
+
 def test_a_screwdriver_turns_a_screw_in_strokes_without_sliding_in_the_hand():
     results, glb = played(SCREWING, "female-p05", more=TOOLS)
-    assert not failures(results)
+    assert {(result.reason, result.note) for result in results} == {(None, None)}
     screw, tool = (
         np.diff(np.unwrap(np.arctan2(*glb.poses(name)[:, 1::-1, 1].T))) for name in ("Screw.screw", "Driver")
     )

@@ -149,9 +149,7 @@ class Attempt:
         if self.unlifted:
             return "a fingertip can push the object but not lift it", self.unlifted
         if not last.is_complete:
-            stuck, lead = last.course.poses[max(last.followed - 1, 0)], last.plans[0]
-            short = Miss.between(stuck @ lead.holds[-1], self.goal @ lead.holds[-1], lead.grips[0].centre)
-            return "the hand can't follow it all the way to the goal", float(max(short.distance, LEVER * short.angle))
+            return self._why_stuck(last)
         misses = [miss for stroke in self.strokes for miss in stroke.misses(wrists)]
         at_goal = _worst([miss.at(-1) for miss in last.misses(wrists)])
         if self.step.action.moves and not last.plans[0].press and len(last.plans) == 1:
@@ -162,6 +160,15 @@ class Attempt:
         if not on_the_way.within(AT_ENDS if last.course.is_guided else ON_THE_WAY):
             return on_the_way.explain("the path")
         return f"the goal is inside '{self.blocker}'" if self.blocker else None, float(at_goal.distance)
+
+    def _why_stuck(self, stroke: Stroke) -> tuple[str, float]:
+        lead, poses = min(stroke.plans, key=lambda plan: plan.followed), stroke.course.poses
+        if self.step.action.kind == "Touch" and lead.press and lead.strays:
+            return lead.strays.explain("the object")
+        # The goal alone won't do, since a way may come back to where it began.
+        stuck, ahead = poses[max(stroke.followed - 1, 0)], np.concatenate([poses[stroke.followed :], self.goal[None]])
+        short = Miss.between(stuck @ lead.holds[-1], ahead @ lead.holds[-1], lead.grips[0].centre)
+        return "the hand can't follow it all the way to the goal", float(max(*short.distance, *LEVER * short.angle))
 
 
 def _worst(misses: list[Miss]) -> Miss:

@@ -21,7 +21,7 @@ from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.reel import Reel
 from actioncap.replay.rehearsal import Rehearsal
 from actioncap.replay.reuse import Memo, digest
-from actioncap.replay.sight import judge_glance
+from actioncap.replay.sight import judge_glances
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.stance import Stance
 from actioncap.replay.track import Clip
@@ -87,7 +87,7 @@ def finished(rehearsal: Rehearsal, timeline: Timeline, memo: Memo) -> Motion:
     results = [attempt.judge(character.name, wrists, inspector) for attempt in attempts]
     if footing:
         results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
-    results += [judge_glance(glance, character.name, rehearsal.bulk, stage, postures) for glance in timeline.glances]
+    results += judge_glances(timeline.glances, character.name, rehearsal.bulk, stage, postures)
     results = rehearsal.settled.judged(sorted(results, key=attrgetter("index")))
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
     standing, adjustments = stance.skeleton if footing else None, rehearsal.settled.adjustments

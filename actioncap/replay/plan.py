@@ -35,6 +35,7 @@ class Plan:
     followed: int  # for how many frames the hand stays on the piece; 0 if it never gets hold
     note: str | None = None  # if the grip is not the recorded one
     shared: np.ndarray | None = None  # as an aim has it
+    strays: Miss | None = None  # at its worst, were the piece to go all the way
 
     @property
     def is_slack(self) -> bool:

@@ -220,7 +220,7 @@ class HandPlanner:
         # A free object goes wherever the hand gets to, but what is guided can only be left behind.
         on_it = miss.within(ON_A_CONTROL) | (not (course.is_guided or plan.press))
         on_it[0] = miss.within(AT_ENDS)[0] and not plan.too_large
-        return replace(plan, followed=int(np.argmin(np.append(on_it, False))))
+        return replace(plan, followed=int(np.argmin(np.append(on_it, False))), strays=miss.worst())
 
     def _is_as_good(self, new: Plan, old: Plan, course: Course) -> bool:
         return new.followed >= old.followed and not (self.keeps_to(old, course) & ~self.keeps_to(new, course)).any()

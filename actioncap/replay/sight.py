@@ -1,6 +1,8 @@
 """Whether a glance sees what it is meant to. Metres and radians."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,8 @@ IN_FOCUS = math.radians(5)
 RADIUS, MOST_SPHERES, SHORT = 0.002, 1000, 0.02
 # So many of a glance's frames are looked at.
 SAMPLES = 9
+# A glance that another follows within so many seconds may lose the eyes before they arrive.
+GLIMPSE = 0.5
 
 
 class Sight(NamedTuple):
@@ -39,16 +43,24 @@ def sight_of(glance: Glance, stage: Stage, frames: np.ndarray) -> Sight:
     return Sight(pieces[0].shape.middle(stage.pose(look.target, frames)), None)
 
 
-def judge_glance(glance: Glance, character: str, bulk: Bulk, stage: Stage, postures: np.ndarray) -> ActionResult:
+def judge_glances(
+    glances: Sequence[Glance], character: str, bulk: Bulk, stage: Stage, postures: np.ndarray
+) -> Iterator[ActionResult]:
     """From the poses that the body really has."""
-    frames = np.linspace(frame_at(glance.start), frame_at(glance.end), SAMPLES).astype(int).clip(0, len(postures) - 1)
-    reason, metres = _fault(glance, bulk, stage, frames, postures[frames])
-    names, times = ("Look", "eyes", glance.look.target), (round(glance.start, 3), round(glance.end, 3))
-    return ActionResult(character, glance.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
+    in_order = sorted(glances, key=lambda glance: glance.start)
+    for glance, following in zip_longest(in_order, in_order[1:]):
+        frames = np.linspace(frame_at(glance.start), frame_at(glance.end), SAMPLES).astype(int)
+        frames = frames.clip(0, len(postures) - 1)
+        rival = (
+            following.look.target if following and following.start < min(glance.end, glance.start + GLIMPSE) else None
+        )
+        reason, metres = _fault(glance, rival, bulk, stage, frames, postures[frames])
+        names, times = ("Look", "eyes", glance.look.target), (round(glance.start, 3), round(glance.end, 3))
+        yield ActionResult(character, glance.index, *names, *times, reason is None, reason, round(1000 * metres, 1))
 
 
 def _fault(
-    glance: Glance, bulk: Bulk, stage: Stage, frames: np.ndarray, postures: np.ndarray
+    glance: Glance, rival: str | None, bulk: Bulk, stage: Stage, frames: np.ndarray, postures: np.ndarray
 ) -> tuple[str | None, float]:
     skeleton, (places, facing) = bulk.stance.skeleton, sight_of(glance, stage, frames)
     eyes = skeleton.frames(bulk.stance.root, postures)[:, [skeleton.index[f"{side}_eyeball_joint"] for side in "rl"]]
@@ -56,6 +68,8 @@ def _fault(
     lines, lengths = unit(places - origins), np.linalg.norm(places - origins, axis=1)
     offs = np.arccos(np.clip(np.vecdot(lines, gazes), -1, 1))
     miss = float((offs * lengths).min())
+    if offs.min() > IN_FOCUS and rival:
+        return f"the eyes are on '{rival}' at the same time", miss
     if offs.min() > IN_FOCUS:
         return f"the object lies {math.degrees(offs.min()):.0f} degrees beyond where the neck and eyes turn", miss
     if facing is not None and (behind := float(np.median(np.vecdot(places - origins, facing)))) > 0:

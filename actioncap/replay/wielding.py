@@ -8,7 +8,8 @@ import numpy as np
 from actioncap.actions.path import LIFT
 from actioncap.actions.step import Step
 from actioncap.actions.tooling import working_end
-from actioncap.geometry.transforms import Z, apply, blend_poses, invert, make_pose, minimum_jerk
+from actioncap.body.hand import Side
+from actioncap.geometry.transforms import Z, apply, blend_poses, invert, make_pose, minimum_jerk, unit
 from actioncap.replay.arms import LEVER, Aim
 from actioncap.replay.attempt import Attempt, Stroke, Wrists
 from actioncap.replay.course import Course
@@ -24,6 +25,8 @@ from actioncap.replay.toolwork import work_of
 ARCH = 0.4
 # A tool in mid-air may turn a little for the arm's sake, but less than other things, since its far end swings wide.
 CARRYING_LEVER = 0.04
+# The cosine between a tool's working direction and the thumb's side, from which it counts as held backwards.
+BACKWARDS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +80,12 @@ def wield(step: Step, hand: HandPlanner, stage: Stage) -> Use:
     if (grip := hand.kept) is None:
         return Use(step, [], np.eye(4), None, 0.0, np.zeros(0, bool))
     work, engaged = work_of(step, stage, hand.steering.arms, hand.steering.flesh, grip, hand.trunk)
-    course, (plan,) = stroke = _carried_to(work, step, hand, grip)
+    course, (plan,) = _carried_to(work, step, hand, grip)
+    plan = replace(plan, note=_if_backwards(step, grip, plan.side))
     hand.commit(step, course, plan, len(course.poses), regrip=False)
 
     engaged = np.pad(engaged, (work.first - work.reach, 0))
-    use = Use(step, [stroke], course.poses[engaged.argmax()], None, 0.0, engaged)
+    use = Use(step, [Stroke(course, [plan])], course.poses[engaged.argmax()], None, 0.0, engaged)
     use.enact(stage, {plan.side: hand.track.wrists})
     hand.finish(step, frame_at(step.end))
     return use
@@ -91,6 +95,15 @@ def laid_down(step: Step, whole: Course, hand: HandPlanner, grip: Grip) -> Strok
     """The carry of a tool from its last work to the end of a course, on the way that the arm finds natural."""
     at_goal = replace(whole, reach=whole.first, first=whole.last, poses=whole.poses[-1:])
     return _carried_to(at_goal, step, hand, grip)
+
+
+def _if_backwards(step: Step, grip: Grip, side: Side) -> str | None:
+    """A note if the tool strikes across its shaft towards the thumb, so that the arm has to work upside down."""
+    end = invert(grip.wrist) @ working_end(step.piece, step.action.tool_site)
+    thumbwards = np.cross(Z, unit(end[:3, 3] - grip.centre)) * (1 if side == "right" else -1)
+    if end[:3, 0] @ thumbwards < BACKWARDS:
+        return None
+    return f"'{step.piece.id}' is held backwards, as it lay; turn it over in the scene, or change its `mirrored`"
 
 
 def _carried_to(work: Course, step: Step, hand: HandPlanner, grip: Grip) -> Stroke:

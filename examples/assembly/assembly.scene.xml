@@ -13,6 +13,5 @@
   <MovableObject id="Foot" annotation="foot.xso" parent="Feet" position="-0.05 0 0.004"/>
   <MovableObject id="NextFoot" annotation="foot.xso" parent="Feet" position="0.04 0.04 0.004"/>
   <SlidableObject id="Nail" annotation="nail.xso" parent="Foot" position="0 0 0.02"/>
-  <!-- Mirrored, so that its face is on the little finger's side of a right hand that picks it up. -->
-  <MovableObject id="Hammer" annotation="hammer.xso" parent="Bench" position="-0.14 -0.34 0.75" rotation="0 0 15" mirrored="true"/>
+  <MovableObject id="Hammer" annotation="hammer.xso" parent="Bench" position="-0.14 -0.34 0.75" rotation="0 0 15"/>
 </Scene>
