@@ -35,7 +35,14 @@ def pose_joints(linkage: Linkage, root: np.ndarray, angles: np.ndarray, frames: 
             axis = mixed(mixed(x, along[0], y, along[1]), 1.0, z, along[2])
             set_row(axes, hinge, axis)
             cos, sin = _cos_and_sin(angles[linkage.drivers[hinge]] * linkage.gains[hinge])
-            x, y, z = _turned(x, axis, cos, sin), _turned(y, axis, cos, sin), _turned(z, axis, cos, sin)
+            if abs(along[0]) == 1:  # most hinges lie along an axis of their frame, which makes far less work
+                y, z = _spun(y, z, cos, sin * along[0])
+            elif abs(along[1]) == 1:
+                z, x = _spun(z, x, cos, sin * along[1])
+            elif abs(along[2]) == 1:
+                x, y = _spun(x, y, cos, sin * along[2])
+            else:
+                x, y, z = _turned(x, axis, cos, sin), _turned(y, axis, cos, sin), _turned(z, axis, cos, sin)
         for a in range(3):
             frames[joint, a, 0], frames[joint, a, 1], frames[joint, a, 2] = x[a], y[a], z[a]
             frames[joint, a, 3] = place[a]
@@ -59,6 +66,12 @@ def _moved(pose: np.ndarray, v: Vector) -> Vector:
 def _turned(v: Vector, axis: Vector, cos: float, sin: float) -> Vector:
     """Rodrigues' formula."""
     return mixed(mixed(v, cos, cross(axis, v), sin), 1.0, axis, dot(axis, v) * (1 - cos))
+
+
+@inner
+def _spun(first: Vector, second: Vector, cos: float, sin: float) -> tuple[Vector, Vector]:
+    """Two axes of a frame, turned about its third."""
+    return mixed(first, cos, second, sin), mixed(second, cos, first, -sin)
 
 
 @inner

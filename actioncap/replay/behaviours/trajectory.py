@@ -1,6 +1,6 @@
 """Follow trajectory: an arm takes its wrist along a synthesised or recorded path, and round what is in the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.track import Key
 
 # The phases at which a movement is looked at, closest together where it is fast, and the knots of its bend.
-PHASES, _KNOTS = np.interp(np.arange(27), [0, 4, 22, 26], [0, 0.22, 0.78, 1]), np.linspace(0, 1, 10)
+PHASES, _KNOTS = np.interp(np.arange(23), [0, 3, 19, 22], [0, 0.22, 0.78, 1]), np.linspace(0, 1, 10)
 _SPLINE = Spline(_KNOTS, np.arange(1, len(_KNOTS) - 1), PHASES)
 # Metres: how closely the wrist keeps to its path, and how readily it leaves that for an obstacle.
 FAITHFUL, YIELDING = 0.004, 0.03
@@ -36,20 +36,19 @@ def follow_trajectory(
     weights = steering.bending(_SPLINE, postures, Tethers(wrist, path[:, None], FAITHFUL)).solve()
 
     postures = steering.bent(postures, _SPLINE.basis @ weights)
-    spheres, rooms = steering.free_hand(postures, fingers, frames)
-    bending = steering.bending(
-        _SPLINE, postures, Tethers(wrist, wrist.centres(steering.bulk.frames(postures)), YIELDING)
-    )
+    poses = steering.bulk.frames(postures)
+    spheres, rooms = steering.free_hand(poses, fingers, frames)
+    bending = steering.bending(_SPLINE, postures, Tethers(wrist, wrist.centres(poses), YIELDING))
     weights += replace(bending, spheres=spheres, rooms=rooms).solve(_detours(steering, start, end))
 
     return lambda phases: steering.bent(swing(start, end, phases), _SPLINE.basis_at(phases) @ weights)
 
 
-def _detours(steering: Steering, start: Key, end: Key) -> list[np.ndarray]:
+def _detours(steering: Steering, start: Key, end: Key) -> Iterator[np.ndarray]:
     """Further off the keys; over, back towards the body, to the side, and mixtures; round an edge, up or down."""
     back, out = -steering.forwards, steering.outwards
     early, midway, late = (bump(PHASES, peak, 5)[:, None, None] for peak in (0.33, 0.5, 0.67))
     shapes = [midway * way for way in unit(np.array([Z, back, out, Z + back, Z + out, -out]))]
     shapes += [early * back + midway * Z, late * back + midway * Z]
     backing_off = -early * start.approach - late * end.approach
-    return [backing_off, 2.5 * backing_off, *(size * shape for size in DETOURS for shape in shapes)]
+    yield from (backing_off, 2.5 * backing_off, *(size * shape for size in DETOURS for shape in shapes))

@@ -44,11 +44,11 @@ def transit(
         way = modelled_way(start, end, steering, manner, random)
     sampled = np.interp(PHASES, [0, 1], travelling)
     moments = frames[np.round(sampled * (len(frames) - 1)).astype(int)]
-    arm = follow_trajectory(steering, start, end, way.path, fingers(sampled), moments)
+    sampled_shapes, shapes = np.split(fingers(np.append(sampled, np.interp(FINELY, [0, 1], travelling))), [len(PHASES)])
+    arm = follow_trajectory(steering, start, end, way.path, sampled_shapes, moments)
 
     # The fingers keep in step with the arm, as they were when its way was cleared.
     travel = np.interp(phases, travelling, [0, 1])
-    shapes = fingers(np.interp(FINELY, [0, 1], travelling))
     paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
     postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
     # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.

@@ -5,7 +5,7 @@ Gauss-Newton steps lower the sum of its size, its curvature, the pull of tethers
 CHOMP (Ratliff et al. 2009). Where that ends in a trap, such as half way through a table top, it starts from detours.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -28,6 +28,8 @@ STRIDE = 0.05
 SUPPLENESS, BOUND_GIVE = 20.0, 0.01
 # Steps end when one promises less than this share of the cost and one more. A step that fails is tried shorter.
 STEPS, WORTHWHILE, SHORTENINGS = 12, 0.05, (1.0, 0.4, 0.12)
+# Where nothing overlaps, it has to promise this much more, which is 7 mm of berth for one sphere.
+ROOMIER = 12.0
 # So many of the best detours are worked on.
 RESTARTS = 3
 _AXES = np.eye(3)
@@ -75,7 +77,7 @@ class Bending:
     rooms: Sequence[Room] = ()
     bounds: tuple[np.ndarray | float, np.ndarray | float] = (-np.inf, np.inf)  # of the offsets
 
-    def solve(self, detours: Sequence[np.ndarray] = ()) -> np.ndarray:
+    def solve(self, detours: Iterable[np.ndarray] = ()) -> np.ndarray:
         """The spline's weights (free knots, freedoms). Detours are shifts of the tethers' targets to start from."""
         best = self._descend(self._at(np.zeros((self.spline.basis.shape[1], len(self.ease)))))
         if best.overlap > SLIGHT:
@@ -92,17 +94,20 @@ class Bending:
 
     def _descend(self, state: _State) -> _State:
         for _ in range(STEPS):
-            if state.cost < 1:  # no step can promise more than that
+            enough = WORTHWHILE * state.cost + (ROOMIER if self.rooms and state.overlap <= 0 else 1)
+            if state.cost < enough:  # no step can promise more than the whole cost
                 break
             step, promised = self._step(state)
-            if promised < WORTHWHILE * state.cost + 1:
+            if promised < enough:
                 break
             trials = (self._at(state.weights + share * step) for share in SHORTENINGS)
             better = next((trial for trial in trials if trial.cost < state.cost), None)
             if better is None:
                 break
-            state = better
-        return state._replace(overlap=max(state.overlap, self._overlap_between(state)))
+            state, foreseen = better, state.cost - promised
+            if not self.rooms and abs(state.cost - foreseen) < WORTHWHILE * state.cost + 1:
+                break  # the cost is as good as quadratic here, and this is its least
+        return state._replace(overlap=max(state.overlap, self._overlap_between(state))) if self.rooms else state
 
     def _overlap_between(self, state: _State) -> float:
         """Half way from each sample to the next, lest the movement has learnt to dart through something thin."""

@@ -56,6 +56,7 @@ class Bulk:
         )
         self._angles = whole.indices(self.skeleton.angle_names)
         self._spheres: dict[str, Spheres] = {}
+        self.at_rest = self.frames(stance.posture[None])
 
     def frames(self, postures: np.ndarray) -> np.ndarray:
         """The poses (..., bones, 4, 4) that carry the parts, for postures of the whole skeleton."""
@@ -72,8 +73,12 @@ class Bulk:
         return self.skeleton.index[_BONES[name][0]]
 
     def solids(self, names: Iterable[str], postures: np.ndarray) -> list[Solid]:
-        frames = self.frames(postures).swapaxes(0, 1)
-        return [Solid(name, self._hulls[name], frames[self.bone(name)].copy()) for name in names if name in self._hulls]
+        return self.solids_under(names, self.frames(postures))
+
+    def solids_under(self, names: Iterable[str], poses: np.ndarray) -> list[Solid]:
+        """For poses (n, bones, 4, 4) as `frames` gives them."""
+        hulls = self._hulls
+        return [Solid(name, hulls[name], poses[:, self.bone(name)].copy()) for name in names if name in hulls]
 
     def spheres(self, name: str) -> Spheres:
         if name not in self._hulls:

@@ -71,13 +71,15 @@ class Steering:
         ease[stance.reluctances[own] > 0] = FOOTED_EASE
         return Bending(spline, mechanism, ease, tethers, tethers.points, (), (lowest, highest))
 
-    def free_hand(self, postures: np.ndarray, fingers: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
-        """The spheres of an arm whose hand is on its way, and what they want of everything near."""
-        spheres = Spheres.joined([self.upper_arm, self.forearm, self.hand(fingers)], len(postures))
-        centres = spheres.centres(self.bulk.frames(postures))
+    def free_hand(self, poses: np.ndarray, fingers: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
+        """The spheres of an arm whose hand is on its way, and what they want of all near, under the bulk's poses."""
+        spheres = Spheres.joined([self.upper_arm, self.forearm, self.hand(fingers)], len(poses))
+        centres, ends = spheres.centres(poses), np.array([0, len(poses) - 1])
         things = near(self.stage.solids(frames) + self.other_arm(frames), centres, SCOPE)
-        body = near(self.bulk.solids(CORE, postures), centres, SCOPE)
-        rooms = rooms_for(things + body, centres, spheres.radii, BERTH, FLARE, np.array([0, len(postures) - 1]))
+        body = near(self.bulk.solids_under(CORE, poses), centres, SCOPE)
+        rooms = rooms_for(things + body, centres, spheres.radii, BERTH, FLARE, ends)
+        for room in rooms:
+            room.wanted[ends] = -np.inf  # they can't move, and are the dearest to measure
         return spheres, rooms[: len(things)] + list(map(self._in_body, rooms[len(things) :]))
 
     def clear_shares(
@@ -104,7 +106,7 @@ class Steering:
         count = int(np.clip(len(postures) // EVERY, 2 * SAMPLES_A_KNOT, MOST_SAMPLES))
         samples = np.round(np.linspace(0, 1, count) * (len(postures) - 1)).astype(int)
         poses = self.bulk.frames(postures[samples])
-        spheres, rooms = self._working_arm(postures[samples], first + samples)
+        spheres, rooms = self._working_arm(poses, first + samples)
         if is_clear(rooms, spheres.centres(poses), spheres.radii):
             return postures
         spline = _even_spline(count, pinned)
@@ -121,20 +123,18 @@ class Steering:
         wanted[:, : len(self.upper_arm.radii)] = -np.inf  # it lies against the chest
         return Room(room.solid, wanted, self.bulk.bone(room.solid.name))
 
-    def _working_arm(self, postures: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
+    def _working_arm(self, poses: np.ndarray, frames: np.ndarray) -> tuple[Spheres, list[Room]]:
         """The trunk may stay as deep in anything as the stance has it, such as the back of a seat."""
-        spheres = Spheres.joined(
-            [self.upper_arm, self.forearm, *map(self.bulk.spheres, self.bulk.moving)], len(postures)
-        )
-        centres, arm = spheres.centres(self.bulk.frames(postures)), len(self.upper_arm.radii) + len(self.forearm.radii)
-        at_rest, rooms = spheres.centres(self.bulk.frames(self.arms.stance.posture[None]))[:1], []
+        spheres = Spheres.joined([self.upper_arm, self.forearm, *map(self.bulk.spheres, self.bulk.moving)], len(poses))
+        centres, arm = spheres.centres(poses), len(self.upper_arm.radii) + len(self.forearm.radii)
+        at_rest, rooms = spheres.centres(self.bulk.at_rest)[:1], []
         for solid in near(self.stage.solids(frames), centres, SCOPE / 2):
             wanted = solid._replace(poses=solid.poses[:1]).gaps(at_rest, spheres.radii, ELBOW_ROOM)[0]
-            wanted = (np.minimum(wanted, 0) - FLESH).repeat(len(postures), axis=0)
+            wanted = (np.minimum(wanted, 0) - FLESH).repeat(len(poses), axis=0)
             wanted[:, :arm] = ELBOW_ROOM
             rooms.append(Room(solid, wanted))
-        wanted = np.where(np.arange(len(spheres.radii)) < arm, np.zeros((len(postures), 1)), -np.inf)
-        body = near(self.bulk.solids(CORE, postures), centres[:, :arm], SCOPE / 2)
+        wanted = np.where(np.arange(len(spheres.radii)) < arm, np.zeros((len(poses), 1)), -np.inf)
+        body = near(self.bulk.solids_under(CORE, poses), centres[:, :arm], SCOPE / 2)
         return spheres, rooms + [self._in_body(Room(solid, wanted)) for solid in body]
 
 
