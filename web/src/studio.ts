@@ -1,6 +1,7 @@
 /** The page of `actioncap studio`. */
 
 import { byId } from "./dom";
+import { annotateView } from "./studio/annotate/view";
 import { call, insistOn, latestOnly, Offline, online, Refusal } from "./studio/api";
 import { Files } from "./studio/files";
 import { keepDrafts } from "./studio/safekeeping";
@@ -23,7 +24,7 @@ async function start(): Promise<void> {
   files.shown.value = await files.open(name);
   watchDisk(files);
   await keepDrafts(files);
-  mountViews({ Task: taskView, Sessions: sessionsView, Study: studyView }, new Task(files));
+  mountViews({ Task: taskView, Sessions: sessionsView, Annotate: annotateView, Study: studyView }, new Task(files));
 }
 
 /** This is also how the page learns that the server has stopped, and that it is back. */

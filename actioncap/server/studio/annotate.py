@@ -8,10 +8,10 @@ from starlette.routing import Route
 
 from actioncap.errors import InputError
 from actioncap.server.studio.calls import calls
-from actioncap.workflows.studio.annotate.adding import add_model, add_object
+from actioncap.workflows.studio.annotate.adding import add_object
 from actioncap.workflows.studio.annotate.description import describe
 from actioncap.workflows.studio.annotate.edits import EDITS
-from actioncap.workflows.studio.annotate.models import create_object, model_shown, models_offered
+from actioncap.workflows.studio.annotate.models import create_object, model_shown
 from actioncap.workflows.studio.annotate.sheet import Sheet
 from actioncap.workflows.studio.annotate.trial import try_control
 from actioncap.workflows.studio.workspace import Workspace
@@ -35,6 +35,6 @@ def annotate_routes(workspace: Workspace) -> list[Route]:
         source, more = (edited, {}) if isinstance(edited, Source) else (edited[0], {"part": edited[1]})
         return {"text": Sheet(workspace, source).source.text, **more}
 
-    plain = models_offered, model_shown, create_object, try_control, add_object, add_model
+    plain = model_shown, create_object, try_control, add_object
     functions = {function.__name__: partial(function, workspace) for function in plain}
     return calls(workspace, object_shown=object_shown, edit_object=edit_object, **functions)

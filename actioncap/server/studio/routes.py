@@ -6,6 +6,7 @@ from starlette.routing import BaseRoute
 
 from actioncap.resources import BUILT_ASSETS, DATA
 from actioncap.server.hosting import fixed
+from actioncap.server.studio.annotate import annotate_routes
 from actioncap.server.studio.calls import calls
 from actioncap.server.studio.editor import editor_routes
 from actioncap.server.studio.files import file_routes
@@ -26,6 +27,7 @@ def studio_routes(workspace: Workspace, db: Address = None) -> list[BaseRoute]:
         *stage_routes(workspace),
         *editor_routes(workspace),
         *session_routes(workspace, db),
+        *annotate_routes(workspace),
         *study_routes(workspace),
         *calls(workspace, preview=partial(preview, workspace)),
     ]

@@ -1,6 +1,4 @@
-"""Puts an annotated object, or a plain model, into the text of the scene that is played."""
-
-from pathlib import Path
+"""Puts an annotated object into the text of the scene that is played."""
 
 import numpy as np
 
@@ -9,31 +7,33 @@ from actioncap.cad.assembly import unique_names
 from actioncap.geometry.transforms import MIRROR_Y, rpy_from_rotation
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
-from actioncap.workflows.studio.annotate.models import open_model, workspace_path
+from actioncap.workflows.studio.annotate.models import workspace_path
 from actioncap.workflows.studio.annotate.placing import within_reach
 from actioncap.workflows.studio.annotate.sheet import Sheet, tagged
 from actioncap.workflows.studio.annotate.writing import lengths_text
 from actioncap.workflows.studio.stage.writing import source_of
 from actioncap.workflows.studio.workspace import EDITED, Drafts, Workspace
-from actioncap.xmlio import Element, Node, element, numbers, to_text
+from actioncap.xmlio import Node, element, numbers, to_text
 
 
 def add_object(workspace: Workspace, name: str, movable: bool, drafts: Drafts, scene: str | None) -> dict[str, str]:
     """Gives the scene's file, its new text and the object's id. One with controls is never movable."""
-    sheet = Sheet(workspace, source_of(workspace, drafts, name))
+    sheet, played = Sheet(workspace, source_of(workspace, drafts, name)), _played(workspace, drafts, scene)
+    source = source_of(workspace, drafts, scene or workspace.name(workspace.task))
+    if not tagged(source, "Scene"):
+        source = source_of(workspace, drafts, workspace.name(source.elements[0].node.path("scene")))
+    root, handles = tagged(source, "Scene")[0], [handle_of(sheet, control) for control in sheet.controls]
+    pose = within_reach(played, sheet.annotation.rigid.shape.triangles, np.mean(handles, axis=0) if handles else None)
+    id = unique_names([*played.objects, sheet.source.path.stem.replace(".", "_")])[-1]
+    attributes = {"id": id, "annotation": workspace_path(workspace, sheet.source.path, source.path.parent)}
+    if root.node.get("mirror"):  # which is applied to its own objects too
+        attributes, pose = attributes | {"mirrored": "true"}, MIRROR_Y @ pose @ MIRROR_Y
     tag = "ArticulatedObject" if sheet.controls else "MovableObject" if movable else "FixedObject"
-    handles = [handle_of(sheet, control) for control in sheet.controls]
-    shaped = sheet.annotation.rigid.shape.triangles, np.mean(handles, axis=0) if handles else None
-    return _added(workspace, drafts, scene, element(tag, annotation=str(sheet.source.path)), *shaped)
-
-
-def add_model(
-    workspace: Workspace, name: str, units: str | None, up: str | None, movable: bool, drafts: Drafts, scene: str | None
-) -> dict[str, str]:
-    """As `add_object`, for a whole model file."""
-    model, tag = open_model(workspace, name, units, up), "MovableObject" if movable else "FixedObject"
-    item = element(tag, mesh=str(model.path), meshUnits=None if model.is_step else model.units, meshUp=model.up)
-    return _added(workspace, drafts, scene, item, model.assembly.whole(model.frame).mesh.triangles, None)
+    markup = to_text(element(tag, (), None, **attributes, **pose_attributes(pose, root.node)))
+    edited = {"name": workspace.name(source.path), "text": source.append(root.index, markup).text, "id": id}
+    workspace.output(edited["name"], *EDITED)
+    _played(workspace, {**drafts, edited["name"]: edited["text"]}, scene)
+    return edited
 
 
 def handle_of(sheet: Sheet, control: str) -> np.ndarray:
@@ -46,31 +46,6 @@ def pose_attributes(pose: np.ndarray, scene: Node) -> dict[str, str]:
     return {"position": lengths_text(pose[:3, 3].round(4), scene)} | (
         {} if rotation == "0 0 0" else {"rotation": rotation}
     )
-
-
-def _added(
-    workspace: Workspace,
-    drafts: Drafts,
-    name: str | None,
-    item: Element,
-    triangles: np.ndarray,
-    handle: np.ndarray | None,
-) -> dict[str, str]:
-    scene = _played(workspace, drafts, name)
-    source = source_of(workspace, drafts, name or workspace.name(workspace.task))
-    if not tagged(source, "Scene"):
-        source = source_of(workspace, drafts, workspace.name(source.elements[0].node.path("scene")))
-    root, pose = tagged(source, "Scene")[0], within_reach(scene, triangles, handle)
-    (attribute, file), *options = ((str(key), str(value)) for key, value in item.items())
-    id = unique_names([*scene.objects, Path(file).stem.replace(".", "_")])[-1]
-    attributes = {"id": id, attribute: workspace_path(workspace, Path(file), source.path.parent), **dict(options)}
-    if root.node.get("mirror"):  # which is applied to its own objects too
-        attributes, pose = attributes | {"mirrored": "true"}, MIRROR_Y @ pose @ MIRROR_Y
-    markup = to_text(element(str(item.tag), (), None, **attributes, **pose_attributes(pose, root.node)))
-    edited = {"name": workspace.name(source.path), "text": source.append(root.index, markup).text, "id": id}
-    workspace.output(edited["name"], *EDITED)
-    _played(workspace, {**drafts, edited["name"]: edited["text"]}, name)
-    return edited
 
 
 def _played(workspace: Workspace, drafts: Drafts, scene: str | None) -> Scene:

@@ -25,6 +25,7 @@ def describe(sheet: Sheet, known: str | None = None) -> dict[str, Any]:
         "digest": digest.hexdigest(),
         "glb": None if digest.hexdigest() == known else base64.b64encode(_glb(sheet)).decode(),
         "bounds": _listed(1000 * sheet.bounds),
+        "mass": sheet.annotation.mass,
         "parts": [{"label": part.label, "control": part.control} for part in sheet.parts],
         "sites": _sites(sheet, None, sheet.annotation),
         "controls": [_control(sheet, *each) for each in sheet.controls.values()],

@@ -45,6 +45,10 @@ def set_force(sheet: Sheet, element: int, which: str, value: float | None) -> So
     return sheet.source.set(sheet.element(element, *JOINTS).index, {which: written})
 
 
+def set_mass(sheet: Sheet, value: float) -> Source:
+    return sheet.source.set(0, {"mass": numbers(checked([value], 1), 4)})
+
+
 def set_limit(sheet: Sheet, element: int, which: str, value: float | None) -> Source:
     """A state that is at the limit goes along with it, and one that would be beyond it is brought in."""
     if which not in ("min", "max"):
@@ -140,7 +144,7 @@ def _without(source: Source, elements: list[Written]) -> Source:
     return source
 
 
-_IN_PLACE = rename, set_axis, set_position, set_force, set_limit, set_state, set_use, put_on_face
+_IN_PLACE = rename, set_axis, set_position, set_force, set_mass, set_limit, set_state, set_use, put_on_face
 EDITS: dict[str, Callable[..., Any]] = {
     edit.__name__: edit for edit in (*_IN_PLACE, add_state, add_site, remove, declare, attach, leave_out)
 }

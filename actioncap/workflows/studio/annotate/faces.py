@@ -17,6 +17,8 @@ FLAT = np.radians(0.5)
 FACET = 1 / 8
 # The normals of a round surface miss its axis by no more than this share of its radius, as a root mean square.
 ROUND = 0.12
+# The weight of what only breaks a tie between axes.
+TIE = 0.02
 
 
 class Axis(NamedTuple):
@@ -55,7 +57,10 @@ def round_axis(triangles: np.ndarray) -> Axis | None:
     weights = np.sqrt(areas / areas.sum())[:, None]
     moments, normals = weights * np.cross(places, normals), weights * normals
     fit = np.linalg.lstsq(normals, -moments, rcond=1e-3)[0]
-    direction = np.linalg.eigh((moments + normals @ fit).T @ (moments + normals @ fit))[1][:, 0]
+    # One ring of facets, as on a shaft or a chamfer, fits any axis as a ball does. Its normals lean alike to its own.
+    leaning = TIE * np.linalg.norm(weights * places) * (normals - weights * (weights.T @ normals))
+    misses = np.vstack([moments + normals @ fit, leaning])
+    direction = np.linalg.eigh(misses.T @ misses)[1][:, 0]
     point = np.cross(direction, fit @ direction)
     corners = triangles - middle - point
     turning = np.cross(direction, (corners + corners.mean(axis=1, keepdims=True)) / 2)

@@ -22,10 +22,6 @@ from actioncap.xmlio.source import Source
 from actioncap.xmlio.writer import document_text
 
 
-def models_offered(workspace: Workspace) -> dict[str, list[str]]:
-    return {"models": workspace.listing(*FORMATS), "objects": workspace.listing(".xso")}
-
-
 def open_model(workspace: Workspace, name: str, units: str | None = None, up: str | None = None) -> Model:
     """With no unit from the user or the format, it is in millimetres if it would be huge in metres."""
     model = model_source(workspace.path(name, *FORMATS), units, up)

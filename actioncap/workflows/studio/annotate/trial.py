@@ -43,7 +43,16 @@ def try_control(workspace: Workspace, name: str, control: str, drafts: Drafts, c
         task, timeline = task_from_xml(parse_xml(to_text(root).encode(), path), problems)
         (body,) = cast(workspace, [character])
     data = page_data([Showing(perform(task, timeline, body), timeline)])
-    return data | {"goals": [it.get("targetState") or it.get("targetValue") for it in actions]}
+    return data | {"goals": [_in_words(action) for action in actions]}
+
+
+def _in_words(action: Element) -> str:
+    if action.tag == "Touch":
+        return "Press"
+    if state := action.get("targetState"):
+        return f"To {state}"
+    value = float(action.attrib["targetValue"])
+    return f"To {value:g}°" if action.tag == "Rotate" else f"To {1000 * value:g} mm"
 
 
 def _surroundings(sheet: Sheet) -> Element:

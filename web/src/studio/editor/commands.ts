@@ -5,10 +5,12 @@ import { make } from "../../dom";
 import type { Files } from "../files";
 import { button } from "../widgets";
 
-export function commands(files: Files): HTMLElement {
-  const shown = () => files.shown.value!;
+/** A save waits for `ready`. */
+export function commands(files: Files, edited = files.shown, ready?: () => Promise<unknown>): HTMLElement {
+  const shown = () => (edited.value ?? files.shown.value)!;
   const unsaved = () => files.opened.value.filter((file) => file.unsaved);
   const save = async (wanted = [shown()]) => {
+    await ready?.();
     for (const file of wanted.filter((it) => it.unsaved)) await files.save(file);
   };
   const buttons = {
@@ -36,7 +38,7 @@ export function commands(files: Files): HTMLElement {
     buttons.save.disabled = !shown().unsaved;
     buttons.all.hidden = unsaved().every((file) => file === shown());
   };
-  for (const cause of [files.edits, files.syncs, files.shown]) cause.watch(enable);
+  for (const cause of [files.edits, files.syncs, edited]) cause.watch(enable);
 
   const row = make("div", "row", ...Object.values(buttons));
   addEventListener("keydown", (event) => {
