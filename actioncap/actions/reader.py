@@ -1,6 +1,6 @@
 """Reads an action file (schemas/actions.xsd), and checks that it makes sense in its scene."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -34,10 +34,15 @@ def load_task(path: Path, scene: Path | None = None) -> tuple[Task, Timeline]:
     return task_from_xml(read_xml(path, "Actions", problems=problems), problems, scene)
 
 
-def task_from_xml(root: Node, problems: Problems, scene: Path | None = None) -> tuple[Task, Timeline]:
+def task_from_xml(
+    root: Node,
+    problems: Problems,
+    scene: Path | None = None,
+    read_scene: Callable[[Node, Problems], Scene] = scene_from_xml,
+) -> tuple[Task, Timeline]:
     with problems.noting():
         node = read_xml(scene, "Scene", problems=problems) if scene else scene_node(root, problems)
-        stage = scene_from_xml(node, problems)
+        stage = read_scene(node, problems)
         task = Task(stage, reflected(_Reader(stage, problems, scene).composite(root), stage))
         timeline = schedule(task, problems)
     problems.raise_any()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from actioncap.body.rig.model import Rig
+from actioncap.body.skeleton import Skeleton
 from actioncap.body.skin import fit_skin
 from actioncap.export.assembly import add_object, add_skin, y_up
 from actioncap.export.retarget import host_file, retarget
@@ -17,6 +18,24 @@ from actioncap.scene.model import SceneObject
 
 def to_glb(motion: Motion) -> bytes:
     return _Builder(motion).build()
+
+
+def on_parent_joints(skeleton: Skeleton, frames: np.ndarray) -> np.ndarray:
+    """Joints' poses (frames, joints, 4, 4), each but the root's in the frame of its parent."""
+    return np.concatenate([frames[:, :1], invert(frames[:, skeleton.linkage.parents[1:]]) @ frames[:, 1:]], axis=1)
+
+
+def on_parent_piece(motion: Motion, item: SceneObject) -> np.ndarray:
+    """Its poses (frames or 1, 4, 4): for a control's part in the frame of what carries it, else in the scene."""
+
+    def poses(name: str) -> np.ndarray:
+        return motion.objects.get(name, motion.scene.objects[name].pose[None])
+
+    return invert(poses(item.parent)) @ poses(item.id) if item.actuator and item.parent else poses(item.id)
+
+
+def varies(keys: np.ndarray) -> bool:
+    return bool(np.abs(keys - keys[0]).max() > 1e-7)
 
 
 class _Builder:
@@ -35,14 +54,10 @@ class _Builder:
             self._joints(frames)
         mesh_of = cache(partial(add_object, file))
 
-        def poses(name: str) -> np.ndarray:
-            return motion.objects.get(name, motion.scene.objects[name].pose[None])
-
         def piece(item: SceneObject) -> int:
             """A control's parts are its node's children."""
             parts = [piece(part) for part in motion.scene.parts(item.owner) if part.parent == item.id]
-            placed = invert(poses(item.parent)) @ poses(item.id) if item.actuator and item.parent else poses(item.id)
-            return self._node(item.id, placed, mesh=mesh_of(item.annotation), children=parts)
+            return self._node(item.id, on_parent_piece(motion, item), mesh=mesh_of(item.annotation), children=parts)
 
         file.roots.extend(piece(motion.scene.objects[name]) for name in motion.scene.declared)
         file.add("animations", name="actions", samplers=self._samplers, channels=self._channels)
@@ -59,10 +74,9 @@ class _Builder:
     def _joints(self, frames: np.ndarray) -> None:
         """Before any other node, so that a joint's index is its node's."""
         skeleton, skin = self._motion.character.skeleton, fit_skin(self._motion.character)
-        parents = skeleton.linkage.parents
+        parents, poses = skeleton.linkage.parents, on_parent_joints(skeleton, frames)
         for index, name in enumerate(skeleton.names):
-            poses = invert(frames[:, parents[index]]) @ frames[:, index] if index else frames[:, 0]
-            self._node(name, poses, always=index == 0, children=np.flatnonzero(parents == index).tolist())
+            self._node(name, poses[:, index], always=index == 0, children=np.flatnonzero(parents == index).tolist())
         self._file.roots.append(0)
         self._body(list(range(len(parents))), y_up(skin.bind), skin.joints)
 
@@ -74,7 +88,7 @@ class _Builder:
             "nodes", name=name, **{path: track[0].tolist() for path, track in tracks.items()}, **fields
         )
         for path, track in tracks.items():
-            if always or np.ptp(track, axis=0).max() > 1e-7:
+            if always or varies(track):
                 self._animate(node, path, track)
         return node
 

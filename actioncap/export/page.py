@@ -61,6 +61,10 @@ def player_markup() -> str:
 
 
 def character_data(showing: Showing, glb: bytes) -> dict[str, Any]:
+    return character_facts(showing) | {"glb": base64.b64encode(glb).decode()}
+
+
+def character_facts(showing: Showing) -> dict[str, Any]:
     motion, timeline, scene = showing
     rig = motion.character.rig
     nodes = rig.nodes if rig else motion.character.skeleton.index
@@ -71,7 +75,6 @@ def character_data(showing: Showing, glb: bytes) -> dict[str, Any]:
         "set": stage_set(motion.scene) | {"side": clearest_side(motion, timeline)},
         "stature": motion.character.measurements["stature"],
         "results": [asdict(result) for result in motion.results],
-        "glb": base64.b64encode(glb).decode(),
     }
 
 

@@ -15,5 +15,5 @@ class Take:
     def __init__(self, task: Task, timeline: Timeline, character: Character, earlier: "Take | None" = None) -> None:
         rehearsal = Rehearsal(task, timeline, character, usual_manner(), earlier.rehearsal if earlier else None)
         self.rehearsal: Rehearsal = rehearsal
-        self._memo: Memo = Memo(earlier._memo if earlier and rehearsal.shares_basis else None)
-        self.motion: Motion = finished(rehearsal, timeline, self._memo)
+        self.memo: Memo = Memo(earlier.memo if earlier and rehearsal.shares_basis else None)
+        self.motion: Motion = finished(rehearsal, timeline, self.memo)

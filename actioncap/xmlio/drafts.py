@@ -29,6 +29,22 @@ def drafting(drafts: Mapping[Path, bytes], vet: Callable[[Path], None] | None = 
         _CURRENT.reset(token)
 
 
+@contextmanager
+def watching(see: Callable[[Path, bytes | None], object]) -> Iterator[None]:
+    """Within `drafting`, shows each file that the block asks for, with its draft, before it is read."""
+    outer = _CURRENT.get()
+
+    def draft(path: Path) -> bytes | None:
+        see(path, content := outer(path) if outer else None)
+        return content
+
+    token = _CURRENT.set(draft)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)
+
+
 def draft_of(path: Path) -> bytes | None:
     draft = _CURRENT.get()
     return draft(path.resolve()) if draft else None

@@ -61,7 +61,10 @@ export class Player {
 }
 
 export function decode(base64: string): ArrayBuffer {
-  return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer;
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < letters.length; i++) bytes[i] = letters.charCodeAt(i); // many times as fast as Uint8Array.from
+  return bytes.buffer;
 }
 
 export function apologise(error: unknown): void {

@@ -11,24 +11,30 @@ export class Stage implements Shown {
   readonly scene: THREE.Scene;
   private readonly named = new Map<string, THREE.Object3D>();
   private readonly mixer: THREE.AnimationMixer;
-  private readonly action: THREE.AnimationAction;
+  private action: THREE.AnimationAction;
 
-  static async load(glb: ArrayBuffer, nodes: Record<string, number>, set: StageSet): Promise<Stage> {
+  static async load(glb: ArrayBuffer, joints: Record<string, number>, set: StageSet): Promise<Stage> {
     const { scene, animations, parser } = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).parseAsync(glb, "");
-    const joints = new Map<string, THREE.Object3D>();
-    for (const [joint, node] of Object.entries(nodes)) joints.set(joint, await parser.getDependency("node", node));
-    return new Stage(scene, animations[0], joints, set);
+    return new Stage(scene, animations[0], await parser.getDependencies("node"), joints, set);
   }
 
   private constructor(
     model: THREE.Group,
     clip: THREE.AnimationClip,
-    private readonly joints: Map<string, THREE.Object3D>,
+    /** By their indices in the file. */
+    readonly nodes: THREE.Object3D[],
+    private readonly joints: Record<string, number>,
     set: StageSet,
   ) {
     this.scene = scenery(set, model);
     model.traverse((node) => this.named.set(node.userData.name, node));
     this.mixer = new THREE.AnimationMixer(model);
+    this.action = this.mixer.clipAction(clip).play();
+  }
+
+  /** In place of the clip before. What only that one moved goes back to where the model has it. */
+  play(clip: THREE.AnimationClip): void {
+    this.mixer.uncacheAction(this.action.stop().getClip());
     this.action = this.mixer.clipAction(clip).play();
   }
 
@@ -43,6 +49,6 @@ export class Stage implements Shown {
   }
 
   positionOf(joint: string): THREE.Vector3 {
-    return this.joints.get(joint)!.getWorldPosition(new THREE.Vector3());
+    return this.nodes[this.joints[joint]].getWorldPosition(new THREE.Vector3());
   }
 }

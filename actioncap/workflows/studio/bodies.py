@@ -1,6 +1,7 @@
 """The bodies that a task can be played on in the studio."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from actioncap.body.character import PERCENTILE_NAME, Character
 from actioncap.body.rig.loading import READERS
@@ -9,6 +10,7 @@ from actioncap.errors import InputError, Location
 from actioncap.workflows.casting import TABLE_NAME, find_character
 from actioncap.workflows.studio.workspace import Workspace
 from actioncap.xmlio import parse_xml, read_xml
+from actioncap.xmlio.drafts import draft_of
 from actioncap.xmlio.reader import read_bytes
 
 MOST_COMPARED = 8
@@ -50,10 +52,20 @@ def _character(workspace: Workspace, name: str) -> Character:
     if PERCENTILE_NAME.fullmatch(name):
         return find_character(name)
     if table := TABLE_NAME.fullmatch(name):
-        return find_character(f"{workspace.path(table[1], *_TABLES)}#{table[2] or ''}")
+        return _read(workspace, workspace.path(table[1], *_TABLES), f"#{table[2] or ''}")
     path = workspace.path(name, ".xml", *READERS)
     if not path.is_file():
         raise InputError("this character's file is gone; choose another body", Location(name))
     if path.suffix.lower() == ".xml" and (root := read_xml(path, "Character")).get("rig"):
         workspace.path(str(root.path("rig").resolve()), *READERS)
-    return find_character(path)
+    return _read(workspace, path)
+
+
+def _read(workspace: Workspace, path: Path, person: str = "") -> Character:
+    """The same object for as long as its files stay the same, so that a replay can build on the one before."""
+
+    def read() -> Character:
+        draft_of(path)  # rigs and tables are read without asking for one
+        return find_character(f"{path}{person}" if person else path)
+
+    return workspace.readings.latest((path, person), path, read)

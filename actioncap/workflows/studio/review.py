@@ -7,7 +7,6 @@ from pathlib import Path
 from lxml import etree
 
 from actioncap.actions.meaning import allowed_actions
-from actioncap.actions.reader import load_task
 from actioncap.errors import InputError, Problems
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import scene_from_xml, scene_node
@@ -43,7 +42,7 @@ def review(workspace: Workspace, drafts: Drafts, scene: str | None, opened: list
     found, stage = Review(), workspace.path(scene, *EDITED) if scene else None
     try:
         with workspace.drafting(drafts) as found.used:
-            task, timeline = load_task(workspace.task, stage)
+            task, timeline = workspace.readings.task(workspace.task, stage)
         name = workspace.name(workspace.task)
         source = Source(drafts[name] if name in drafts else workspace.open(name).text, workspace.task)
         found.targets, found.blocks = _targets(task.scene), lanes(source, task, timeline)

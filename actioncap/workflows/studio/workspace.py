@@ -13,11 +13,11 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from actioncap.actions.reader import load_task
 from actioncap.errors import InputError, Location
 from actioncap.files import replacing
 from actioncap.resources import OBJECT_LIBRARY
 from actioncap.workflows.studio.encoding import decoded, encoded
+from actioncap.workflows.studio.readings import Readings
 from actioncap.xmlio.drafts import drafting
 from actioncap.xmlio.reader import MAX_SIZE, read_bytes
 
@@ -53,6 +53,7 @@ class Workspace:
         self.task = task.resolve()
         self.folder = self.task.parent
         self._named, self._saving = {self.task}, threading.Lock()
+        self.readings = Readings()
         self._find_named()
 
     def name(self, path: Path) -> str:
@@ -152,7 +153,7 @@ class Workspace:
     def _find_named(self) -> None:
         """A file stays open to the studio once named, so that a slip in the task doesn't lock its scene."""
         with drafting({}) as asked, suppress(InputError):
-            load_task(self.task)
+            self.readings.task(self.task, None)
         self._named |= {path for path in asked if path.is_file()}
 
 

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, TypedDict
 
 from actioncap.actions.model import Hands
-from actioncap.actions.reader import load_task
 from actioncap.errors import InputError
 from actioncap.export.page import Showing
 from actioncap.workflows.studio.bodies import files_with_root
@@ -84,7 +83,8 @@ class Manipulation:
         source, index = add_action(self._source(played), showing, offer, checked([value], 1)[0], hand, after)
         try:
             with self._workspace.drafting({**played["drafts"], self._task: source.text}):
-                load_task(source.path, self._workspace.path(it, *EDITED) if (it := played["scene"]) else None)
+                variant = self._workspace.path(it, *EDITED) if (it := played["scene"]) else None
+                self._workspace.readings.task(source.path, variant)
         except InputError as error:
             reason = re.sub(r"^.+?:\d+: ", "", str(error).splitlines()[0])  # its line is not in the user's text
             raise InputError(f"That can't be added there: {reason}") from error

@@ -1,10 +1,9 @@
 /** The task's motion in 3D, with a toolbar above it. The first character's scene is the one that is dragged in. */
 
 import { make } from "../../dom";
-import { decode } from "../../player";
 import { release, yUp } from "../../scenery";
-import { Stage } from "../../stage";
 import { call, latestOnly } from "../api";
+import { ClipStage } from "../clips";
 import { Signal } from "../signal";
 import type { Task } from "../task";
 import { button } from "../widgets";
@@ -60,9 +59,15 @@ export function stagePane(element: HTMLElement, task: Task): void {
     screen.redraw();
   });
   const load = latestOnly(async () => {
-    const characters = task.motion.value?.characters;
-    if (!characters) return;
-    const stages = await Promise.all(characters.map(({ glb, nodes, set }) => Stage.load(decode(glb), nodes, set)));
+    if (!task.motion.value) return;
+    const { characters, models, clips } = task.motion.value;
+    const stages = await Promise.all(
+      characters.map(({ model, nodes, set }, i) => {
+        const [had, key] = [places[i]?.seat.stage, JSON.stringify([model, { ...set, side: 0 }])];
+        return had?.key === key ? had : ClipStage.load(key, models[model], nodes, set);
+      }),
+    );
+    for (const [i, stage] of stages.entries()) stage.clips = characters[i].clips.map((name) => clips[name]);
     for (const { seat } of places.splice(characters.length)) release(seat.overlay);
     while (places.length < characters.length) places.push(place(task));
     const seats = characters.map((character, i) => places[i].seat.take(character, stages[i]));

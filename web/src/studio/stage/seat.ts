@@ -1,10 +1,10 @@
 /** One character's place in the pane. It outlasts its stages, so that what is drawn over them never flickers. */
 
 import * as THREE from "three";
-import type { Character } from "../../data";
 import { make } from "../../dom";
-import type { Stage } from "../../stage";
 import type { View } from "../../viewer";
+import type { ClipStage } from "../clips";
+import type { Performer } from "../task";
 import { panel } from "./screen";
 
 export class Seat implements View {
@@ -12,11 +12,11 @@ export class Seat implements View {
   readonly panel = panel();
   /** Each brings something up to date just before a drawing, and may move the camera. */
   readonly updates = new Set<(camera: THREE.PerspectiveCamera) => void>();
-  stage!: Stage;
-  character!: Character;
+  stage!: ClipStage;
+  character!: Performer;
   private readonly verdict = this.panel.appendChild(make("p", ""));
 
-  get actor(): Character["set"]["actor"] {
+  get actor(): Performer["set"]["actor"] {
     return this.character.set.actor;
   }
 
@@ -24,7 +24,7 @@ export class Seat implements View {
     for (const update of this.updates) update(camera);
   };
 
-  take(character: Character, stage: Stage): this {
+  take(character: Performer, stage: ClipStage): this {
     [this.character, this.stage] = [character, stage];
     const { name, stature, results } = character;
     const done = results.filter((result) => result.ok).length;
