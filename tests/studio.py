@@ -33,18 +33,27 @@ def write_task(task=TASK, scene=SCENE):
     return Path("task.xml")
 
 
+def served(task, port=0):
+    return serving(studio_routes(Workspace(task)), port)
+
+
 @contextmanager
 def open_studio(browser, task, view="task"):
-    """The page. Whatever it throws or logs as an error fails the test, but for answers that refuse a call."""
-    with serving(studio_routes(Workspace(task)), 0) as site:
-        context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-        page, errors = context.new_page(), []
-        page.set_default_timeout(120_000)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-        try:
-            page.goto(f"{site.urls[0]}#{view}")
-            yield page
-        finally:
-            context.close()
+    with served(task) as site, new_page(browser) as page:
+        page.goto(f"{site.urls[0]}#{view}")
+        yield page
+
+
+@contextmanager
+def new_page(browser):
+    """Whatever it throws or logs as an error fails the test, but for calls that are refused."""
+    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    page, errors = context.new_page(), []
+    page.set_default_timeout(120_000)
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    try:
+        yield page
+    finally:
+        context.close()
     assert not [error for error in errors if "Failed to load resource" not in error]

@@ -115,9 +115,9 @@ def test_timing_a_task_in_the_timeline(browser):
         expect(page.get_by_role("option", name="Wait").first).to_have_attribute("title", re.compile(r"0\.60 s"))
 
         line(page, "<Look").get_by_text("Look").click()
-        expect(page.get_by_role("option", selected=True)).to_have_text("Look Box")
+        expect(page.locator(".lanes").get_by_role("option", selected=True)).to_have_text("Look Box")
         line(page, "<Look").get_by_text("Touch").click()
-        expect(page.get_by_role("option", selected=True)).to_have_text("Touch Box")
+        expect(page.locator(".lanes").get_by_role("option", selected=True)).to_have_text("Touch Box")
         page.get_by_role("spinbutton", name="Relax").fill("1.25")
         page.keyboard.press("Enter")
         expect(line(page, "relaxDuration")).to_be_visible()
