@@ -1,6 +1,7 @@
 """The way that an action takes its object. Replay follows it, and capture picks via points to suit it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ def waypoints(action: Action, scene: Scene, poses: Poses) -> Waypoints:
     if action.kind == "PickAndPlace" and not placed:
         placed = _arc(start, goal)
     fractions = np.array(sorted({0.0, *placed, *turned, 1.0}))
-    positions, rotations = (_through({0.0: start, **given, 1.0: goal}).at(fractions) for given in (placed, turned))
+    positions, rotations = (_through({0.0: start, **given, 1.0: goal}, fractions) for given in (placed, turned))
     return Waypoints(fractions, make_pose(positions[:, :3, 3], rotations[:, :3, :3]))
 
 
@@ -101,8 +102,14 @@ def _twisted(vias: dict[float, np.ndarray], turn: np.ndarray, *, keeps: bool) ->
     }
 
 
-def _through(poses: dict[float, np.ndarray]) -> Waypoints:
-    return Waypoints(np.array(list(poses)), np.array(list(poses.values())))
+def _through(poses: dict[float, np.ndarray], fractions: np.ndarray) -> np.ndarray:
+    return _curve(tuple(poses), np.array(list(poses.values()), float).tobytes(), tuple(fractions))
+
+
+@lru_cache(maxsize=4096)
+def _curve(known: tuple[float, ...], poses: bytes, wanted: tuple[float, ...]) -> np.ndarray:
+    """The timeline and each hand ask for the same again, for every body and after every edit."""
+    return Waypoints(np.array(known), np.frombuffer(poses).reshape(-1, 4, 4)).at(np.array(wanted))
 
 
 def _arc(start: np.ndarray, goal: np.ndarray) -> dict[float, np.ndarray]:

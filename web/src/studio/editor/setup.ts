@@ -11,6 +11,7 @@ import { tags } from "@lezer/highlight";
 import type { Checks } from "../checks";
 import type { OpenFile } from "../files";
 import { completion } from "./completion";
+import { wrapping } from "./wrapping";
 
 const colours = HighlightStyle.define([
   { tag: tags.tagName, color: "#1f4f99", fontWeight: "600" },
@@ -32,7 +33,7 @@ export function setup(file: OpenFile, checks: Checks): Extension {
     search({ top: true }),
     completion(file, checks),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-    EditorView.lineWrapping,
+    wrapping,
     EditorView.contentAttributes.of({ "aria-label": file.name }),
   ];
 }
