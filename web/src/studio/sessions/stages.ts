@@ -30,7 +30,9 @@ export class Stages {
   private recorded: Recorded | null = null;
   /** What the recording was loaded for, and what the replay was worked out for. */
   private made = { recorded: "", replay: "" };
-  readonly update = latestOnly(() => this.catchUp());
+  /** The two go on apart, so that a slow replay never holds up the next session. */
+  readonly update = latestOnly(() => this.record());
+  private readonly updateReplay = latestOnly(() => this.replay());
 
   constructor(
     private readonly session: Session,
@@ -53,27 +55,37 @@ export class Stages {
     else this.screen.instead("Opening the session…", "");
   }
 
-  private async catchUp(): Promise<void> {
-    const { name, motion } = this.session;
-    const [[character], findings, { made }] = [this.task.characters.value, motion.value, this];
+  private async record(): Promise<void> {
+    const [{ name, motion }, { made }] = [this.session, this];
+    const stamp = motion.value?.stamp;
     this.screen.redraw();
-    if (!findings || made.replay === `${findings.version} ${character}`) return;
-    if (made.recorded !== findings.stamp) {
+    if (stamp && stamp !== made.recorded) {
       const recorded = await Recorded.load(name, () => this.screen.redraw()).catch((error) => {
         if (made === this.made) this.screen.instead("This session can't be shown", error.message);
         if (!(error instanceof Refusal)) throw error;
       });
       if (!recorded || made !== this.made) return;
-      [this.recorded, made.recorded, this.view.value] = [recorded, findings.stamp, "work"];
+      [this.recorded, made.recorded, this.view.value] = [recorded, stamp, "work"];
       this.show(null, "");
       this.aim();
       this.view.hidden = !this.screen.viewer;
     }
-    this.screen.say("Working out the replay…");
-    const [replay, words] = await replayOf(name, character).finally(() => this.screen.say(""));
-    if (made !== this.made) return;
-    made.replay = `${findings.version} ${character}`;
+    this.screen.say(this.recorded && this.wanted !== made.replay ? "Working out the replay…" : "");
+    this.updateReplay();
+  }
+
+  private get wanted(): string {
+    return `${this.session.motion.value?.version} ${this.task.characters.value[0]}`;
+  }
+
+  private async replay(): Promise<void> {
+    const { made, wanted } = this;
+    if (!this.recorded || wanted === made.replay) return;
+    const [replay, words] = await replayOf(this.session.name, this.task.characters.value[0]);
+    if (made !== this.made || wanted !== this.wanted) return;
+    made.replay = wanted;
     this.show(replay, words);
+    this.screen.say("");
   }
 
   private show(replay: View | null, words: string): void {

@@ -6,13 +6,15 @@ import { field, input } from "../widgets";
 import type { Session } from "./session";
 
 /** Seconds that it may be out before it is made to jump: while it plays, and while it stands. */
-const [DRIFT, SLACK] = [0.15, 0.005];
+const [DRIFT, SLACK] = [1, 0.005];
+/** A jump takes a while, so less is made up by playing at between these shares of the speed. */
+const [SLOWEST, FASTEST] = [0.7, 1.5];
 
 export class Video {
   private readonly player = Object.assign(document.createElement("video"), { muted: true, ariaLabel: "Video" });
   private readonly offset = input({ type: "number", step: "0.01", value: "0" });
   readonly element = Object.assign(
-    make("div", "video", this.player, field("The recording starts at this second of the video", this.offset)),
+    make("div", "video", this.player, field("The recording starts at second", this.offset)),
     { hidden: true },
   );
   /** Why a link is not played. */
@@ -57,8 +59,10 @@ export class Video {
     const within = Math.min(Math.max(wanted, 0), player.duration);
     const running = session.playing.value && wanted === within;
     player.classList.toggle("beyond", wanted !== within);
-    player.playbackRate = session.speed.value;
-    const allowed = running ? DRIFT * Math.max(session.speed.value, 1) : SLACK;
+    const lag = (within - player.currentTime) / session.speed.value;
+    const share = Math.min(Math.max(1 + Math.round(10 * lag) / 5, SLOWEST), FASTEST);
+    player.playbackRate = share * session.speed.value;
+    const allowed = running ? DRIFT * session.speed.value : SLACK;
     if (Math.abs(player.currentTime - within) > allowed) player.currentTime = within;
     if (!running) player.pause();
     else if (player.paused && !player.ended) player.play().catch(() => {}); // a pause may overtake it

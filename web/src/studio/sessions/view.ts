@@ -85,7 +85,7 @@ async function writeActionFile(session: Session, { files }: Task): Promise<void>
   const box = input({ value: await call<string>("action_file_name", { session: name }) });
   const advice = make("p", "quiet", "A file that exists is changed in the editor, to be saved or undone there.");
   const content = [field("File in the task's folder", box), advice];
-  if ((await ask(`Write the actions of ${name}`, content, ["Write", "Cancel"])) !== "Write") return;
+  if ((await ask(`Write the actions of “${name}”`, content, ["Write", "Cancel"])) !== "Write") return;
   const asked = { session: name, file: box.value.trim() };
   const [file, text] = await session.inTurn(() => call<[string, string | null]>("write_action_file", asked));
   if (text === null) return notify(`Wrote ${file}.`);
