@@ -16,6 +16,8 @@ from playwright.sync_api import expect
 
 import actioncap
 from actioncap import InputError
+from actioncap.store import tables
+from actioncap.store.database import transaction
 from actioncap.workflows.studio import playback
 from actioncap.workflows.studio.session_files import video_file, write_action_file
 from actioncap.workflows.studio.sessions import Archive
@@ -54,6 +56,7 @@ def test_correcting_a_session_and_writing_its_action_file(browser, take):
     shutil.copy(VIDEO, "clip 1.webm")
     with open_studio(browser, write_task(), "sessions") as page:
         page.set_viewport_size({"width": 1024, "height": 520})
+        page.evaluate("devicePixelRatio = 0.25")  # it draws in software
         lanes, notice = page.get_by_role("listbox", name="Events"), page.locator("#notice")
         grasps, corrected = lanes.get_by_role("option", name="Grasp Bottle"), lanes.locator(".corrected")
         expect(page.get_by_text("3 of 3 actions done")).to_be_visible()
@@ -121,12 +124,16 @@ def test_from_no_database_to_notes_that_are_never_lost(browser, three_moves):
         for name in ("take", "<b>other</b>"):
             actioncap.import_sessions(three_moves, name=name)
         actioncap.annotate_session("take", person="Ann", video="https://video.example/1")
+        with transaction(None, write=True) as connection:
+            mark = {"session_id": 2, "id": 0, "kind": "mark", "start": 104.0, "duration": 0.0, "text": "it slipped"}
+            connection.execute(tables.marks.insert(), mark)
         refusal = {"problems": [{"message": "its mesh is gone"}]}  # which also spares this test the drawing
         page.route("**/api/recorded_stage", lambda route: route.fulfill(status=422, json=refusal))
         come_back(page)
         sessions, notes = page.get_by_role("listbox", name="Sessions"), page.get_by_role("textbox", name="Notes")
         expect(sessions.get_by_role("option")).to_have_text(["<b>other</b>", "take"])
         expect(page.get_by_text("its mesh is gone")).to_be_visible()
+        expect(page.get_by_title("Mark: it slipped")).to_have_css("--from", "4")
         page.route("**/api/annotate_session", lambda route: route.abort())
         notes.fill(NOTES)
         page.reload()
