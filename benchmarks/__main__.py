@@ -16,6 +16,7 @@ NAMES = (
     "classifier",
     "calibration",
     "anthropometry",
+    "sparse",
     "study",
     "survey",
 )

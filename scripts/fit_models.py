@@ -19,8 +19,8 @@ from actioncap.arrayfile import save_arrays
 from actioncap.body.anthropometry import SEXES, Sex
 from actioncap.body.hand import ANGLE_NAMES, SIDES, STANDARD_HAND, Side
 from actioncap.body.solver import Prior
-from actioncap.models import classifier, postures, reaches
-from actioncap.models.prototypes import RELAXED
+from actioncap.models import classifier, five_inputs, postures, reaches
+from actioncap.models.prototypes import FIST, OPPOSED, RELAXED
 from actioncap.models.reaches import Reach
 from actioncap.resources import DATA
 from actioncap.sources.hand_calibration import calibrate_keypoints
@@ -36,6 +36,7 @@ SHADOW_FINGERS = {"index": "FF", "middle": "MF", "ring": "RF", "pinky": "LF"}
 DISTAL_PER_MIDDLE = 0.876
 # ContactPose's rows name no person, so blocks of this many stand in for recordings.
 CONTACTPOSE_BLOCK = 200
+GENERATED = 9000
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:
@@ -109,6 +110,24 @@ def recorded_postures(data: Path) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([tracked, drawn]), np.array(recordings + people)
 
 
+def five_input_mapper(free_motion: np.ndarray) -> five_inputs.FiveInputMapper:
+    """Trained on generated postures, whose fingers go from open to a fist by a smooth fit to postures (n, 22).
+
+    The thumb and the fingers' aims stay as written: a tracker's follow its own palm, and would not close round things.
+    """
+    written, seen = five_inputs.FiveInputMapper.between(OPPOSED, FIST), five_inputs.curls_of(free_motion)
+    curls = np.random.default_rng(0).random((GENERATED, 5))
+    generated, misses = written(curls), free_motion - written(seen)
+
+    def bows(curl: np.ndarray) -> np.ndarray:
+        return np.column_stack([curl * (1 - curl) ** 2, curl**2 * (1 - curl)])
+
+    for finger in range(1, 5):
+        own = five_inputs.DIGIT_ANGLES[finger] & np.strings.endswith(ANGLE_NAMES, "flexion")
+        generated[:, own] += bows(curls[:, finger]) @ np.linalg.lstsq(bows(seen[:, finger]), misses[:, own])[0]
+    return written.adapted(curls, generated)
+
+
 def recorded_reaches(data: Path) -> tuple[list[Reach], np.ndarray]:
     """Reaches from onset to offset, and who made each (n,), as `data set/person`."""
     found, people = [], []
@@ -134,6 +153,9 @@ def main() -> None:
     posture_model = postures.PostureModel.fit(samples, recordings)
     save_arrays(postures.SHIPPED, "posture", posture_model.arrays())
     print(f"postures: {len(samples)}, in {len(posture_model.mixture.weights)} components")
+
+    mapper = five_input_mapper(samples[np.strings.startswith(recordings, "intel-bank")])
+    save_arrays(five_inputs.SHIPPED, "five-input", mapper.arrays())
 
     paths, people = recorded_reaches(data)
     reach_model = reaches.ReachModel.fit(paths, people)

@@ -30,7 +30,7 @@ from tests.test_docs import TOP, blocks
 # The right hand is nearly closed then, and the left nearly open.
 STILL = Performance(lambda _: reaching(1.7))
 STILL.at(0.0)
-KINDS = ["cyberglove", "5dt", "lucidgloves", "fastrak", "liberty"]
+KINDS = ["cyberglove", "5dt", "lucidgloves", "buttons", "fastrak", "liberty"]
 SOCKET = "socket://127.0.0.1:0"
 
 
@@ -70,6 +70,7 @@ def values_of(reading):
         ("cyberglove", "right", "cyberglove-22"),
         (f"cyberglove:{SOCKET},hand=left,sensors=18", "left", "cyberglove-18"),
         ("cyberglove,hand=left,bits=12", "left", "cyberglove-22-12bit"),
+        ("buttons,hand=left", "left", "buttons-5"),
         ("5dt,hand=left", "left", "5dt-5"),
         ("5dt,hand=left,model=wireless", "left", "5dt-5"),
         ("5dt,hand=left,model=16", "left", "5dt-14"),
@@ -209,7 +210,7 @@ def test_lucidgloves_hold_a_finger_where_it_touched_and_are_freed_on_closing(enc
     np.testing.assert_allclose(simulator.feedback, expected, atol=1)
 
 
-@pytest.mark.parametrize("kind", ["cyberglove", "lucidgloves"])
+@pytest.mark.parametrize("kind", ["cyberglove", "lucidgloves", "buttons"])
 def test_feedback_can_be_turned_off(kind):
     with plugged(kind, ",feedback=false") as (simulator, device):
         take(device)

@@ -20,6 +20,8 @@ TIGHT = 0.002
 # Fingers are closing while their tips come nearer by this much, and a hand is still within this. A hand that hasn't
 # closed within this many seconds is only passing.
 SHUTTING, DRIFT, CLOSED_WITHIN = 0.006, 0.005, 0.8
+# Or while a glove's five curls gain this much: real fingers go on where the model's stop, and their end names a grasp.
+CURLING = 0.03
 # An object this far from where it was has been moved.
 MOVED = 0.015
 # A contact survives a break this long.
@@ -78,6 +80,8 @@ class Encounter:
         """Whether the fingers are still closing, or the hand is coming in with fingers that have yet to."""
         tighter = max(now.near[self.name].slack, TIGHT) < since.near[self.name].slack - TIGHTER
         if tighter or now.aperture < since.aperture - SHUTTING:
+            return True
+        if now.curls is not None and since.curls is not None and np.mean(now.curls - since.curls) > CURLING:
             return True
         moving = math.dist(now.centres[0], since.centres[0]) > DRIFT and now.time - since.time < SETTLING
         if not moving or self.first is history[0]:

@@ -1,15 +1,16 @@
 """Follows one hand from being free to touching, pushing or holding something, and back."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from actioncap.body.hand import Hand
 from actioncap.body.sensors import Sensors
-from actioncap.capture.contact import TOUCHING, SensedHand
+from actioncap.capture.closing import closed
+from actioncap.capture.contact import TOUCHING, Proximity, SensedHand
 from actioncap.capture.control_hold import ControlHold
-from actioncap.capture.controllers import as_squeezed, stopped
+from actioncap.capture.controllers import as_squeezed
 from actioncap.capture.describe import Outlet, Reporter
 from actioncap.capture.encounter import FIRM, Encounter
 from actioncap.capture.feedback import Feedback, Touch
@@ -21,6 +22,7 @@ from actioncap.capture.push import Push
 from actioncap.capture.sample import Sample
 from actioncap.capture.touches import report_contact
 from actioncap.capture.world import World
+from actioncap.models.five_inputs import curls_of
 from actioncap.recording.frames import HandState
 from actioncap.recording.readings import Bends
 
@@ -56,10 +58,27 @@ class HandSegmenter:
         if hand is not self._sensed.hand:
             self._sensed.fit(hand)
 
-    def feed(self, time: float, state: HandState, bends: Bends | None) -> None:
-        if bends and bends.glove.is_controller and self._history:
-            state = stopped(state, time, self._history[-1], self._sensed.sensors)
-        sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends), self._world.lost_hands
+    def _stopped(self, state: HandState) -> HandState:
+        """With each digit closed as far as it gets from where it last was."""
+        if not self._history:
+            return state
+        last, held = self._history[-1], self._hold and self._hold.name
+
+        def feel(centres: np.ndarray) -> Iterable[Proximity]:
+            if not held or held not in last.poses:
+                return self._world.felt_by(self._sensed, centres).values()
+            return filter(None, [self._sensed.feel(centres, self._world.scene.objects[held].shape, last.poses[held])])
+
+        # What is held has yet to follow the wrist.
+        start = last.state if held in last.poses else HandState(state.wrist, last.state.angles)
+        return state._replace(angles=closed(self._sensed, start, state.angles, feel))
+
+    def feed(self, time: float, state: HandState, bends: Bends | None) -> HandState:
+        """Gives the state back. If five values drive the fingers, they are stopped at surfaces."""
+        curls = None
+        if bends and bends.glove.curl_sensors:
+            curls, state = None if bends.glove.is_controller else curls_of(state.angles), self._stopped(state)
+        sample, lost = Sample(time, state, *self._sensed.place(state), {}, {}, bends, curls), self._world.lost_hands
         if self._history and has_leapt(self._history[-1].state.wrist, state.wrist, time - self._history[-1].time):
             lost.add(self._side)
         if not self._history:
@@ -83,6 +102,7 @@ class HandSegmenter:
             self._feedback.update(sample, None)
         else:
             self.miss(time)
+        return state
 
     def miss(self, time: float) -> None:
         """Take a frame without this hand. What it was doing is left open until it is seen again."""
@@ -150,7 +170,7 @@ class HandSegmenter:
             if engaged:
                 poses[engaged.name] = world.poses[engaged.name]
         return as_squeezed(
-            Sample(sample.time, sample.state, sample.centres, sample.aperture, near, poses, sample.bends)
+            Sample(sample.time, sample.state, sample.centres, sample.aperture, near, poses, sample.bends, sample.curls)
         )
 
     def _meet(self, sample: Sample, *, intended: bool) -> None:

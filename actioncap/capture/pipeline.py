@@ -50,17 +50,19 @@ class Capture:
         """Load and build all that frames may need, so that none of them has to wait for it."""
         self._segmenter.world.warm_up()
 
-    def feed(self, frame: Frame) -> None:
-        self.follow(frame)
+    def feed(self, frame: Frame) -> Frame:
+        """Gives the frame as it is to be shown and stored: fingers that five values drive stop at surfaces."""
+        frame = self.follow(frame)
         self.report()
+        return frame
 
-    def follow(self, frame: Frame) -> None:
+    def follow(self, frame: Frame) -> Frame:
         """The half of `feed` that a display has to wait for: it brings `poses` and `touches` up to date."""
         self._first_frame, self._last_frame = min(self._first_frame, frame.time), frame.time
         self._last_seen.update(dict.fromkeys(frame.hands, frame.time))
-        self._segmenter.feed(frame)
         if self._scene.actor is None:
             self._actor_finder.feed(frame)
+        return self._segmenter.feed(frame)
 
     def report(self) -> None:
         """The other half: it publishes the events that the frame has ended."""

@@ -22,6 +22,7 @@ class Sample(NamedTuple):
     near: Mapping[str, Proximity]
     poses: Mapping[str, np.ndarray]  # of the objects that are near or held
     bends: Bends | None = None
+    curls: np.ndarray | None = None  # (5,) what a five-sensor glove asked for, before the fingers were stopped
 
 
 def smoothed(samples: Sequence[Sample], values: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The streaming segmenter: it sees each frame once, and publishes each event as soon as it is sure of it."""
 
+from dataclasses import replace
+
 from actioncap.body.hand import Side
 from actioncap.body.sensors import Sensors
 from actioncap.capture.describe import Outlet
@@ -18,7 +20,8 @@ class Segmenter:
         self._hands: dict[Side, HandSegmenter] = {}
         self._cadence = Cadence()
 
-    def feed(self, frame: Frame) -> None:
+    def feed(self, frame: Frame) -> Frame:
+        """Gives the frame back, with fingers that five values drive stopped at surfaces."""
         missing = [side for side in self._hands if side not in frame.hands]
         if self._cadence.has_skipped(frame.time):
             self.world.skip()
@@ -31,10 +34,12 @@ class Segmenter:
             if side not in self._hands:
                 self._hands[side] = HandSegmenter(self._recording.hands[side], self._sensors, self.world, self._outlet)
             self._hands[side].resize(self._recording.hands[side])
-            self._hands[side].feed(frame.time, state, frame.gloves.get(side))
+            if (stopped := self._hands[side].feed(frame.time, state, frame.gloves.get(side))) is not state:
+                frame = replace(frame, hands={**frame.hands, side: stopped})
         for side in missing:
             self._hands[side].miss(frame.time)
         self.world.advance(frame.time)
+        return frame
 
     def finish(self) -> None:
         for hand in self._hands.values():

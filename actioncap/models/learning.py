@@ -10,13 +10,14 @@ from actioncap.body.hand import ANGLE_NAMES, DIGITS
 from actioncap.models.classifier import GraspClassifier, grasp_classifier
 from actioncap.models.embedding import EmbeddingKind
 from actioncap.models.examples import Examples, Grasp, Source
+from actioncap.models.five_inputs import FiveInputMapper, curls_of, five_input_mapper
 from actioncap.models.folds import MOST_FOLDS, folds
 from actioncap.models.postures import PostureModel, posture_model
 from actioncap.models.reaches import PHASES, Reach, ReachModel, reach_model
 from actioncap.models.repertoire import Model
 from actioncap.scene.annotation import GRASP_TYPES
 
-FEWEST = {"postures": 12, "reaches": 3, "grasp_types": 3}
+FEWEST = {"postures": 12, "reaches": 3, "grasp_types": 3, "five_inputs": 12}
 # More examples than this are thinned evenly: Isomap and LLE take time by the cube of their number.
 MOST = 2000
 _Model = TypeVar("_Model", bound=Model)
@@ -27,7 +28,7 @@ _Example = TypeVar("_Example")
 class LearnedModel:
     """How the learning of one model went."""
 
-    name: str  # postures, reaches or grasp_types
+    name: str  # postures, reaches, grasp_types or five_inputs
     learned: bool  # if not, the shipped one serves
     examples: int
     held_out: str | None  # people, sessions or stretches (of one session)
@@ -49,10 +50,15 @@ class _Lesson(NamedTuple, Generic[_Model]):
     notes: list[str]
 
 
-def learn(examples: Examples, embedding: EmbeddingKind) -> Iterator[tuple[LearnedModel, Model | None]]:
+def learn(
+    examples: Examples, embedding: EmbeddingKind, generate: int | None = None
+) -> Iterator[tuple[LearnedModel, Model | None]]:
+    """With `generate`, the five-input mapper too, from the examples and so many generated ones."""
     yield _examined(_postures(*_thinned(examples.postures), embedding))
     yield _examined(_reaches(*_thinned(examples.reaches)))
     yield _examined(_grasp_types(*_thinned(examples.grasps)))
+    if generate is not None:
+        yield _examined(_five_inputs(*_thinned(examples.postures), generate))
 
 
 def _examined(lesson: _Lesson[_Model]) -> tuple[LearnedModel, _Model | None]:
@@ -113,6 +119,22 @@ def _grasp_types(sources: list[Source], grasps: list[Grasp]) -> _Lesson[GraspCla
     if unseen := [name for index, name in enumerate(GRASP_TYPES) if index not in types]:
         notes.append(f"there is no example of {', '.join(unseen)}; simulated grasps stand in")
     return _Lesson("grasp_types", "%", sources, grasp_classifier(), fit, errors, notes)
+
+
+def _five_inputs(sources: list[Source], found: list[np.ndarray], generate: int) -> _Lesson[FiveInputMapper]:
+    shipped, measured = five_input_mapper(), np.reshape(found, (-1, len(ANGLE_NAMES)))
+    # A digit that was not tracked is curled as the posture model guesses, and teaches nothing new.
+    curls = curls_of(posture_model().full_mixture.fill(measured, np.random.default_rng(0)))
+    postures = np.where(np.isnan(measured), shipped(curls), measured)
+
+    def fit(chosen: np.ndarray) -> FiveInputMapper:
+        return shipped.taught(postures[chosen], generate)
+
+    def errors(model: FiveInputMapper, chosen: np.ndarray) -> np.ndarray:
+        return np.degrees(np.sqrt(np.nanmean((model(curls[chosen]) - measured[chosen]) ** 2, axis=1)))
+
+    notes = [f"{generate} generated postures join them, and are not scored"] if generate else []
+    return _Lesson("five_inputs", "degrees", sources, shipped, fit, errors, notes)
 
 
 def _thinned(examples: list[tuple[Source, _Example]]) -> tuple[list[Source], list[_Example]]:

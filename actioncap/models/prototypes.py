@@ -21,6 +21,10 @@ def posed(thumb: tuple[float, ...], *fingers: _Finger, spread: float = 0.0) -> n
 
 
 FLAT = posed((-12, -10, 0, 0, 0, 0), (2, 6, 3), spread=6)
+TOGETHER = posed((-4, -20, 8, 0, 4, 0), (0, 0, 0), spread=-2)
+FIST = posed((22, 18, 26, 0, 44, 42), (78, 98, 62), (82, 98, 62), (84, 96, 62), spread=-5)
+# An open hand with its thumb in front, ready to go round an object.
+OPPOSED = posed((-6, 20, 20, 0, 0, 4), (2, 6, 3), spread=6)
 RELAXED = posed((2, -6, 0, 0, 12, 12), (16, 22, 10), (18, 26, 12), (18, 28, 14), (16, 28, 14), spread=3)
 POINTING = posed((16, 0, 10, 0, 25, 25), (28, 16, 8), (62, 88, 50), (68, 92, 50))
 

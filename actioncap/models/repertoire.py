@@ -16,6 +16,7 @@ import numpy as np
 from actioncap.arrayfile import Arrays, check_version, load_arrays, nested, save_arrays, within
 from actioncap.errors import InputError, Location
 from actioncap.models.classifier import GraspClassifier, grasp_classifier
+from actioncap.models.five_inputs import FiveInputMapper, five_input_mapper
 from actioncap.models.glove_grasps import GloveClassifier
 from actioncap.models.postures import PostureModel, posture_model
 from actioncap.models.reaches import ReachModel, reach_model
@@ -27,6 +28,7 @@ _READERS: dict[str, list[Callable[[Arrays], Any]]] = {
     "postures": [PostureModel.from_arrays],
     "reaches": [ReachModel.from_arrays],
     "grasp_types": [GraspClassifier.from_arrays],
+    "five_inputs": [FiveInputMapper.from_arrays],
     "glove_grasps": [GloveClassifier.from_arrays],
 }
 
@@ -41,6 +43,7 @@ class Repertoire:
     reaches: ReachModel = field(default_factory=reach_model)
     grasp_types: GraspClassifier = field(default_factory=grasp_classifier)
     glove_grasps: GloveClassifier | None = None  # only a user can teach it
+    five_inputs: FiveInputMapper = field(default_factory=five_input_mapper)
 
 
 def save_models(path: Path, models: Mapping[str, Model], keeping: Collection[str] = ("glove_grasps",)) -> None:

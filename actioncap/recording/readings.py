@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from actioncap.body.hand import Side
+from actioncap.body.hand import DIGITS, Side
+
+CURLS = tuple(f"{digit}_curl" for digit in DIGITS)
 
 
 class Glove(NamedTuple):
@@ -22,6 +24,11 @@ class Glove(NamedTuple):
     def is_controller(self) -> bool:
         """Its five curls come from buttons, not from the fingers."""
         return self.model == "controller" and len(self.sensors) == 5
+
+    @property
+    def curl_sensors(self) -> list[int]:
+        """The places of its five curls, from the thumb. None unless it has them all."""
+        return [self.sensors.index(name) for name in CURLS] if set(CURLS) <= set(self.sensors) else []
 
 
 class Bends(NamedTuple):

@@ -15,7 +15,7 @@ from actioncap.errors import InputError, Location
 MAX_LINE_LENGTH = 1_000_000
 HEADER_WITHIN_LINES = 50
 DELIMITERS = ",;\t"
-_NOT_TRACKED = {"", "null", "nan", "na", "n/a", "#n/a"}
+_NOT_TRACKED = {"", "null", "none", "nan", "na", "n/a", "#n/a"}
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -57,14 +57,17 @@ class Grid:
     def error(self, message: str, line: int | None = None) -> InputError:
         return InputError(message, Location(str(self.path), line or self.header_line))
 
+    def cells(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line and its text. Empty rows are passed over."""
+        for line, text in islice(numbered_lines(self.path), self.header_line, None):
+            if text.strip(f' \t\x1a\xa0"{self.delimiter}'):
+                self._check_width(cells := split(text, self.delimiter), line)
+                yield line, cells
+
     def rows(self, columns: list[int]) -> Iterator[tuple[int, np.ndarray]]:
         """Each row's line and its numbers in these columns, NaN where not tracked. Empty rows are passed over."""
         marks: set[str] = set()
-        for line, text in islice(numbered_lines(self.path), self.header_line, None):
-            if not text.strip(f' \t\x1a\xa0"{self.delimiter}'):
-                continue
-            cells = split(text, self.delimiter)
-            self._check_width(cells, line)
+        for line, cells in self.cells():
             numbers = "|".join([cells[column] for column in columns])
             marks.update(mark for mark in ".," if mark in numbers)
             if len(marks) > 1:

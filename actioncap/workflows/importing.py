@@ -84,8 +84,7 @@ def import_recording(
 def _capture(capture: Capture, recording: Recording, writer: SessionWriter) -> Task:
     with closing(capture):
         for frame in recording.frames:
-            writer.add_frame(frame)
-            capture.feed(frame)
+            writer.add_frame(capture.feed(frame))
         return capture.finish()
 
 

@@ -17,6 +17,7 @@ from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session, find, read_events, summaries
 
 log = logging.getLogger(__name__)
+MOST_GENERATED = 20_000
 
 
 def learn_models(
@@ -25,14 +26,19 @@ def learn_models(
     *,
     person: str | None = None,
     embedding: str = "pca",
+    five_inputs: bool = False,
+    generate: int = 0,
     db: Address = None,
 ) -> list[LearnedModel]:
     """Fit posture, reach and grasp-type models to the named sessions, or to all of one `person`'s, or to all.
 
     `embedding` is the posture model's: pca, isomap or lle. Those that there was enough data for go into `output`.
+    `five_inputs` fits the five-input mapper too. So does `generate`, with so many generated postures more.
     """
     if embedding.lower() not in get_args(EmbeddingKind):
         raise InputError(unknown("embedding", embedding, get_args(EmbeddingKind)))
+    if not 0 <= generate <= MOST_GENERATED:
+        raise InputError(f"generate from 0 to {MOST_GENERATED:,} postures, not {generate:,}")
     examples = Examples([], [], [])
     with transaction(db) as connection:
         chosen = _chosen(summaries(connection), [sessions] if isinstance(sessions, str) else list(sessions), person)
@@ -41,7 +47,9 @@ def learn_models(
             key = find(connection, session.name)
             hands = read_hands(connection, key, read_corrections(connection, key).trim)
             examples.add(session.person, session.name, read_events(connection, key), hands)
-    outcomes = list(learn(examples, cast(EmbeddingKind, embedding.lower())))
+    outcomes = list(
+        learn(examples, cast(EmbeddingKind, embedding.lower()), generate if five_inputs or generate else None)
+    )
     models = {report.name: model for report, model in outcomes if model}
     if not models:
         raise InputError("\n".join(["too little to learn from", *(f"{r.name}: {r.notes[0]}" for r, _ in outcomes)]))

@@ -8,6 +8,7 @@ from actioncap.sources.devices.registry import construct, kind_of
 
 KINDS = {
     "5dt": "fifth_dimension:SimulatedFifthDimension",
+    "buttons": "buttons:SimulatedButtons",
     "cyberglove": "cyberglove:SimulatedCyberGlove",
     "dtrack": "dtrack:SimulatedDTrack",
     "fastrak": "polhemus:SimulatedFastrak",

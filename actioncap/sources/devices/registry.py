@@ -1,6 +1,6 @@
 """Finds the installed drivers, and makes one from the way that users write it: KIND[:ADDRESS][,OPTION=VALUE]..."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 from inspect import Parameter, signature
 from types import NoneType, UnionType
@@ -41,15 +41,20 @@ def make_device(written: str) -> Device:
 def construct(make: Callable[..., Any], written: str) -> Any:
     """Call `make` with the address and the options that are written."""
     head, *settings = (part.strip() for part in written.split(","))
-    offered, options = options_of(make), {}
     try:
-        for name, _, text in (map(str.strip, setting.partition("=")) for setting in settings):
-            if name not in offered:
-                raise InputError(unknown("option", name, offered))
-            options[name] = _converted(name, text, offered[name].annotation)
-        return make(head.partition(":")[2].strip(), **options)
+        return make(head.partition(":")[2].strip(), **options_from(make, settings))
     except InputError as error:
         raise InputError(f"{written}: {error}") from error
+
+
+def options_from(make: Callable[..., object], settings: Iterable[str]) -> dict[str, Any]:
+    """The keyword arguments for `make`, from texts such as baud=9600."""
+    offered, options = options_of(make), {}
+    for name, _, text in (map(str.strip, setting.partition("=")) for setting in settings):
+        if name not in offered:
+            raise InputError(unknown("option", name, offered))
+        options[name] = _converted(name, text, offered[name].annotation)
+    return options
 
 
 def _converted(name: str, text: str, annotation: Any) -> object:

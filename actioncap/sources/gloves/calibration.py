@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from actioncap.body.hand import Hand, Side
+from actioncap.models.five_inputs import FiveInputMapper
 from actioncap.recording.readings import Bends, Glove
-from actioncap.sources.gloves.controller import controller_posture
+from actioncap.sources.gloves.controller import controller_curls, controller_fit
 from actioncap.sources.gloves.mapping import GloveMapping
 from actioncap.sources.gloves.response import GloveFit
 
@@ -18,16 +19,16 @@ class Calibration:
     room: np.ndarray | None = None  # (4, 4) its origin in the scene
     gloves: Mapping[tuple[Side, str], GloveFit] = field(default_factory=dict)  # by side and model
     room_devices: tuple[str, ...] = ()  # the kinds of device that the room was measured with; none for any
+    mapper: FiveInputMapper | None = None  # from a model file, in place of the shipped one; not stored with the rest
     _mappings: dict[tuple[Side, Glove], GloveMapping] = field(default_factory=dict, init=False, repr=False)
 
     def posture(self, side: Side, bends: Bends) -> np.ndarray:
         """The hand's angles (22,)."""
-        if (glove := bends.glove).is_controller:
-            return controller_posture(bends.values)
+        glove, values = bends
         if (mapping := self._mappings.get((side, glove))) is None:
-            fit = self.gloves.get((side, glove.model), GloveFit())
-            mapping = self._mappings[side, glove] = GloveMapping(glove, fit, self.hand(side))
-        return mapping(bends.values)
+            fit = controller_fit(glove) if glove.is_controller else self.gloves.get((side, glove.model), GloveFit())
+            mapping = self._mappings[side, glove] = GloveMapping(glove, fit, self.hand(side), self.mapper)
+        return mapping(controller_curls(values) if glove.is_controller else values)
 
     @property
     def parts(self) -> list[str]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES
-from actioncap.models.prototypes import posed
-from actioncap.sources.gloves.sensors import FINGERS, FIST, SPREAD, TOGETHER, of_digit
+from actioncap.models.prototypes import FIST, TOGETHER, posed
+from actioncap.sources.gloves.sensors import FINGERS, SPREAD, of_digit
 
 # How much people differ, in degrees: in a straight joint, a bent one, the way a finger points, and a free digit.
 STRAIGHT, BENT, AIM, FREE = 4.0, 7.0, 3.0, 40.0

@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.hand import ANGLE_NAMES, DIGITS
-from actioncap.models.prototypes import posed
+from actioncap.models.prototypes import FIST, TOGETHER, posed
 
 FINGERS = DIGITS[1:]
-# The postures at the ends of the sensors' travel.
-TOGETHER = posed((-4, -20, 8, 0, 4, 0), (0, 0, 0), spread=-2)
+# With TOGETHER and FIST, the postures at the ends of the sensors' travel.
 SPREAD = posed((-28, 6, 12, 0, 0, -8), (0, 0, 0), spread=15)
-FIST = posed((22, 18, 26, 0, 44, 42), (78, 98, 62), (82, 98, 62), (84, 96, 62), spread=-5)
 # A splay sensor reads mid-scale on a straight digit, and its ends are this far to either side. High is thumbwards.
 SPLAY = np.radians(20.0)
 

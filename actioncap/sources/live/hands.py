@@ -1,5 +1,6 @@
 """A hand's state from whatever tracks it: keypoints, or a tracker on the wrist with or without a glove."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,18 +9,21 @@ from actioncap.body.hand import DIGIT_JOINTS, DIGITS, Hand, Side, lateral_sign
 from actioncap.geometry.transforms import make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
-from actioncap.recording.readings import Bends
+from actioncap.recording.readings import Bends, Glove
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
 from actioncap.sources.gloves.calibration import Calibration
 from actioncap.sources.hand_calibration import calibrate_keypoints
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
 from actioncap.sources.live.keypoints import in_scene
+from actioncap.sources.tremor import TremorFilter
 
 # From a seated actor's hips to the right wrist, and how much higher it is for one who stands.
 RESTING_WRIST, STANDING = np.array([0.25, -0.15, 0.3]), np.array([0.0, 0.0, 0.85])
 # Fingers whose glove has fallen silent stay as they were for this many seconds, and then the hand counts as lost.
 GLOVE_PATIENCE = 0.25
+# A curl trembles by up to this share of its travel.
+TREMOR = 0.02
 
 
 class Hands:
@@ -29,13 +33,14 @@ class Hands:
         self._calibration = calibration
         self._trackers: dict[Side, HandTracker] = {}
         self._fingers: dict[Side, tuple[float, np.ndarray]] = {}  # when they were last seen, and their angles
+        self._filters: dict[tuple[Side, Glove], TremorFilter] = defaultdict(TremorFilter)
 
     def state(
         self, side: Side, time: float, keypoints: np.ndarray | None, wrist: np.ndarray | None, bends: Bends | None
     ) -> HandState | None:
         """From keypoints (21, 3) or a wrist's pose (4, 4), in the scene. A glove knows the fingers best."""
         seen = None if keypoints is None else self._track(side, time, keypoints)
-        if (angles := self._calibration.posture(side, bends) if bends else seen.angles if seen else None) is not None:
+        if (angles := self._posture(side, time, bends) if bends else seen.angles if seen else None) is not None:
             self._fingers[side] = time, angles
             if untracked := self.untracked_digits.get(side, DIGITS):
                 self.untracked_digits[side] = () if bends or keypoints is None else _unseen(untracked, keypoints)
@@ -46,6 +51,13 @@ class Hands:
         self.untracked_digits.setdefault(side, DIGITS)
         last_seen, angles = self._fingers.get(side, (time, RELAXED))
         return HandState(wrist, angles) if time - last_seen < GLOVE_PATIENCE else None
+
+    def _posture(self, side: Side, time: float, bends: Bends) -> np.ndarray:
+        glove, values = bends
+        if glove.curl_sensors:
+            sizes = TREMOR * np.maximum(abs(np.subtract(glove.high, glove.low)), 1e-9)
+            values = self._filters[side, glove](time, values, sizes)
+        return self._calibration.posture(side, Bends(glove, values))
 
     def _track(self, side: Side, time: float, keypoints: np.ndarray) -> HandState | None:
         if side not in self._trackers:

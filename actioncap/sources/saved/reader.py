@@ -29,7 +29,7 @@ class Saved(NamedTuple):
 
 
 def load_saved(path: Path) -> Saved:
-    where, document = Location(str(path)), _document(path)
+    where, document = Location(str(path)), load_json(path)
     keys = document.keys() if isinstance(document, dict) else set()
     if "frames" not in keys or not isinstance(document["frames"], list):
         raise InputError("is neither a Leap Motion nor a WebXR recording: it has no list of `frames`", where)
@@ -52,7 +52,7 @@ def load_saved(path: Path) -> Saved:
     return Saved(kind, readings)
 
 
-def _document(path: Path) -> Any:
+def load_json(path: Path) -> Any:
     where, is_packed = Location(str(path)), path.suffix.lower() == ".lz"
     try:
         if path.stat().st_size > (limit := LARGEST_PACKED if is_packed else LARGEST) * 10**6:

@@ -140,10 +140,9 @@ def _process(connection: sa.Connection, row: sa.Row, stage: Stage, work: sa.Conn
         writer.finish(task_from_events(stage.scene, sessions.found_events(connection, row.id), dispatcher))
         return writer.id
     with closing(stage.capture(recording, dispatcher)) as capture:
-        for frame in recording.frames:
+        for frame in map(capture.feed, recording.frames):
             if row.setup:
                 writer.add_frame(frame)
-            capture.feed(frame)
         writer.finish(capture.finish())
     return writer.id
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -77,7 +77,7 @@ class Stage:
         return room_of(self.setup, self.calibration)
 
     def mixer(self) -> Mixer:
-        return Mixer(self.setup, self.scene, self.calibration)
+        return Mixer(self.setup, self.scene, replace(self.calibration, mapper=self.models.five_inputs))
 
     def capture(self, recording: Recording, dispatcher: Dispatcher) -> Capture:
         taught = self.models.glove_grasps

@@ -164,8 +164,7 @@ class Take:
                 pass
 
     def _capture(self, capture: Capture, frames: Iterable[Frame]) -> None:
-        for frame in frames:
-            capture.follow(frame)
+        for frame in map(capture.follow, frames):
             self.frames += 1
             self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches))
             # The rest can wait for the lull before the next frame.
