@@ -17,6 +17,7 @@ NAMES = (
     "calibration",
     "anthropometry",
     "sparse",
+    "markers",
     "study",
     "survey",
 )

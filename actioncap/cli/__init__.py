@@ -8,6 +8,7 @@ from actioncap.cli.calibrate import calibrate, calibrations
 from actioncap.cli.commands import app
 from actioncap.cli.devices import devices
 from actioncap.cli.learn import learn
+from actioncap.cli.markers import markers
 from actioncap.cli.posture import posture
 from actioncap.cli.record import record
 from actioncap.cli.simulate import simulate
@@ -27,6 +28,7 @@ app.command()(posture)
 app.command()(assess)
 app.command()(calibrate)
 app.add_typer(calibrations, name="calibrations")
+app.add_typer(markers, name="markers")
 app.command()(learn)
 app.command()(teach)
 

@@ -120,6 +120,16 @@ def align_points(local: np.ndarray, seen: np.ndarray, bias: np.ndarray | None = 
     return make_pose(seen_centre - rotation @ local_centre, rotation)
 
 
+def align_many(local: np.ndarray, seen: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """As `align_points`, for many sets (..., n, 3) at once. A point whose weight (..., n) is zero may be NaN."""
+    weights = np.broadcast_to(1.0 if weights is None else weights, seen.shape[:-1])[..., None]
+    shares, seen = weights / weights.sum(axis=-2, keepdims=True), np.where(weights > 0, seen, 0.0)
+    local_centre, seen_centre = (shares * local).sum(axis=-2), (shares * seen).sum(axis=-2)
+    left, _, right = np.linalg.svd((shares * seen).mT @ (local - local_centre[..., None, :]))
+    left[..., 2] *= np.linalg.det(left @ right)[..., None]
+    return make_pose(seen_centre - np.matvec(left @ right, local_centre), left @ right)
+
+
 def blend_poses(first: np.ndarray, second: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """Poses (n, 4, 4) on the shortest way from `first` (share 0) to `second` (share 1)."""
     turn = Rotation.from_matrix(np.swapaxes(first[..., :3, :3], -1, -2) @ second[..., :3, :3]).as_rotvec()

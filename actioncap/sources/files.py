@@ -8,34 +8,27 @@ import numpy as np
 
 from actioncap.body.hand import DIGIT_JOINTS, DIGITS, JOINT_NAMES, SIDES, Side
 from actioncap.errors import InputError, Location, Problems, unknown
-from actioncap.geometry.transforms import Z_UP_FROM
 from actioncap.recording.frames import Frame, Recording
 from actioncap.scene.model import Scene
 from actioncap.sources.delimited import plain_name
 from actioncap.sources.hand_calibration import calibrate_keypoints, calibrate_markers
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
-from actioncap.sources.layouts import open_rows
+from actioncap.sources.layouts import check_axes, open_rows
 from actioncap.sources.markermap import Marker, MarkerMap
 from actioncap.sources.mocap.tables import ARM_JOINTS
 from actioncap.sources.object_tracker import ObjectTracker
 from actioncap.sources.rows import Rows
 from actioncap.sources.saved.playback import play_back
 from actioncap.sources.saved.reader import SUFFIXES, load_saved
-from actioncap.xmlio import LENGTH_UNITS
 
 log = logging.getLogger(__name__)
-# The distance between a hand's two furthest points, in metres: the plausible range and the usual value.
-HAND_SPANS, USUAL_SPAN = (0.025, 0.35), 0.14
 # The index of a row of NaN that is appended to each frame's points, for those that the file lacks.
 ABSENT = -1
 
 
 def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: str | None, up: str | None) -> Recording:
     """Check the whole file and fit the hands to the person. The frames are then read as they are asked for."""
-    if units is not None and units not in LENGTH_UNITS:
-        raise InputError(unknown("unit", units, LENGTH_UNITS))
-    if up is not None and up not in Z_UP_FROM:
-        raise InputError(unknown("up axis", up, Z_UP_FROM))
+    check_axes(units, up)
     if path.suffix.lower() in SUFFIXES:
         if markers:
             raise InputError(
@@ -102,6 +95,9 @@ class _Rig:
     def _check_names(self, scene: Scene, markers: MarkerMap) -> None:
         grid, written = self._rows.grid, self._rows.labels
         problems = Problems()
+        if markers.hands and not any(plain_name(marker.name) in self._index for marker in markers.markers()):
+            advice = "none of the map's markers is in this file; `actioncap markers label` names unlabelled points"
+            problems.add(advice, Location(str(grid.path)))
         for marker in markers.markers():
             if plain_name(marker.name) not in self._index:
                 problems.add(f"{grid.path.name}: {unknown('marker', marker.name, written)}", marker.where)
@@ -112,14 +108,14 @@ class _Rig:
 
     def _hand(self, side: Side, markers: MarkerMap) -> tuple[HandTracker, np.ndarray] | None:
         if mapped := markers.hands.get(side):
-            own = np.array(self._indices([*mapped.back, *(marker for marker, _ in mapped.on_joints)]))
+            own = np.array(self._indices(mapped.markers))
         else:
             own = np.array([self._index.get(f"{side}_{joint}", ABSENT) for joint in range(len(JOINT_NAMES))])
         sample = self._sample[:, own]
         sample = sample[(~np.isnan(sample[..., 0])).sum(axis=1) >= FEWEST_POINTS]
         if not len(sample):
             return None
-        self._check_units(side, sample)
+        self._rows.check_hand_size(side, sample)
         if not mapped and len(absent := np.flatnonzero(own == ABSENT)):
             names = ", ".join(f"{side}_{joint}" for joint in absent)
             log.warning("%s: no columns for %s; the posture model fills them in", self._rows.grid.path, names)
@@ -131,17 +127,3 @@ class _Rig:
             digit for digit, joints in zip(DIGITS, DIGIT_JOINTS, strict=True) if not np.isin(joints[1:], seen).any()
         )
         return HandTracker(*calibration), own
-
-    def _check_units(self, side: Side, sample: np.ndarray) -> None:
-        distances = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=-1)
-        span = float(np.median(np.nanmax(distances, axis=(1, 2))))
-        if HAND_SPANS[0] <= span <= HAND_SPANS[1]:
-            return
-        as_written = max(span, 1e-12) / LENGTH_UNITS[self._rows.units]
-        likely = min(LENGTH_UNITS, key=lambda name: abs(np.log(as_written * LENGTH_UNITS[name] / USUAL_SPAN)))
-        names = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches"}
-        advice = f"if the file is in {names[likely]}, add --units {likely}"
-        if likely == self._rows.units:
-            advice = "some of its columns or markers may belong to something else"
-        message = f"read in {names[self._rows.units]}, the {side} hand is {span:.3g} m across; {advice}"
-        raise self._rows.grid.error(message, self._rows.grid.header_line + 1)

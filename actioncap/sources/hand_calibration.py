@@ -40,8 +40,8 @@ def calibrate_markers(side: Side, markers: HandMarkers, sample: np.ndarray) -> t
     back = len(markers.back)
     if not back or markers.back[0].position is not None:
         places = np.array([marker.position for marker in markers.back]).reshape(-1, 3)
-        hand = _likeliest_size(side, sample, lambda hand: _attach(hand, markers, places, BACK_MARKER_ERROR))
-        return hand, _attach(hand, markers, places, BACK_MARKER_ERROR)
+        hand = _likeliest_size(side, sample, lambda hand: attach_markers(hand, markers, places, BACK_MARKER_ERROR))
+        return hand, attach_markers(hand, markers, places, BACK_MARKER_ERROR)
 
     tracked = ~np.isnan(sample[..., 0])
     sample = _best_frames(sample[tracked[:, :back].all(axis=1) & (tracked[:, back:].sum(axis=1) >= 2)])
@@ -56,15 +56,15 @@ def calibrate_markers(side: Side, markers: HandMarkers, sample: np.ndarray) -> t
 
     def attach_roughly(hand: Hand) -> Attachments:
         place = CLUSTER_PLACE * hand.length / STANDARD_LENGTH
-        return _attach(hand, markers, np.array([place - 0.025 * Z, place + 0.025 * Z]), CLUSTER_ERROR)
+        return attach_markers(hand, markers, np.array([place - 0.025 * Z, place + 0.025 * Z]), CLUSTER_ERROR)
 
     hand = _likeliest_size(side, rough, attach_roughly)
     tracker = HandTracker(hand, attach_roughly(hand))
     wrists = np.array([tracker.fit(points)[0].wrist for points in rough])
-    return hand, _attach(hand, markers, _rigid_mean(apply(invert(wrists)[:, None], cluster)), BACK_MARKER_ERROR)
+    return hand, attach_markers(hand, markers, _rigid_mean(apply(invert(wrists)[:, None], cluster)), BACK_MARKER_ERROR)
 
 
-def _attach(hand: Hand, markers: HandMarkers, back: np.ndarray, back_error: float) -> Attachments:
+def attach_markers(hand: Hand, markers: HandMarkers, back: np.ndarray, back_error: float) -> Attachments:
     joints, points = [0] * len(back), list(back)
     for _, joint in markers.on_joints:
         if joint in TIPS:

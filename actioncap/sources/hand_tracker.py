@@ -34,6 +34,10 @@ class Attachments(NamedTuple):
     points: np.ndarray  # (n, 3) in their joints' frames
     deviations: np.ndarray  # (n,) how far off the model they usually are, metres
 
+    def places(self, hand: Hand, wrist: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        """The points (..., n, 3) for postures (..., 22)."""
+        return apply(hand.skeleton.frames(wrist, angles)[..., self.joints, :, :], self.points)
+
 
 class HandTracker:
     def __init__(self, hand: Hand, attachments: Attachments, prior: Prior | None = None) -> None:

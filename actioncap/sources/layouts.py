@@ -7,11 +7,13 @@ from itertools import product
 from pathlib import Path
 
 from actioncap.body.hand import SIDES
-from actioncap.errors import InputError, Location
+from actioncap.errors import InputError, Location, unknown
+from actioncap.geometry.transforms import Z_UP_FROM
 from actioncap.recording.table import POINT_AXES, POSE_AXES, WEBXR_NAMES
 from actioncap.sources.delimited import DELIMITERS, HEADER_WITHIN_LINES, Grid, header_cells, opening_lines, plain_name
 from actioncap.sources.mocap.tables import MOCAP_FORMATS
 from actioncap.sources.rows import Rows
+from actioncap.xmlio import LENGTH_UNITS
 
 log = logging.getLogger(__name__)
 _KEYPOINT_OF_WEBXR = {
@@ -19,6 +21,13 @@ _KEYPOINT_OF_WEBXR = {
 }
 _KEYPOINT = re.compile(r"(right|left)_(\d+|\w+_finger_metacarpal)")
 _TIME = re.compile(r"time(_?[(\[]s[)\]])?")
+
+
+def check_axes(units: str | None, up: str | None) -> None:
+    if units is not None and units not in LENGTH_UNITS:
+        raise InputError(unknown("unit", units, LENGTH_UNITS))
+    if up is not None and up not in Z_UP_FROM:
+        raise InputError(unknown("up axis", up, Z_UP_FROM))
 
 
 def open_rows(path: Path, object_ids: Iterable[str] | None, units: str | None, up: str | None) -> Rows:

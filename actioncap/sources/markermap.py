@@ -1,7 +1,8 @@
 """Reads a marker map (schemas/markers.xsd): what each marker of a recording is stuck on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -10,6 +11,7 @@ import numpy as np
 from actioncap.body.hand import DIGITS, JOINT_NAMES, TIPS, Side
 from actioncap.errors import Location, unknown
 from actioncap.xmlio import Node, read_xml
+from actioncap.xmlio.writer import Element, element
 
 USUAL_HEIGHT = 0.007
 
@@ -26,6 +28,10 @@ class HandMarkers:
     on_joints: list[tuple[Marker, int]]  # with the index of the joint, or of the tip for one on a nail
     height: float  # from the skin to a marker's centre, metres
 
+    @property
+    def markers(self) -> list[Marker]:
+        return [*self.back, *(marker for marker, _ in self.on_joints)]
+
 
 @dataclass(frozen=True)
 class MarkerMap:
@@ -35,8 +41,7 @@ class MarkerMap:
 
     def markers(self) -> Iterator[Marker]:
         for hand in self.hands.values():
-            yield from hand.back
-            yield from (marker for marker, _ in hand.on_joints)
+            yield from hand.markers
         for markers in self.objects.values():
             yield from markers
         yield from self.body_points.values()
@@ -51,6 +56,22 @@ def marker_map_from_xml(root: Node) -> MarkerMap:
         {cast(Side, node["side"]): _hand(node) for node in root.children("Hand")},
         {node["id"]: _rigid(node, "Marker") for node in root.children("Object")},
         {node["name"]: _marker(node) for node in root.children("BodyPoint")},
+    )
+
+
+def marker_map_to_xml(hands: Mapping[Side, HandMarkers]) -> Element:
+    """For markers of the usual height, whose places on the back of the hand are left to be learned."""
+
+    def on_joint(marker: Marker, joint: int) -> Element:
+        if joint in TIPS:
+            return element("Fingertip", marker=marker.name, finger=DIGITS[TIPS.tolist().index(joint)])
+        return element("Joint", marker=marker.name, name=JOINT_NAMES[joint])
+
+    def children(hand: HandMarkers) -> list[Element]:
+        return [*(element("Back", marker=marker.name) for marker in hand.back), *starmap(on_joint, hand.on_joints)]
+
+    return element(
+        "MarkerMap", [element("Hand", children(hand), side=side) for side, hand in hands.items()], version="1"
     )
 
 

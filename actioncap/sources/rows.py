@@ -18,6 +18,8 @@ MAX_RATE = 2000
 # With a typical step of this many seconds, the time is taken to count frames or milliseconds.
 SLOWEST_STEP = 0.9
 SAMPLE_SIZE = 128
+# The distance between a hand's two furthest points, in metres: the plausible range and the usual value.
+HAND_SPANS, USUAL_SPAN = (0.025, 0.35), 0.14
 
 
 class Columns(Protocol):
@@ -112,6 +114,21 @@ class Rows:
         if step * MAX_RATE < 0.999:
             raise self.grid.error(f"{1 / step:.0f} rows a second are over the limit of {MAX_RATE}", opening[1].line)
         return Survey(np.array(sample), seen, frozenset(objects))
+
+    def check_hand_size(self, side: str, sample: np.ndarray) -> None:
+        """Refuse a hand's points (frames, n, 3) that can't be in the right unit."""
+        distances = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=-1)
+        span = float(np.median(np.nanmax(distances, axis=(1, 2))))
+        if HAND_SPANS[0] <= span <= HAND_SPANS[1]:
+            return
+        as_written = max(span, 1e-12) / LENGTH_UNITS[self.units]
+        likely = min(LENGTH_UNITS, key=lambda name: abs(np.log(as_written * LENGTH_UNITS[name] / USUAL_SPAN)))
+        names = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "in": "inches"}
+        advice = f"if the file is in {names[likely]}, add --units {likely}"
+        if likely == self.units:
+            advice = "some of its columns or markers may belong to something else"
+        message = f"read in {names[self.units]}, the {side} hand is {span:.3g} m across; {advice}"
+        raise self.grid.error(message, self.grid.header_line + 1)
 
     def _check_time(self, time: float, previous: float, line: int) -> None:
         if math.isnan(time):
