@@ -86,7 +86,7 @@ export class Overlays {
     for (const { index, reason, mm, to } of nearest.slice(0, MOST_LABELS)) {
       const [{ x, y, z }, result] = [yUp(to).project(camera), this.seat.character.results[index]];
       if (!result || result.ok || z > 1) continue;
-      const title = make("b", "", `${result.action} ${result.target}, ${Math.round(mm)} mm`);
+      const title = make("b", "", `${result.action} ${result.target}, ${Math.round(mm)}\u00a0mm`);
       const label = this.labels.appendChild(make("p", "miss", title, reason));
       const left = THREE.MathUtils.clamp(((1 + x) / 2) * width + 10, 4, width - label.offsetWidth - 4);
       const top = THREE.MathUtils.clamp(
