@@ -5,6 +5,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial.transform import Rotation
 
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -76,9 +77,10 @@ class Glb:
         points, joints, weights = (self.array(attributes[name]) for name in ("POSITION", "JOINTS_0", "WEIGHTS_0"))
         unbind = self.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
         moves = _TO_SCENE @ np.array([self._world(joint)[frame] for joint in skin["joints"]]) @ unbind
-        return np.einsum(
-            "vk,vkij,vj->vi", weights, moves[joints, :3], np.pad(points, ((0, 0), (0, 1)), constant_values=1)
-        )
+        rows = np.arange(0, weights.size + 1, weights.shape[1])
+        shares = csr_array((weights.ravel(), joints.ravel(), rows), (len(points), len(moves)))
+        blended = (shares @ moves[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
+        return np.einsum("vij,vj->vi", blended[..., :3], points) + blended[..., 3]
 
     def _world(self, node: int) -> np.ndarray:
         if node not in self._poses:

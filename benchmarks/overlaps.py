@@ -64,13 +64,19 @@ def solids_of(glb: Glb) -> dict[str, list[trimesh.Trimesh]]:
 def _depths(points: np.ndarray, solids: list[trimesh.Trimesh]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each solid that has some of the points in it: their indices and depths."""
     bounds = np.array([solid.bounds for solid in solids])
-    near = np.flatnonzero(((points > bounds[:, 0].min(axis=0)) & (points < bounds[:, 1].max(axis=0))).all(axis=1))
-    nearby = points[near]
+    near = _between(points, np.arange(len(points)), bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0))
     for solid, (lower, upper) in zip(solids, bounds, strict=True):
-        if len(boxed := near[((nearby > lower) & (nearby < upper)).all(axis=1)]):
+        if len(boxed := _between(points, near, lower, upper)):
             inside = boxed[np.abs(igl.winding_number(solid.vertices, solid.faces, points[boxed])) > 0.5]
             if len(inside):
                 yield inside, np.sqrt(igl.point_mesh_squared_distance(points[inside], solid.vertices, solid.faces)[0])
+
+
+def _between(points: np.ndarray, among: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """Those of some indices whose points are in a box."""
+    for along, low, high in zip(points.T, lower, upper, strict=True):
+        among = among[((values := along[among]) > low) & (values < high)]
+    return among
 
 
 def _part_of(bone: str) -> str:
