@@ -2,6 +2,7 @@
 
 import logging
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class Solids(NamedTuple):
     felt: Solid
 
 
+# By a shell's pose and colour, since the studio reads an assembly's annotation again after every edit.
+_PLACED = WeakKeyDictionary[Shell, dict[tuple[bytes, str | None], Solids]]()
+
+
 def solids_from_shell(shell: Shell, color: str | None) -> Solids:
     """In its own colours, unless one is given."""
     if color:
@@ -48,7 +53,11 @@ def solids_from_shell(shell: Shell, color: str | None) -> Solids:
 def solids_from_xml(node: Node) -> Solids:
     pose = pose_from_rpy(node.place("position"), node.angles("rotation"))
     if node.tag == "Mesh":
-        return solids_from_shell(named_shell(node, "file").moved(pose), node.get("color"))
+        shell, color = named_shell(node, "file"), node.get("color")
+        placed, key = _PLACED.setdefault(shell, {}), (pose.tobytes(), color)
+        if key not in placed:
+            placed[key] = solids_from_shell(shell.moved(pose), color)
+        return placed[key]
     mesh = _primitive(node)
     _check_size(mesh, node)
     made = Solid(mesh.moved(pose), node.get("color") or DEFAULT_COLOR, node.tag in ("Box", "Cylinder", "Sphere"))
