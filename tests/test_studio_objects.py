@@ -11,6 +11,7 @@ from actioncap.actions.reader import load_task
 from actioncap.errors import InputError
 from actioncap.geometry.transforms import apply, make_pose, rotation_from_rpy
 from actioncap.resources import OBJECT_LIBRARY
+from actioncap.workflows.converting import convert_urdf
 from actioncap.workflows.studio.annotate.adding import add_object
 from actioncap.workflows.studio.annotate.description import describe
 from actioncap.workflows.studio.annotate.edits import EDITS
@@ -61,6 +62,18 @@ def test_the_axes_are_guessed_however_the_model_lies(workspace, degrees):
     assert abs([slider["axis"], lever["axis"]] @ turn) == pytest.approx(np.array([[0, 1, 0]] * 2), abs=0.01)
     hub = 1000 * sheet.parts[number_of(sheet, "Hub")].shape.centre
     assert np.linalg.norm(np.cross(lever["position"] - hub, lever["axis"])) < 0.5
+
+
+@pytest.mark.parametrize("joint", ["base__switch", "base__slide", "base__drawer"])
+def test_a_real_desk_s_sliders_are_guessed_as_its_urdf_has_them(workspace, data, joint):
+    shutil.copytree(data / "objects/urdf-desk", "desk")
+    convert_urdf("desk/urdf/calvin_table_D.urdf", "desk.xso")
+    sheet = opened(workspace, "desk.xso")
+    truth = sheet.controls[joint][0].joints[0]
+    sheet = edited(workspace, sheet, "declare", [part.control for part in sheet.parts].index(joint), "slider")
+    guess = sheet.controls[joint][0].joints[0]
+    assert abs(guess.axis @ truth.axis) == pytest.approx(1, abs=1e-3)
+    assert guess.upper - guess.lower == pytest.approx(truth.upper - truth.lower, rel=0.2)
 
 
 def test_a_click_on_a_shaft_gives_its_axis(workspace):

@@ -46,7 +46,7 @@ def test_a_study_is_cancelled_and_run_again_and_one_who_fails_is_played_and_expo
     Path("far.scene.xml").write_text(FAR)
     with open_studio(browser, write_task(PRESS), "study") as page:
         page.set_viewport_size({"width": 900, "height": 440})
-        expect(page.get_by_text("No study yet")).to_be_visible()
+        expect(page.get_by_text("No results yet")).to_be_visible()
         page.get_by_label("far.scene.xml").check()
         page.get_by_label("People").select_option("From a table")
         page.get_by_label("Folder for the results").press("Enter")

@@ -3,6 +3,7 @@
 import inspect
 import json
 import logging
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -54,7 +55,7 @@ def problems_of(error: Exception, workspace: Workspace) -> list[dict[str, Any]]:
     return [
         {"file": workspace.name(Path(placed[1])), "line": int(placed[2]), "message": placed[3]}
         if (placed := _PLACED.fullmatch(line))
-        else {"message": line}
+        else {"message": line.removeprefix(f"{workspace.folder}{os.sep}")}
         for line in str(error).splitlines()
     ]
 

@@ -12,7 +12,9 @@ from actioncap.scene.actuator import Joint
 from actioncap.scene.annotation import GraspType
 from actioncap.workflows.studio.annotate.faces import Axis, round_axis, square_axes
 
-MOST_NEIGHBOURS = 6
+MOST_NEIGHBOURS, MOST_CORNERS = 6, 300
+# Meshes that touch may overlap by this much, and a slider may rattle by this share of its size.
+SUNK, PLAY = 0.0005, 0.25
 BUTTON_TRAVEL, USUAL_SLIDE, LONGEST_SLIDE = 0.004, 0.05, 0.3
 KNOB_TURN, LEVER_SWING = np.radians(90), np.radians(25)
 # Fingertips hold a thing this far below its top, and a fist holds a lever this far from its end.
@@ -57,8 +59,7 @@ class Mounted:
 
     def rise(self, way: np.ndarray) -> float:
         """How much further from the others its end is than its start, for its length. Upwards breaks a tie."""
-        ends = np.array([self.end(way), self.end(-way)])
-        distances = np.min([it.distance(np.eye(4), ends)[0] for it in self.near], axis=0) if self.near else (0, 0)
+        distances = self.clearance(np.array([self.end(way), self.end(-way)]))
         return float((distances[0] - distances[1]) / max(self.size(way), 1e-6) + 0.01 * way @ Z)
 
     def size(self, way: np.ndarray) -> float:
@@ -73,6 +74,19 @@ class Mounted:
 
     def pinched(self, way: np.ndarray) -> np.ndarray:
         return self.end(way) - way * min(PINCHED_BELOW, self.size(way) / 3)
+
+    def free_run(self, way: np.ndarray, furthest: float) -> float:
+        """How far it moves, in whole millimetres, before a corner of it that was clear sinks into a neighbour."""
+        corners = np.unique(self.points, axis=0)
+        corners = corners[:: -(-len(corners) // MOST_CORNERS)]
+        clear = corners[self.clearance(corners) > -SUNK / 2]
+        steps = np.arange(int(1000 * furthest + 1e-3) + 1) / 1000
+        sunk = (at for at in range(1, len(steps)) if (self.clearance(clear + steps[at] * way) < -SUNK).any())
+        return float(steps[next(sunk, len(steps)) - 1])
+
+    def clearance(self, points: np.ndarray) -> np.ndarray:
+        """Signed distances (n,) from the neighbours."""
+        return np.min([it.distance(np.eye(4), points)[0] for it in self.near] or [np.ones(len(points))], axis=0)
 
     def host(self, point: np.ndarray) -> Shape | None:
         return min(self.near, key=lambda it: round(it.distance(np.eye(4), point[None])[0][0], 3), default=None)
@@ -94,17 +108,24 @@ def _knob(part: Mounted) -> Guess:
 
 
 def _slider(part: Mounted) -> Guess:
-    """It runs the length of what it is mounted on."""
-    out, lower, upper = part.outward, 0.0, USUAL_SLIDE
+    """It runs along what it is mounted on, lengthwise if it is free to. If it is hemmed in, it is a drawer."""
+    out = part.outward
     host = part.host(part.end(-out)) or part.shape
-    ways = [unit(axis - (axis @ out) * out) for axis in square_axes(host) if abs(axis @ out) < 0.8]
-    way = _positive(max(ways, key=lambda it: np.ptp(host.outline @ it)))
-    own, track = part.points @ way, host.outline @ way
-    if np.ptp(track) > 1.5 * np.ptp(own):
-        lower = np.ceil(1000 * np.clip(track.min() - own.min(), -LONGEST_SLIDE / 2, 0) - 1e-3) / 1000
-        upper = np.floor(1000 * np.clip(track.max() - own.max(), 0, LONGEST_SLIDE + lower) + 1e-3) / 1000
+    ways = [_positive(unit(axis - (axis @ out) * out)) for axis in square_axes(host) if abs(axis @ out) < 0.8]
+    runs = ((way, *_run(part, host, way)) for way in sorted(ways, key=lambda it: -np.ptp(host.outline @ it)))
+    drawn = out, 0.0, min(round(0.6 * part.size(out), 3), LONGEST_SLIDE)
+    way, lower, upper = next((run for run in runs if run[2] - run[1] > PLAY * part.size(run[0])), drawn)
     joint = Joint(False, way, np.zeros(3), lower, upper, friction=1.0)
     return Guess(joint, {"min": lower, "max": upper}, part.pinched(out), "TIP" if part.width(out) < 0.03 else "PALMAR")
+
+
+def _run(part: Mounted, host: Shape, way: np.ndarray) -> tuple[float, float]:
+    """How far back and on it can go, before it leaves its host or meets something."""
+    own, track, back, on = part.points @ way, host.outline @ way, 0.0, USUAL_SLIDE
+    if np.ptp(track) > 1.5 * np.ptp(own):
+        back = np.clip(own.min() - track.min(), 0, LONGEST_SLIDE / 2)
+        on = np.clip(track.max() - own.max(), 0, LONGEST_SLIDE - back)
+    return -part.free_run(-way, back), part.free_run(way, on)
 
 
 def _lever(part: Mounted) -> Guess:

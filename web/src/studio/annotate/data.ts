@@ -56,6 +56,6 @@ export interface Described {
 }
 
 export function sizeText([lower, upper]: Described["bounds"]): string {
-  const sides = upper.map((it, i) => (it - lower[i]).toLocaleString("en", { maximumSignificantDigits: 4 }));
+  const sides = upper.map((it, i) => it - lower[i]).map((it) => (it < 10 ? Number(it.toPrecision(2)) : Math.round(it)));
   return `${sides.join(" × ")} mm`;
 }

@@ -14,22 +14,23 @@ const USES: [string, string][] = [
   ...GRASPS.map((it): [string, string] => [it, `${capitalised(it)} grasp`]),
 ];
 
-/** It is built anew only when fields come or go, and the focus then returns to the one of the same name. */
+/** It is built anew only when fields come or go, and the focus then returns to the one of that name or place. */
 export function partForm(piece: Workpiece): HTMLElement {
   const element = Object.assign(make("div", "stack part-form"), { tabIndex: -1 });
   let [fields, built] = [new Fields(), ""];
+  const controls = () => [...element.querySelectorAll<HTMLElement>("button, input, select")];
   const show = () => {
     const [object, part] = [piece.object.value, piece.part.value];
     element.ariaBusy = `${piece.pending.value > 0}`;
     if (piece.pending.value) return;
     const layout = `${part} ${numbering(object)} ${piece.control?.element} ${isAlone(piece)}`;
     if (layout === built) return fields.update();
-    const focused = element.contains(document.activeElement) && nameOf(document.activeElement!);
+    const focused = document.activeElement as HTMLElement;
+    const place = controls().indexOf(focused);
     [fields, built] = [new Fields(), layout];
     if (!object) return element.replaceChildren();
     element.replaceChildren(...(part !== null && object.parts[part] ? ofPart : ofWhole)(piece, fields));
-    const controls = [...element.querySelectorAll<HTMLElement>("button, input, select")];
-    if (focused !== false) (controls.find((it) => nameOf(it) === focused) ?? element).focus();
+    if (place >= 0) (controls().find((it) => nameOf(it) === nameOf(focused)) ?? controls()[place] ?? element).focus();
   };
   for (const cause of [piece.object, piece.part, piece.pending, piece.setting, piece.aiming]) cause.watch(show);
   return element;

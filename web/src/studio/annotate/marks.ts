@@ -8,6 +8,8 @@ import { poseOf, travelOf } from "./model";
 
 const GREY = 0x7d8897;
 const STEPS = 64;
+/** The longest that an arrow's head is, in the scene's metres. */
+const HEAD = 0.06;
 
 export class Marks {
   readonly overlay = new THREE.Scene();
@@ -67,6 +69,7 @@ export class Marks {
   private movement({ joints, states, middle, radius }: Control): void {
     const [centre, [first]] = [new THREE.Vector3(...middle), joints];
     const axis = new THREE.Vector3(...first.axis);
+    const head = Math.min(radius / 2, HEAD / this.group.matrix.getMaxScaleOnAxis());
     // The point that traces the travel stands clear of a hinge's axis, and beyond the part.
     const arm = centre
       .clone()
@@ -81,7 +84,7 @@ export class Marks {
       const through = joint.angular ? new THREE.Vector3(...joint.position) : centre;
       const nearest = through.clone().add(centre.clone().sub(through).projectOnVector(way));
       const [back, on] = joint.angular ? [0, 0] : [Math.min(from, 0), Math.max(to, 0)];
-      this.arrow(nearest.clone().addScaledVector(way, back - 1.6 * radius), way, on - back + 3.2 * radius, radius / 4);
+      this.arrow(nearest.clone().addScaledVector(way, back - 1.6 * radius), way, on - back + 3.2 * radius, head);
       const values = Array.from({ length: STEPS + 1 }, (_, step) => from + ((to - from) * step) / STEPS);
       const path = line(
         values.map((value) => traced(joints.map((_, j) => (j === i ? value : 0)))),

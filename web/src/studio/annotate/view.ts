@@ -59,7 +59,8 @@ export const annotateView: View = (element, task) => {
   function arrange(): void {
     if (OBJECT.test(current) && !piece.file.value) current = menu.value = "";
     [welcome.hidden, screen.element.hidden] = [Boolean(current), !current];
-    tools.hidden = parts.hidden = form.hidden = !piece.file.value;
+    tools.hidden = !piece.file.value;
+    parts.hidden = form.hidden = !piece.file.value || (Boolean(piece.refusal.value) && !piece.object.value);
     opening.hidden = !current || Boolean(piece.file.value);
   }
 
@@ -75,7 +76,7 @@ export const annotateView: View = (element, task) => {
   }
 
   const lookAtFolder = () => Promise.all([list(), piece.lookAgain()]);
-  piece.file.watch(arrange);
+  for (const cause of [piece.file, piece.refusal]) cause.watch(arrange);
   piece.refusal.watch((refusal) => {
     add.disabled = parts.inert = form.inert = Boolean(refusal);
     if (refusal) screen.instead("This object can't be shown", `${refusal.message}\nUndo, or edit it as XML.`);

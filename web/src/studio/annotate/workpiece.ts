@@ -53,7 +53,7 @@ export class Workpiece {
     try {
       await this.inTurn(async () => {
         await this.describe();
-        if (!file.disk.writable) throw Error(`${file.name} is read-only.`);
+        if (!file.disk.writable) throw Error(`${file.name} is read-only`);
         const { name, text } = file;
         const edited = await call<{ text: string; part?: number | null }>("edit_object", {
           name,
@@ -61,13 +61,14 @@ export class Workpiece {
           edit,
           arguments: args,
         });
-        if (file.text !== text || numbering(this.object.value) !== meant) throw Error("That came too soon; try again.");
+        if (file.text !== text || numbering(this.object.value) !== meant) throw Error("that came too soon; try again");
         file.rewrite(edited.text);
         await this.describe(edited.part);
       });
     } catch (error) {
+      const { message } = error instanceof Refusal ? error.problems[0] : (error as Error);
       if (error instanceof Offline) notify(error);
-      else this.complaint.value = error instanceof Refusal ? error.problems[0].message : (error as Error).message;
+      else this.complaint.value = `Not changed: ${message}`;
     } finally {
       this.pending.value--;
     }

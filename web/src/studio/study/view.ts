@@ -39,7 +39,7 @@ export const studyView: View = (element, task) => {
 
   choices.watch(list);
   content.append(
-    emptyState("No study yet", "A study plays the task on many people, and tells who can't do it and why."),
+    emptyState("No results yet", "A study plays the task on many people, and tells who can't do it and why."),
   );
   const form = studyForm(task.files, choices, (folder) => open(folder).then(refresh));
   element.append(make("div", "sidebar", form, exportForm(task)), make("div", "main", toolbar, content));
