@@ -49,13 +49,20 @@ def run(data: Path) -> Iterator[Figure]:
     yield from synthesis.run(data)
 
 
+def mink_timer(postures: int) -> Callable[[], float]:
+    """Each call times a run, and gives the microseconds of a step."""
+    _, _, robot, targets = _course(postures)
+
+    def timed() -> float:
+        robot.mink(targets[:FRAME_RATE], 1)  # so that the processor's caches are warm
+        return 1e6 * _seconds(partial(robot.mink, targets, 1)) / len(targets)
+
+    return timed
+
+
 def race(postures: int, repeats: int) -> Iterator[Figure]:
-    person = load_character("male-p50")
-    simpler = _OneJointSpine(person.name, person.sex, person.measurements)
-    arms, full = (Arms(take_stance(body, Actor(True, 0.5 * Z, 0.0), 0.0), "right") for body in (simpler, person))
-    limits, start = arms.stance.limits[arms.angles], arms.stance.posture[arms.angles]
-    robot = Robot(arms.skeleton, arms.stance.root, limits, start)
-    targets = robot.wrists(_movement(arms, postures))
+    arms, full, robot, targets = _course(postures)
+    limits = arms.stance.limits[arms.angles]
     solvers: dict[str, Callable[[], np.ndarray]] = {
         "actioncap": partial(_follow, arms, targets),
         "mink": partial(robot.mink, targets, 1),
@@ -77,6 +84,15 @@ def race(postures: int, repeats: int) -> Iterator[Figure]:
             label = f"IK, {name}: {measure}"
             yield at_most(label, value, bound) if name == "actioncap" else baseline(label, value)
     yield baseline("IK, actioncap with replay's four-joint spine: time a frame (us)", micros["full"])
+
+
+def _course(postures: int) -> tuple[Arms, Arms, Robot, np.ndarray]:
+    """The chain, the same with replay's spine, the chain as the rivals have it, and the targets."""
+    person = load_character("male-p50")
+    simpler = _OneJointSpine(person.name, person.sex, person.measurements)
+    arms, full = (Arms(take_stance(body, Actor(True, 0.5 * Z, 0.0), 0.0), "right") for body in (simpler, person))
+    robot = Robot(arms.skeleton, arms.stance.root, arms.stance.limits[arms.angles], arms.stance.posture[arms.angles])
+    return arms, full, robot, robot.wrists(_movement(arms, postures))
 
 
 def _movement(arms: Arms, count: int) -> np.ndarray:

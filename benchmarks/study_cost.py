@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import psutil
@@ -24,6 +26,8 @@ from benchmarks.figure import Figure, at_least, at_most, baseline
 TASK, PEOPLE, SURVEYED = DEMO_FILES / "task.xml", 1000, 6068
 # Seconds between looks at the processes.
 WATCHING = 0.25
+# A machine's speed drifts, so mink takes a short turn at one in so many looks, all through the study.
+MINK_EVERY, MINK_POSTURES = 8, 10
 
 
 class Cost(NamedTuple):
@@ -38,12 +42,13 @@ def run(people: int = PEOPLE, task: Path = TASK) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as temporary:
         one, two, small = (Path(temporary, name) for name in ("one", "two", "small"))
         compile_first(task)
-        mink = mink_step()
-        alone = studied(task, one, "--population", people, "--workers", 1)
-        micros, mink = 1e6 * alone.processor / (people * frames), min(mink, mink_step())
+        timed, steps = ik.mink_timer(MINK_POSTURES), list[float]()
+        alone = studied(task, one, "--population", people, "--workers", 1, meanwhile=lambda: steps.append(timed()))
+        micros, mink = 1e6 * alone.processor / (people * frames), fmean(steps)
         yield at_most(f"Study of {people:,}: mink steps for each person and frame", micros / mink, 3)
         yield baseline(f"  processor time for each person and frame, of {frames} (us)", micros)
-        yield baseline("  baseline: a step of mink (us)", mink)
+        yield baseline("  baseline: a step of mink, on average while the study ran (us)", mink)
+        yield baseline("  and in its quickest turn (us)", min(steps))
         yield at_most("  solves that failed, and so cost less", sum(bool(row["error"]) for row in rows(one)), 0)
 
         pair = studied(task, two, "--population", people, "--workers", 2)
@@ -68,23 +73,20 @@ def rows(folder: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def mink_step() -> float:
-    """Microseconds, on the chain of the benchmark `ik`."""
-    return next(figure.value for figure in ik.race(20, 3) if figure.name.startswith("IK, mink: time"))
-
-
 def compile_first(task: Path) -> None:
     """Numba's work is paid once for each installation, and so is no part of a study's cost."""
     with tempfile.TemporaryDirectory() as folder, empty_cache():
         actioncap.run_study(task, folder, population=2, workers=1)
 
 
-def studied(task: Path, folder: Path, *options: object) -> Cost:
+def studied(task: Path, folder: Path, *options: object, meanwhile: Callable[[], None] = lambda: None) -> Cost:
     command = [sys.executable, "-m", "actioncap", "study", task, "-o", folder, *options]
     used, memory, began = dict[int, float](), 0, time.perf_counter()
     with empty_cache(), subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as study:
         watched = psutil.Process(study.pid)
-        while study.returncode is None:
+        for look in takewhile(lambda _: study.returncode is None, count()):
+            if look % MINK_EVERY == 0:
+                meanwhile()
             with suppress(psutil.NoSuchProcess):
                 family = [watched, *watched.children(recursive=True)]
                 memory = max(memory, sum(process.memory_info().rss for process in family))
