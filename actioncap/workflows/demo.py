@@ -17,7 +17,8 @@ from actioncap.workflows.sessions import write_actions
 from actioncap.workflows.studying import Progress, Study, run_study
 
 CHARACTERS, DEMONSTRATOR = ("female-p05", "male-p50", "male-p95"), "male-p25"
-STUDIED = 12
+STUDIED = 24
+_COPIED = ("cab.xso", "pedal.xso", "cockpit.scene.xml", "moved.scene.xml", "pedals.scene.xml")
 NOTE = "Captured from a simulated demonstrator with tracker noise, not from a person."
 log = logging.getLogger(__name__)
 
@@ -25,13 +26,9 @@ log = logging.getLogger(__name__)
 def run_demo(folder: str | PathLike[str]) -> tuple[Replay, Replay]:
     """Fill a folder with the cockpit, a simulated take in it, and its replays there and with the gear lever moved."""
     scene, moved, actions = (Path(folder, name) for name in ("demo.scene.xml", "moved.scene.xml", "demo.actions.xml"))
-    for source, target in (
-        ("cab.xso", Path(folder, "cab.xso")),
-        ("cockpit.scene.xml", scene),
-        ("moved.scene.xml", moved),
-    ):
-        with replacing(target) as scratch:
-            text = (DEMO_FILES / source).read_text(encoding="utf-8")
+    for name in _COPIED:
+        with replacing(Path(folder, name.replace("cockpit.scene.xml", scene.name))) as scratch:
+            text = (DEMO_FILES / name).read_text(encoding="utf-8").replace("cockpit.scene.xml", scene.name)
             scratch.write_text(text.replace("../../schemas", SCHEMAS.as_posix().replace(" ", "%20")), encoding="utf-8")
     log.info("Simulating a demonstration and capturing it.")
     demonstrate(DEMO_FILES / "task.xml", scene, Path(folder, "demo.csv"), actions, Path(folder, "demo.events.xml"))
@@ -43,10 +40,13 @@ def run_demo(folder: str | PathLike[str]) -> tuple[Replay, Replay]:
 
 
 def study_demo(folder: str | PathLike[str], progress: Progress | None = None) -> Study:
-    """Try the take that `run_demo` left in a folder on a few people, in this process, which is warm by now."""
-    log.info("Studying it on %d people.", STUDIED)
-    actions, output = Path(folder, "demo.actions.xml"), Path(folder, "study")
-    return run_study(actions, output, population=STUDIED, workers=1, progress=progress)
+    """Try the take that `run_demo` left in a folder on a few people, in this process, which is warm by now.
+
+    Pedals change nothing for the hands, so most of the grasps that the replays found serve again.
+    """
+    log.info("Studying it on %d people, who have to reach the pedals too.", STUDIED)
+    actions, scene = Path(folder, "demo.actions.xml"), Path(folder, "pedals.scene.xml")
+    return run_study(actions, Path(folder, "study"), scene=scene, population=STUDIED, workers=1, progress=progress)
 
 
 def demonstrate(

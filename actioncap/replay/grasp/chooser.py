@@ -53,7 +53,8 @@ class Chooser:
         """The best, and then a few that are unlike it."""
         (how, recorded, errand, shape), stance, hand = request, self._arms.stance, self.flesh.hand
         body = hand.side, self.flesh.posed(np.tile(np.eye(4), (len(hand.skeleton.names), 1, 1))).sum(axis=0)
-        place = stance.skeleton.linkage, stance.root, stance.posture, stance.limits
+        own = self._arms.angles if stance.seated else slice(None)  # where seated legs are makes no difference
+        place = stance.skeleton.linkage, stance.root, stance.posture[own], stance.limits[own]
         things = [[(item.shape.fingerprint, item.pose) for item in end] for end in errand.obstacles]
         thing = errand.item.shape.fingerprint, bool(errand.item.actuator), errand.poses, errand.shared, errand.lifted
         uses = [(ways, [(it.shape.fingerprint, it.pose) for it in around]) for ways, around in errand.uses]
