@@ -10,14 +10,19 @@ import psutil
 import pytest
 
 import actioncap
+from actioncap.body.anthropometry import survey
 from actioncap.ergonomics import cluster, cores
 from actioncap.ergonomics.crew import crew
-from actioncap.ergonomics.population import sample
+from actioncap.ergonomics.population import Person
 from actioncap.ergonomics.settings import Settings
 from actioncap.workflows.studying import load_designs
 from tests.studied import Fatal, button_task
 
-PEOPLE = sample(4, seed=3).people
+# Three of about one size, since every new process first has to build a stand-in and a pattern for each size.
+PEOPLE = [
+    Person(f"{stature}", "female", survey("female").complete({"stature": stature, "weight": 24 * stature**2}))
+    for stature in (1.61, 1.63, 1.65)
+]
 
 
 def by_trial(outcomes):
@@ -83,7 +88,7 @@ def deadline():
 
 
 def test_a_cluster_agrees_with_one_process_though_a_worker_is_killed(designs, expected, local_cluster, deadline):
-    people = [*PEOPLE[:2], Fatal(**vars(PEOPLE[2]), trace=Path("killed").resolve()), *PEOPLE[3:]]
+    people = [PEOPLE[0], Fatal(**vars(PEOPLE[1]), trace=Path("killed").resolve()), PEOPLE[2]]
     with crew(scheduler=local_cluster.scheduler_address) as remote:
         assert by_trial(remote.run(designs, people, Settings(), stop=deadline)) == expected
     assert Path("killed").exists()

@@ -1,6 +1,7 @@
 """Moments, reach, clearance, sight and loads, on poses built by hand and on replays; and the `assess` command."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,6 +119,18 @@ def test_a_screen_hides_the_button_and_a_wall_crowds_the_hand():
     assert free.sight_below_level_deg == pytest.approx(np.degrees(np.arctan2(eyes - 0.95, np.hypot(0.48, 0.2))), abs=6)
 
 
+def test_a_hand_that_brushes_a_panel_does_not_overlap_it():
+    def room(gap):
+        block("Wall", "0.2 0.02 0.3", "0 0 0")
+        wall = f'<FixedObject id="Wall" annotation="Wall.xso" position="0.55 {gap - 0.33} 0.95"/>'
+        scene = load_task(button_task(0.6, wall))[0].scene
+        return assess(replace(motion, scene=scene), timeline, Settings()).whole.hand_clearance_mm
+
+    motion, timeline = played(button_task(0.6))
+    clear = room(0) / 1000
+    assert (room(clear + 0.002), room(clear + 0.008)) == (0, pytest.approx(-8, abs=1))
+
+
 def test_a_glance_is_an_action_of_its_own():
     found = assess(
         *played(button_task(0.6, actions='<Look targetObject="Button"/><Touch targetObject="Button"/>')), Settings()
@@ -125,6 +138,20 @@ def test_a_glance_is_an_action_of_its_own():
     look, touch = found.actions
     assert (look.reach_mm, touch.reach_mm) == (None, found.whole.reach_mm)
     assert look.sight_below_level_deg == pytest.approx(touch.sight_below_level_deg, abs=5)
+
+
+def test_a_low_control_counts_against_the_gaze_only_if_it_has_to_be_seen():
+    def outside_the_zone(actions, **settings):
+        file = button_task(0.3, actions=actions)
+        write(file, file.read_text(encoding="utf-8").replace("-0.2 0.95", "-0.2 0.8"))
+        found = assess(*played(file), Settings(**settings)).whole
+        assert found.sight_below_level_deg > 50
+        return 1 - found.zone_shares[0]
+
+    touch = '<Touch targetObject="Button"/>'
+    assert outside_the_zone(touch) == 0
+    assert outside_the_zone(touch, controls_by_feel="no") > 0.3
+    assert outside_the_zone(f'<Look targetObject="Button"/>{touch}') > 0.1
 
 
 def test_repetition_and_a_controls_force_come_from_the_task():
@@ -223,7 +250,8 @@ def test_a_recorded_person_stands_beside_their_replay(cli):
     assert (own["action"], played_again["ok"]) == ("PickAndPlace", True)
     assert own["reach_mm"] == pytest.approx(played_again["reach_mm"], abs=50)
     assert {angle["source"] for angle in recorded["angles"]} == {"inferred"}
-    assert Path("take.html").read_text(encoding="utf-8").count('"glb":') == 2
+    page = Path("take.html").read_text(encoding="utf-8")
+    assert (page.count('"glb":'), re.findall(r'"name": ?"(recorded|replay)"', page)) == (2, ["recorded", "replay"])
     assert "the head was not tracked" in cli("assess", "take")[1]
 
 
@@ -253,13 +281,3 @@ def test_tracked_angles_are_called_measured_and_are_the_persons(cli):
     assert {angles[name]["source"] for name in wanted} == {"measured"}
     assert {angles[name]["source"] for name in ("l_arm_flexion", "l_elbow_flexion", "r_knee_flexion")} == {"inferred"}
     assert angles["trunk_flexion"]["highest"] == pytest.approx(15, abs=7)
-
-
-def test_the_page_plays_both_motions(cli, browser):
-    cli("import", table(put_down(at_the_bottle()), tracked=False), "--scene", scene_file(), "--name", "take")
-    assert cli("assess", "take", "-o", "take.html")[0] == 0
-    with browser.new_context(reduced_motion="reduce") as context:
-        page = context.new_page()
-        page.goto(Path("take.html").resolve().as_uri())
-        assert page.wait_for_selector("body[data-state]", timeout=120_000).get_attribute("data-state") == "ready"
-        assert [text.split()[0] for text in page.locator("h2").all_inner_texts()] == ["recorded", "replay"]

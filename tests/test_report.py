@@ -98,6 +98,13 @@ def test_a_share_is_never_rounded_to_all_or_none():
     assert [*map(percent, (0, 0.0001, 0.946, 0.9999, 1))] == ["0%", "under 0.1%", "94.6%", "over 99.9%", "100%"]
 
 
+def test_a_worst_score_is_put_down_to_the_work_and_not_to_a_hand_that_holds_on():
+    press = outcome("1", rula=6)
+    results = [replace(press.results[0], end=9.0), replace(press.results[0], index=1)]
+    both = replace(press, results=results, assessment=replace(press.assessment, actions=press.assessment.actions * 2))
+    assert spread([both], "rula").action == 1
+
+
 def test_reasons_are_grouped_by_kind_and_a_person_counts_once():
     turned = "the object needs the hand turned {} degrees beyond the arm's joint limits".format
     twice = outcome("1", turned(12), miss=5.0)

@@ -16,10 +16,12 @@ from actioncap.ergonomics.digest import digest
 from actioncap.ergonomics.measures import Assessment, Measures
 from actioncap.ergonomics.population import sample
 from actioncap.ergonomics.settings import Settings
+from actioncap.ergonomics.summary import causes
 from actioncap.ergonomics.trial import Outcome, try_out
 from actioncap.models.repertoire import Repertoire, save_models
 from actioncap.replay.attempt import ActionResult
 from actioncap.resources import OBJECT_LIBRARY
+from actioncap.workflows import enrolling
 from actioncap.workflows.studying import load_designs
 from benchmarks import rising
 from tests.bench import write
@@ -71,8 +73,32 @@ def test_as_a_button_rises_the_shorter_fail_first():
     assert not beyond.any()
 
 
+def with_a_far_pedal(scene):
+    _edit(scene, '0.5"/>\n  <Fixed', '0.5"><Pedal foot="left" position="1.4 0.1 0.1"/></Actor>\n  <Fixed')
+
+
+def test_a_pedal_out_of_reach_is_not_charged_to_an_action():
+    task, woman = button_task(), sample(1).people[0]
+    _edit("high.scene.xml", str(HIGH), "2.1")
+    for scene in (scenes := ["low.scene.xml", "high.scene.xml"]):
+        with_a_far_pedal(scene)
+    low, high = (try_out(design, woman, Settings()) for design in load_designs(task, scenes))
+    assert (low.ok, low.results[0].ok, low.own_results[0].ok) == (False, False, True)
+    found = [
+        (cause.label, cause.reason[:25], cause.people, cause.alone)
+        for cause in causes([low, replace(high, person="2")])
+    ]
+    assert found == [
+        ("Settling in", "the left foot can't reach", 2, 1),
+        ("Touch Button", "the object is out of reac", 1, 0),
+    ]
+    assert high.assessment.whole.reach_margin_mm < -100 < 0 < low.assessment.whole.reach_margin_mm
+
+
 def test_an_outcome_comes_back_from_the_journal_as_it_was():
-    (design,), (person,) = load_designs(button_task()), sample(1).people
+    task, (person,) = button_task(), sample(1).people
+    with_a_far_pedal("low.scene.xml")
+    (design,) = load_designs(task)
     before, outcome = digest(design), try_out(design, person, Settings())
     assert digest(design) == before, "what a replay remembers is no part of the design"
     with journal.Journal([design], [person], Settings()).kept_in(Path("out")) as first:
@@ -176,6 +202,14 @@ def test_require_holds_every_scene_to_the_share(played, cli, required, code):
     assert "Touch Button: out of reach" in out
 
 
+@pytest.mark.parametrize(("typed", "share"), [("40", 0.4), ("40%", 0.4), ("0.4", 0.4), ("1", 1), ("1%", 0.01)])
+def test_women_are_given_as_a_percentage_or_a_share(played, cli, monkeypatch, typed, share):
+    asked = []
+    monkeypatch.setattr(enrolling, "sample", lambda count, women, **_: asked.append(women) or sample(count))
+    assert cli("study", "press.xml", "--population", 1, "--women", typed, "-o", "out")[0] == 0
+    assert asked == [share]
+
+
 def test_ctrl_c_says_how_to_go_on(played, cli, monkeypatch):
     pretend, handler = job.try_out, signal.getsignal(signal.SIGINT)
 
@@ -200,7 +234,8 @@ def test_ctrl_c_says_how_to_go_on(played, cli, monkeypatch):
         ("press.xml --population 0", "1 to 100,000 people"),
         ("press.xml --population 5 --manikins 95", "give one of them"),
         ("press.xml --people own.csv --women 1", "leave out women"),
-        ("press.xml --women 50", "between 0 and 1"),
+        ("press.xml --women 150", "from 0 to 100"),
+        ("press.xml --women half", "not a percentage"),
         ("press.xml --set upright", "NAME=VALUE"),
         ("press.xml --set uprihgt=3", "did you mean 'upright'"),
         ("press.xml --require 0.95", "for 95%, give 95"),

@@ -3,11 +3,23 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from actioncap.errors import InputError
 
 _PEOPLE, _WORK = "People", "Work"
+
+
+def _share(text: str) -> float:
+    """From a percentage. A bare number up to 1 is the share itself."""
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        raise BadParameter(f"{text!r} is not a percentage") from None
+    if not 0 <= number <= 100:
+        raise BadParameter(f"it takes a percentage from 0 to 100, not {text}")
+    return number / 100 if text.endswith("%") or number > 1 else number
+
 
 Folder = Annotated[Path, Option("--output", "-o", help="The folder to fill.")]
 Population = Annotated[
@@ -21,7 +33,10 @@ Manikins = Annotated[
     Option(metavar="PERCENT", help="Bodies on the edge of this share, in place of a sample.", rich_help_panel=_PEOPLE),
 ]
 Women = Annotated[
-    float | None, Option(metavar="SHARE", help="The share of women, from 0 to 1; else 0.5.", rich_help_panel=_PEOPLE)
+    float | None,
+    Option(
+        metavar="PERCENT", parser=_share, help="How many are women: 40, 40% or 0.4; else half.", rich_help_panel=_PEOPLE
+    ),
 ]
 Stature = Annotated[
     tuple[float, float] | None,

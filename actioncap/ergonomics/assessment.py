@@ -16,7 +16,7 @@ from actioncap.ergonomics.measures import TRACE_RATE, ZONES, Assessment, Measure
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.reach import Reaches
 from actioncap.ergonomics.settings import Settings
-from actioncap.ergonomics.sightline import sightline
+from actioncap.ergonomics.sightline import sight_needed, sightline
 from actioncap.ergonomics.stretches import Stretch
 from actioncap.ergonomics.zones import zones
 from actioncap.replay.motion import Motion
@@ -58,13 +58,14 @@ class _Assessor:
 
     def __init__(self, motion: Motion, timeline: Timeline, settings: Settings) -> None:
         poses, steps, self._settings = Poses(motion), timeline.steps, settings
-        angles, results = observe(poses), {result.index: result for result in motion.results}
+        angles, results = observe(poses), {it.index: it for it in (*motion.results, *motion.unsettled[-1:])}
         exertion = exertion_of(poses, angles, steps, settings)
         self.actions: list[Step | Glance] = [*steps, *timeline.glances]
         self.actions.sort(key=lambda action: action.index)
 
         self.scores = {name: Scores(*method, angles, exertion, settings) for name, method in _METHODS.items()}
-        self._zones = np.array([zones(angles, exertion, settings, way * settings.nudge) for way in (0, -1, 1)])
+        zoned = angles._replace(gaze_depression=angles.gaze_depression * sight_needed(timeline, poses.count, settings))
+        self._zones = np.array([zones(zoned, exertion, settings, way * settings.nudge) for way in (0, -1, 1)])
         self._shoulder = moments.shoulder_moments(poses, exertion)
         self._low_back = moments.low_back_moments(poses, exertion)
         self._head, self._knees = clearance.head_clearances(poses), clearance.knee_clearances(poses)

@@ -13,6 +13,8 @@ from actioncap.geometry.transforms import X, Y, Z, apply
 
 # Anything further from the head or a knee, or from a hand, is not near.
 BODY_RANGE, HAND_RANGE = 0.3, 0.1
+# A hand's spheres stand out of its skin by up to this much, so no deeper an overlap is only a touch.
+TOUCH = 0.004
 # The head and a knee are felt with spheres of these radii under their skin.
 HEAD_RADIUS, KNEE_RADIUS = 0.05, 0.025
 # The crown lies this share of the head's length behind the eyes.
@@ -59,7 +61,7 @@ def hand_clearances(poses: Poses, steps: Sequence[Step]) -> dict[int, float]:
                     poses, frames[part], centres[part], sensors.radii, min(found[step.index], HAND_RANGE), handled
                 )
                 found[step.index] = float(gaps.min(initial=found[step.index]))
-    return found
+    return {index: 0.0 if -TOUCH < gap < 0 else gap for index, gap in found.items()}
 
 
 def _over_the_motion(poses: Poses, centres: np.ndarray, radius: float) -> np.ndarray:

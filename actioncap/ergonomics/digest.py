@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from actioncap.errors import Location
-from actioncap.resources import DATA, MIGRATIONS
+from actioncap.resources import code_digest
 
 
 def digest(*things: object) -> str:
@@ -19,14 +19,9 @@ def digest(*things: object) -> str:
     return _digest(things, {}).hex()
 
 
-@cache
 def program() -> str:
-    """The release, and a digest of its code and data, since an edited copy may answer otherwise."""
-    package = DATA.parent
-    code = [file for file in package.rglob("*.py") if MIGRATIONS not in file.parents]
-    texts = {file.relative_to(package).as_posix(): file.read_text(encoding="utf-8") for file in code}
-    arrays = {file.name: file.read_bytes() for file in DATA.glob("*.npz")}
-    return f"{version('actioncap')} ({digest(sorted((texts | arrays).items()))[:12]})"
+    """The release, and a digest of its code and data."""
+    return f"{version('actioncap')} ({code_digest('**/*.py', 'data/*.npz')[:12]})"
 
 
 def _digest(thing: Any, known: dict[int, tuple[object, bytes]]) -> bytes:

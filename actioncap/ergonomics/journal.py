@@ -95,9 +95,10 @@ def _claim(folder: Path) -> ExitStack:
 
 
 def _outcome(fields: dict[str, Any]) -> Outcome:
-    results, found = [ActionResult(**result) for result in fields["results"]], Assessment(**fields["assessment"])
+    results, unsettled = ([ActionResult(**it) for it in fields[name]] for name in ("results", "unsettled"))
     whole, *actions = map(_measures, [fields["assessment"]["whole"], *fields["assessment"]["actions"]])
-    return replace(Outcome(**fields), results=results, assessment=replace(found, whole=whole, actions=actions))
+    assessment = Assessment(whole, actions, fields["assessment"]["traces"])
+    return replace(Outcome(**fields), results=results, assessment=assessment, unsettled=unsettled)
 
 
 def _measures(fields: dict[str, Any]) -> Measures:

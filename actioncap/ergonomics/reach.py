@@ -11,6 +11,7 @@ from actioncap.ergonomics.envelope import shoulder_places
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.stretches import Stretch
 from actioncap.replay.attempt import ActionResult
+from actioncap.replay.miss import LEFT_BEHIND, OUT_OF_REACH
 from actioncap.replay.stance import take_stance
 
 # A hand that stops on its way with less margin than this has run out of arm, and not of turn.
@@ -45,6 +46,6 @@ class Reaches:
             distances.append(np.linalg.norm(grips - aside - self._at_rest[row], axis=1).max())
             margins.append(self._arms[row] - cdist(wrists - aside, self._shoulders[row]).min(axis=1).max())
         reason = (result and result.reason) or ""
-        if result and ("out of reach" in reason or ("all the way" in reason and min(margins) < STRETCHED)):
+        if result and (OUT_OF_REACH in reason or (reason == LEFT_BEHIND and min(margins) < STRETCHED)):
             return Reach(max(distances), -result.miss_mm / 1000)
         return Reach(max(distances), max(min(margins), 0.0))

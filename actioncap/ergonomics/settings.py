@@ -59,6 +59,7 @@ class Settings:
     arms_supported: str = _choice(("auto", "yes", "no"), "Whether the arms are borne; auto finds idle ones that rest")
     shock: str = _choice(("no", "yes"), "Whether forces come as shocks or build up rapidly")
     unstable: str = _choice(("no", "yes"), "Whether the footing is uneven or unstable")
+    controls_by_feel: str = _choice(("yes", "no"), "Whether a control can be worked without looking down (zones)")
     careful_placing: str = _choice(("yes", "no"), "Whether a lift is also judged where it ends (NIOSH)")
     nudge: float = _number(2, "degrees", 20, "A verdict is fragile if moving one angle or threshold so far flips it")
     nudge_length: float = _number(10, "mm", 200, "The same for a distance")

@@ -6,15 +6,32 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.actions.step import Glance, Step
+from actioncap.actions.timeline import Timeline
 from actioncap.ergonomics.poses import Poses
+from actioncap.ergonomics.settings import Settings
 from actioncap.ergonomics.stretches import Stretch, between
 from actioncap.geometry.transforms import unit
 from actioncap.replay.sight import obstruction, sight_of
+
+# The eyes are on their way for up to so many seconds before an action and after it.
+LOOKING = 0.7
 
 
 class Sightline(NamedTuple):
     blocked_by: str | None  # the id of an object
     below_level: float  # degrees
+
+
+def sight_needed(timeline: Timeline, count: int, settings: Settings) -> np.ndarray:
+    """(frames,) Replay looks at whatever a hand goes to, but a practised user finds a lever or a knob blind."""
+    needed = np.ones(count, bool)
+    by_feel = [it for it in timeline.steps if it.piece.actuator and settings.controls_by_feel == "yes"]
+    for step in by_feel:
+        needed[between(step.start - LOOKING, step.end + LOOKING, count)] = False
+    seen: list[Step | Glance] = [*timeline.glances, *set(timeline.steps).difference(by_feel)]
+    for action in seen:
+        needed[between(action.start, action.end, count)] = True
+    return needed
 
 
 def sightline(poses: Poses, action: Step | Glance) -> Sightline:

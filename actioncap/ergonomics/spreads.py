@@ -58,7 +58,10 @@ def spread(outcomes: Sequence[Outcome], name: str, action: int | None = None) ->
     if not ranked:
         return None
     worst = assessed[ranked[-1]]
-    during = next((i for i, it in enumerate(worst.actions) if read(it) == values[ranked[-1]]), None)
+    results = next(outcome.results for outcome in outcomes if outcome.person == ranked[-1])
+    alike = (i for i, it in enumerate(worst.actions) if read(it) == values[ranked[-1]])
+    # A hand that holds on all the while shares the posture, but is not its cause.
+    during = min(alike, key=lambda i: results[i].end - results[i].start, default=None)
     return Spread(np.array([values[it] for it in ranked]), ranked[-1], worst.whole, during)
 
 

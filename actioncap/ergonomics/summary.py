@@ -38,7 +38,7 @@ class Cause:
 
     @property
     def label(self) -> str:
-        return f"{self.action} {self.target}"
+        return f"{self.action} {self.target}".rstrip()
 
     @property
     def people(self) -> int:
@@ -86,7 +86,8 @@ class Headline:
         if not self.causes:
             return None
         cause, rank = self.causes[0], "main" if self.causes[1:] else "only"
-        return f"The {rank} obstacle is {cause.label}: {cause.reason} ({headcount(cause.people)})."
+        label = cause.label if cause.target else cause.label.lower()
+        return f"The {rank} obstacle is {label}: {cause.reason} ({headcount(cause.people)})."
 
 
 @dataclass(frozen=True)
@@ -134,18 +135,17 @@ def causes(outcomes: Sequence[Outcome]) -> list[Cause]:
     """A person counts under each that stops them."""
     misses, first = defaultdict[tuple[str, str, str], dict[str, float]](dict), dict[tuple[str, str, str], int]()
     for outcome in outcomes:
-        for result in outcome.results:
-            if not result.ok:
-                key = (result.action, result.target, kind_of(result.reason or "no reason was given"))
-                misses[key][outcome.person] = max(result.miss_mm, misses[key].get(outcome.person, 0.0))
-                first[key] = min(result.index, first.get(key, result.index))
+        for result in outcome.failures:
+            key = (result.action, result.target, kind_of(result.reason or "no reason was given"))
+            misses[key][outcome.person] = max(result.miss_mm, misses[key].get(outcome.person, 0.0))
+            first[key] = min(result.index, first.get(key, result.index))
     counts = Counter(person for people in misses.values() for person in people)
     found = [Cause(*key, first[key], people, sum(counts[it] == 1 for it in people)) for key, people in misses.items()]
     return sorted(found, key=lambda cause: (-cause.people, cause.index, cause.reason))
 
 
 def first_failure(outcome: Outcome) -> ActionResult | None:
-    return min((result for result in outcome.results if not result.ok), key=lambda it: it.start, default=None)
+    return min(outcome.failures, key=lambda it: it.start, default=None)
 
 
 def kind_of(reason: str) -> str:

@@ -34,10 +34,21 @@ class Outcome:
     assessment: Assessment | None
     adjustments: dict[str, float] = field(default_factory=dict)  # as Motion's
     error: str | None = None  # why the solve itself failed; there is then nothing else
+    unsettled: list[ActionResult] = field(default_factory=list)  # as Motion's
 
     @property
     def ok(self) -> bool:
         return self.error is None and all(result.ok for result in self.results)
+
+    @property
+    def own_results(self) -> list[ActionResult]:
+        """One for each action, with the first not charged for a pedal or a sight."""
+        return [*self.unsettled[-1:], *self.results[bool(self.unsettled) :]]
+
+    @property
+    def failures(self) -> list[ActionResult]:
+        """Pedals and sights first, and then actions."""
+        return [result for result in (*self.unsettled[:-1], *self.own_results) if not result.ok]
 
 
 def try_out(design: Design, person: Person, settings: Settings) -> Outcome:
@@ -46,4 +57,4 @@ def try_out(design: Design, person: Person, settings: Settings) -> Outcome:
         assessment = assess(motion, design.timeline, settings)
     except Exception as error:  # one odd body must neither end the study nor vanish from it
         return Outcome(person.id, design.name, [], None, error=f"{type(error).__name__}: {error}")
-    return Outcome(person.id, design.name, motion.results, assessment, dict(motion.adjustments))
+    return Outcome(person.id, design.name, motion.results, assessment, dict(motion.adjustments), None, motion.unsettled)

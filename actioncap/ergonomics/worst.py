@@ -35,17 +35,12 @@ def worst_cases(
 
 def _worst_miss(cause: Cause, by_id: dict[str, Outcome], items: Sequence[Item]) -> Case:
     person = max(cause.misses_mm, key=cause.misses_mm.__getitem__)
-    alike = (
-        result
-        for result in by_id[person].results
-        if not result.ok and (result.action, result.target) == (cause.action, cause.target)
-    )
+    alike = (it for it in by_id[person].failures if (it.action, it.target) == (cause.action, cause.target))
     result = max(alike, key=lambda it: (kind_of(it.reason or "") == cause.reason, it.miss_mm))
     item = items[result.index]
     moment = item.end if "goal" in cause.reason or item.hand == "eyes" else item.contact
-    return Case(
-        person, "Worst miss", f"{item.label}: {result.reason} ({result.miss_mm:.0f}\xa0mm).", moment, item.index
-    )
+    detail = f"{cause.label}: {result.reason} ({result.miss_mm:.0f}\xa0mm)."
+    return Case(person, "Worst miss", detail, *((moment, item.index) if cause.target else (0.0, None)))
 
 
 def _worst_score(able: Sequence[Outcome], items: Sequence[Item], score: str) -> Iterator[Case]:

@@ -12,7 +12,7 @@ from actioncap.actions.step import Step
 from actioncap.body.hand import Side
 from actioncap.geometry.transforms import apply, invert, minimum_jerk
 from actioncap.replay.course import Course
-from actioncap.replay.miss import AT_ENDS, LEVER, ON_THE_WAY, Miss
+from actioncap.replay.miss import AT_ENDS, LEFT_BEHIND, LEVER, ON_THE_WAY, Miss
 from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.plan import Plan
 from actioncap.replay.reel import Reel
@@ -168,7 +168,7 @@ class Attempt:
         # The goal alone won't do, since a way may come back to where it began.
         stuck, ahead = poses[max(stroke.followed - 1, 0)], np.concatenate([poses[stroke.followed :], self.goal[None]])
         short = Miss.between(stuck @ lead.holds[-1], ahead @ lead.holds[-1], lead.grips[0].centre)
-        return "the hand can't follow it all the way to the goal", float(max(*short.distance, *LEVER * short.angle))
+        return LEFT_BEHIND, float(max(*short.distance, *LEVER * short.angle))
 
 
 def _worst(misses: list[Miss]) -> Miss:

@@ -13,6 +13,7 @@ from actioncap.body.standing import SLIDES
 from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.attempt import ActionResult, Attempt
 from actioncap.replay.footwork import footsteps
+from actioncap.replay.miss import LEFT_BEHIND, OUT_OF_REACH
 from actioncap.replay.stage import FRAME_RATE, frame_at
 from actioncap.replay.stance import Stance
 
@@ -101,12 +102,12 @@ def judge_footing(stance: Stance, footing: Footing, attempt: Attempt, result: Ac
         return replace(result, ok=False, reason="the body would lose its balance", miss_mm=round(1000 * toppling, 1))
     if slip > SLIP and result.ok:
         return replace(result, ok=False, reason="the legs can't bend so far", miss_mm=round(1000 * slip, 1))
-    if result.reason and result.reason.endswith(("out of reach", "all the way to the goal")):
+    if result.reason and result.reason.endswith((OUT_OF_REACH, LEFT_BEHIND)):
         at_start = result.reason.startswith("the object")
         course, (plan, *_) = attempt.strokes[0 if at_start else -1]
         end = 0 if at_start else -1
         if _is_a_walk_away(stance, apply(course.poses[end] @ plan.holds[end], plan.grips[end].centre)):
-            return replace(result, reason=f"the {'object' if at_start else 'goal'} is out of reach without walking")
+            return replace(result, reason=f"the {'object' if at_start else 'goal'} {OUT_OF_REACH} without walking")
     return result
 
 

@@ -11,6 +11,8 @@ from actioncap.geometry.transforms import angle_between, apply
 AT_ENDS, ON_THE_WAY, ON_A_CONTROL = (0.005, math.radians(5)), (0.03, math.radians(25)), (0.002, math.radians(2))
 # A miss in orientation counts as how far off it puts a point this far away.
 LEVER = 0.1
+# The reasons of a hand that falls short, which others tell by these words.
+OUT_OF_REACH, LEFT_BEHIND = "is out of reach", "the hand can't follow it all the way to the goal"
 
 
 class Miss(NamedTuple):
@@ -35,6 +37,6 @@ class Miss(NamedTuple):
     def explain(self, what: str) -> tuple[str, float]:
         """Of a single miss: why `what` was missed, and by how many metres."""
         if self.distance > LEVER * self.angle / 2:
-            return f"{what} is out of reach", float(self.distance)
+            return f"{what} {OUT_OF_REACH}", float(self.distance)
         reason = f"{what} needs the hand turned {math.degrees(self.angle):.0f} degrees beyond the arm's joint limits"
         return reason, float(LEVER * self.angle)

@@ -47,6 +47,8 @@ class Motion:
     standing: Skeleton | None = None  # whose postures they are, if the hips move; else they are the character's own
     # How the person set what the scene lets them adjust, by names that end in their unit, such as `seat_travel_mm`.
     adjustments: dict[str, float] = field(default_factory=dict)
+    # If a pedal or a sight keeps them from beginning: each of those faults, and then the first action's own result.
+    unsettled: list[ActionResult] = field(default_factory=list)
 
     @property
     def skeleton(self) -> Skeleton:
@@ -88,10 +90,13 @@ def finished(rehearsal: Rehearsal, timeline: Timeline, memo: Memo) -> Motion:
     if footing:
         results = [judge_footing(stance, footing, *each) for each in zip(attempts, results, strict=True)]
     results += judge_glances(timeline.glances, character.name, rehearsal.bulk, stage, postures)
-    results = rehearsal.settled.judged(sorted(results, key=attrgetter("index")))
+    results.sort(key=attrgetter("index"))
+    results, apart = rehearsal.settled.judged(results), rehearsal.settled.apart(results)
     doubtful = frozenset(attempt.step.index for attempt in attempts if attempt.may_slip)
     standing, adjustments = stance.skeleton if footing else None, rehearsal.settled.adjustments
-    return Motion(character, scene, stance.root, postures, stage.tracks, results, doubtful, standing, adjustments)
+    return Motion(
+        character, scene, stance.root, postures, stage.tracks, results, doubtful, standing, adjustments, apart
+    )
 
 
 def _both_arms(memo: Memo, clips: dict[Side, Clip], stance: Stance, postures: np.ndarray) -> np.ndarray:

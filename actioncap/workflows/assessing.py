@@ -25,7 +25,7 @@ from actioncap.replay.upper_body import Fit
 from actioncap.store.database import Address
 from actioncap.workflows.excerpts import lead_of
 from actioncap.workflows.posture import recorded_motion
-from actioncap.workflows.replaying import Replay, replay_actions
+from actioncap.workflows.replaying import Replay, replay_actions, showings_of
 from actioncap.workflows.sessions import write_actions
 
 
@@ -53,7 +53,8 @@ def assess_task(
     file: Path, characters: Sequence[str], settings: Settings, scene: Path | None = None
 ) -> tuple[Replay, list[Assessed]]:
     played = replay_actions(file, characters, scene=scene)
-    return played, [_assessed(it.motion.character.name, it.motion, it.timeline, settings) for it in played.showings]
+    shown = showings_of(played)
+    return played, [_assessed(it.motion.character.name, it.motion, it.timeline, settings) for it in shown]
 
 
 def assess_session(

@@ -38,11 +38,6 @@ class Replay:
         self._title, self._showings = title, showings
 
     @property
-    def showings(self) -> list[Showing]:
-        """Internal: the motions themselves."""
-        return self._showings
-
-    @property
     def results(self) -> list[ActionResult]:
         """One for each scene, character and action."""
         return [replace(result, scene=shown.scene) for shown in self._showings for result in shown.motion.results]
@@ -116,6 +111,11 @@ def replay_actions(
     for showing in showings:
         _warn_of_slips(showing.motion)
     return Replay(Path(file).name, showings)
+
+
+def showings_of(replay: Replay) -> list[Showing]:
+    """The motions themselves, which are no part of the public class."""
+    return replay._showings
 
 
 def check_output(path: Path) -> Path:

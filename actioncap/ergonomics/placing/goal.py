@@ -34,7 +34,7 @@ class Goal:
         """Zero for someone who counts, and the larger the further they are from that."""
         if outcome.assessment is None:
             return UNSOLVED
-        missed = sum(1 + result.miss_mm / MISS_PER_POINT for result in outcome.results if not result.ok)
+        missed = sum(1 + result.miss_mm / MISS_PER_POINT for result in outcome.failures)
         scores = outcome.assessment.whole
         return missed + sum(max((getattr(scores, name) or 0) - most, 0) for name, most in self._limits.items())
 

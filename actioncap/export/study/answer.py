@@ -62,8 +62,8 @@ def obstacles(chapter: Chapter) -> Element | None:
     notes = {
         "A person counts under each cause that stops them.": causes[1:],
         f"Rarer causes ({len(causes) - MOST_ROWS:,}) are in actions.csv.": causes[MOST_ROWS:],
-        "Whoever can't work a pedal or see what they must can't begin, so fails the first action.": (
-            chapter.actor.pedals or chapter.actor.sights
+        "Whoever can't settle in can't begin, so actions.csv has them fail the first action.": any(
+            not cause.target for cause in causes
         ),
     }
     note = " ".join(text for text, applies in notes.items() if applies)

@@ -48,7 +48,8 @@ def actions(chapter: Chapter) -> Element | None:
     solved = [outcome for outcome in chapter.outcomes if outcome.error is None]
     if not (solved and chapter.items):
         return None
-    failing = {item: sum(not outcome.results[item.index].ok for outcome in solved) for item in chapter.items}
+    results = [outcome.own_results for outcome in solved]
+    failing = {item: sum(not own[item.index].ok for own in results) for item in chapter.items}
     shown = sorted(sorted(failing, key=lambda item: -failing[item])[:MOST_ACTIONS])
 
     def row(item: Item) -> list[Content]:

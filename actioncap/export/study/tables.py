@@ -39,7 +39,7 @@ def people_rows(findings: Findings) -> Iterator[Row]:
                 "stature_mm": body["stature_mm"],
                 "ok": outcome.ok,
                 "failed_index": failed and failed.index,
-                "failed_action": failed and f"{failed.action} {failed.target}",
+                "failed_action": failed and f"{failed.action} {failed.target}".rstrip(),
                 "reason": failed and failed.reason,
                 "miss_mm": failed and failed.miss_mm,
                 "error": outcome.error,

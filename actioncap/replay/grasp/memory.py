@@ -15,7 +15,7 @@ import numpy as np
 from actioncap.errors import InputError
 from actioncap.files import cache_folder, replacing
 from actioncap.replay.grasp.grip import Grip
-from actioncap.resources import DATA
+from actioncap.resources import code_digest
 
 # Past this many files, the older half goes.
 MOST_GRIPS = 20_000
@@ -52,7 +52,7 @@ def fingerprint(*parts: object) -> bytes:
 
 def remembered(key: bytes, find: Callable[[], list[Grip]]) -> list[Grip]:
     folder = cache_folder("grips")
-    path = folder / f"{fingerprint(_program(), key).hex()}.grip"
+    path = folder / f"{fingerprint(code_digest(*_DECISIVE), key).hex()}.grip"
     with suppress(OSError):
         content = path.read_bytes()
         if content[:16] == fingerprint(content[16:]):
@@ -77,13 +77,6 @@ def _flattened(part: object) -> Iterator[bytes]:
         yield repr(part.shape).encode() + (part.round(DECIMALS) + 0.0).tobytes()
     else:
         yield repr(part).encode()
-
-
-@cache
-def _program() -> bytes:
-    """Another release, or an edited one, may choose otherwise."""
-    files = [file for pattern in _DECISIVE for file in DATA.parent.glob(pattern)]
-    return hashlib.blake2b(b"".join(file.read_bytes() for file in sorted(files))).digest()
 
 
 @cache

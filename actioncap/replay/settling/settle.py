@@ -18,6 +18,8 @@ from actioncap.replay.stance import Stance, take_stance
 from actioncap.scene.marks import located
 from actioncap.scene.model import Actor, Scene
 
+SETTLING = "Settling in"
+
 
 @dataclass(frozen=True, eq=False)
 class Settled:
@@ -43,6 +45,16 @@ class Settled:
         also = [fault.reason for fault in self.faults[1:]] + [text for text in (first.reason, first.note) if text]
         failed = replace(first, ok=False, reason=reason, miss_mm=round(1000 * miss, 1), note="; ".join(also) or None)
         return [failed, *results[1:]]
+
+    def apart(self, results: list[ActionResult]) -> list[ActionResult]:
+        """What `judged` makes one result of: each fault as an action of its own, and then the first action."""
+        if not (self.faults and results):
+            return []
+        settling = replace(results[0], action=SETTLING, target="", hand="", end=results[0].start, ok=False, note=None)
+        return [
+            *(replace(settling, reason=why, miss_mm=round(1000 * miss, 1)) for why, miss in self.faults),
+            results[0],
+        ]
 
 
 def settle(scene: Scene, timeline: Timeline, character: Character) -> Settled:
