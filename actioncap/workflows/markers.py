@@ -13,7 +13,6 @@ from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.sources.layouts import check_axes, open_rows
 from actioncap.sources.markermap import MarkerMap, load_marker_map, marker_map_to_xml
 from actioncap.sources.markers.cloud import UNNAMED, Cloud, read_cloud, tracks_of
-from actioncap.sources.markers.linking import link
 from actioncap.sources.markers.marker_set import MarkerSet
 from actioncap.sources.markers.placing import best_layout, hand_markers
 from actioncap.sources.markers.writing import check_writable, write_tracks
@@ -70,9 +69,9 @@ def label_markers(
     shown_rows, shown = _read(example, units, up) if example else (rows, cloud)
     marker_set = MarkerSet.shown_in(shown_rows, shown, marker_map)
     count, given = len(marker_set.names), marker_set.labels_in(rows, cloud)
-    labeller = marker_set.labeller(shown_rows, tracks_of(shown.points, marker_set.labels_in(shown_rows, shown), count))
+    examples = tracks_of(shown.points, marker_set.labels_in(shown_rows, shown), count)
 
-    labels = labeller.label(cloud, link(cloud), given)
+    labels = marker_set.label(cloud, given, examples, shown_rows)
     tracks, before = tracks_of(cloud.points, labels, count), tracks_of(cloud.points, given, count)
     seen = ~np.isnan(tracks[..., 0])
     for side, own in marker_set.hands.items():

@@ -15,7 +15,7 @@ WEAKEST, STRONGEST = -6.0, 12.0
 ALIKE_WITHIN = 0.04
 # Log odds against a change of label on a path, at its most doubtful link and at a sure one; and against a marker's
 # appearing or vanishing, which ghosts do all the time.
-CHANGE, APPEARING = (2.0, 12.0), 2.5
+CHANGE, APPEARING = (2.0, 30.0), 2.5
 SURE = 0.9
 _RIVALRY_ROUNDS, _CERTAIN = 5, 30.0
 
@@ -27,7 +27,7 @@ def beliefs_from(evidence: np.ndarray, links: Links, step: float) -> np.ndarray:
     own = np.maximum(own + np.log(_unclaimed(np.expm1(np.maximum(own, 0)))), WEAKEST)
     past, future = np.full((2, *own.shape), -APPEARING)
     _along_paths(own, links.before, links.margins.clip(*CHANGE), min(1.0, step / ALIKE_WITHIN), past, future)
-    odds = np.exp(np.minimum(past + own + future, _CERTAIN)) * ~np.isnan(evidence)
+    odds = np.exp(_CERTAIN * np.tanh((past + own + future) / _CERTAIN)) * ~np.isnan(evidence)
     odds *= _unclaimed(odds)
     return odds / (1 + odds.sum(axis=-1, keepdims=True))
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from actioncap.body.hand import Hand, Side
+from actioncap.body.hand import ANGLE_NAMES, DIGITS, Hand, Side
 from actioncap.geometry.transforms import align_many, apply, invert
 from actioncap.models.mixture import Mixture
 from actioncap.models.postures import posture_model
@@ -15,14 +15,16 @@ from actioncap.sources.markermap import HandMarkers
 from actioncap.sources.markers.cloud import distances, spread_over
 from actioncap.sources.markers.hand_space import HandSpace
 
-POSTURES_DRAWN, FRAMES_LEARNED, FRAMES_FITTED = 800, 1200, 30
-COMPONENTS, FRAMES_A_COORDINATE = 5, 6
+POSTURES_DRAWN, FRAMES_LEARNED, FRAMES_FITTED = 1600, 1200, 30
+MODEL_COMPONENTS, TAKE_COMPONENTS, FRAMES_A_COORDINATE = 10, 5, 6
 # How far a marker usually strays from the hand model's word, and from what its own take showed; metres.
 MODEL_ERROR, TAKE_ERROR = 0.004, 0.002
 # The share of the time that the hand is expected to do what the labelled take did not show.
 UNSHOWN = 0.3
 # The doubt about the fitted hand: its size as a share, its turn in radians and its shift in metres.
 DOUBT = (0.02, 0.04, 0.002)
+# The share of postures in which a digit does as it likes. The posture model knows grasps better than gestures.
+ON_ITS_OWN = 0.3
 LEAST_SLACK = 0.003
 # Two labels are taken to be swapped where the other way round is this much likelier, in log odds.
 SWAPPED = 3.0
@@ -43,7 +45,7 @@ def learn_hand(side: Side, markers: HandMarkers, tracks: np.ndarray) -> HandSpac
     for _ in range(2):
         shown = _completed(space, local)
         shown = shown[~_swapped(modelled, shown, markers)].reshape(-1, 3 * local.shape[1])
-        if not (components := min(COMPONENTS, len(shown) // (FRAMES_A_COORDINATE * shown.shape[1]))):
+        if not (components := min(TAKE_COMPONENTS, len(shown) // (FRAMES_A_COORDINATE * shown.shape[1]))):
             break
         space = HandSpace(space.cluster, slack, _joined(Mixture.fit(shown, components, TAKE_ERROR**2, 1), modelled))
     return space
@@ -64,12 +66,16 @@ def _modelled(hand: Hand, attachments: Attachments) -> Mixture:
     """Of the markers' places, over the posture model's postures."""
     random = np.random.default_rng(0)
     postures = hand.skeleton.clip(posture_model().full_mixture.sample(POSTURES_DRAWN, random))
+    for digit in DIGITS:
+        own = np.strings.startswith(ANGLE_NAMES, digit)
+        alone = np.flatnonzero(random.random(POSTURES_DRAWN) < ON_ITS_OWN)
+        postures[np.ix_(alone, own)] = postures[np.ix_(random.permutation(alone), own)]
     places = attachments.places(hand, np.eye(4), postures)
     size, turn, shift = (spread * random.standard_normal((POSTURES_DRAWN, 1, 3)) for spread in DOUBT)
     pivot = places[:, :1]
     moved = (places - pivot) * (1 + size[..., :1]) @ Rotation.from_rotvec(turn[:, 0]).as_matrix() + pivot + shift
     places = np.where(attachments.joints[:, None] > 0, moved, places)
-    return Mixture.fit(places.reshape(POSTURES_DRAWN, -1), COMPONENTS, MODEL_ERROR**2, starts=1)
+    return Mixture.fit(places.reshape(POSTURES_DRAWN, -1), MODEL_COMPONENTS, MODEL_ERROR**2, starts=1)
 
 
 def _refined(hand: Hand, attachments: Attachments, sample: np.ndarray) -> Attachments:

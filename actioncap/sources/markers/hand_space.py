@@ -12,6 +12,8 @@ from actioncap.sources.markers.cloud import distances
 
 # Ghosts in a cubic metre near a hand, allowing for the odds that a marker is in view.
 CLUTTER = 300.0
+# Most ghosts are gone within these seconds. A path that is shorter or longer gets between these log odds for that.
+GHOST_LIFE, LASTING = 0.15, (-1.0, 2.5)
 # The degrees of freedom of Student's distribution, whose long tails allow for postures that were never shown.
 FREEDOM = 5.0
 # A finger's marker may be this far astray, in metres, before its place speaks against it.
@@ -37,14 +39,18 @@ class HandSpace:
         """Each marker's mean (1, m, 3) and covariance (1, m, 3, 3), with nothing known of the others."""
         return self.expected(np.full((1, self.mixture.means.shape[1] // 3, 3), np.nan))
 
-    def evidence(self, points: np.ndarray, tracks: np.ndarray) -> np.ndarray:
-        """Log odds (frames, n, m) for points (frames, n, 3), given the markers (frames, m, 3) labelled so far."""
+    def evidence(self, points: np.ndarray, lives: np.ndarray, tracks: np.ndarray) -> np.ndarray:
+        """Log odds (frames, n, m) for points (frames, n, 3) that last so many seconds (frames, n).
+
+        `tracks` (frames, m, 3) are the markers as they are labelled so far.
+        """
+        lasting = np.log(lives / GHOST_LIFE).clip(*LASTING)[..., None]
         poses, back = self._followed(tracks), len(self.cluster)
         lost = np.isnan(poses[:, 0, 0])
         poses[lost] = self.search(points[lost])[0]
         inverses = invert(poses)[:, None]
         local, (means, covariances) = apply(inverses, points), self.expected(apply(inverses, tracks))
-        odds = log_odds(local, means, covariances)
+        odds = log_odds(local, means, covariances) + lasting
         astray = log_odds(local, means[:, back:], covariances[:, back:] + ASTRAY**2 * np.eye(3))
         odds[..., back:] = np.maximum(odds[..., back:], np.minimum(astray, 0.0))
         # A triangle always fits the frame that it gave. It is a hand only as far as there are fingers about it.

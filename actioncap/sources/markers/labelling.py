@@ -46,7 +46,7 @@ class Labeller:
         for _ in range(MOST_ROUNDS):
             evidence, tracks = trusted.copy(), tracks_of(points, labels, self.count)
             for own, hand in self.hands:
-                evidence[..., own] += hand.evidence(points, tracks[:, own])
+                evidence[..., own] += hand.evidence(points, links.lives, tracks[:, own])
             evidence[..., self.others.labels] += self.others.evidence(points, beliefs)
             evidence[absent] = np.nan
             beliefs = beliefs_from(evidence, links, step)

@@ -20,6 +20,7 @@ NONE = -1
 class Links(NamedTuple):
     before: np.ndarray  # (frames, n) each point's place in the frame before, or NONE
     margins: np.ndarray  # (frames, n) how much less that link costs than the next best for either of its ends
+    lives: np.ndarray  # (frames, n) the seconds for which the point is followed in all
 
 
 def link(cloud: Cloud) -> Links:
@@ -38,7 +39,15 @@ def link(cloud: Cloud) -> Links:
             if 0 < len(new) < len(points):
                 new_speeds[~new_known] = new_speeds[new[distances(points[~new_known], points[new]).argmin(axis=1)]]
         slots, places, speeds, known = new_slots, points, new_speeds, new_known
-    return Links(before, margins)
+    return Links(before, margins, _lengths(before) * cloud.step)
+
+
+def _lengths(before: np.ndarray) -> np.ndarray:
+    """Of each point's whole path, in frames."""
+    paths = np.arange(before.size).reshape(before.shape)
+    for frame in range(1, len(paths)):
+        paths[frame] = np.where(before[frame] == NONE, paths[frame], paths[frame - 1, before[frame]])
+    return np.bincount(paths.ravel())[paths]
 
 
 def _matches(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,11 +10,12 @@ from actioncap.body.hand import Side
 from actioncap.errors import InputError, Location, Problems, unknown
 from actioncap.sources.delimited import plain_name
 from actioncap.sources.markermap import Marker, MarkerMap
-from actioncap.sources.markers.cloud import UNNAMED, Cloud, spread_over
+from actioncap.sources.markers.cloud import UNNAMED, Cloud, spread_over, tracks_of
 from actioncap.sources.markers.filling import fill_gaps
 from actioncap.sources.markers.hand_learning import learn_hand
-from actioncap.sources.markers.hand_space import FINGER_WEIGHT, HandSpace
-from actioncap.sources.markers.labelling import Labeller
+from actioncap.sources.markers.hand_space import FINGER_WEIGHT, GHOST_LIFE, HandSpace
+from actioncap.sources.markers.labelling import SETTLED, Labeller
+from actioncap.sources.markers.linking import link
 from actioncap.sources.markers.spacing import BODY, Spacing
 from actioncap.sources.rows import SAMPLE_SIZE, Rows
 
@@ -78,11 +79,19 @@ class MarkerSet:
                 labels[index[name]] = label
         return labels[cloud.columns]
 
-    def labeller(self, rows: Rows, tracks: np.ndarray) -> Labeller:
-        """From the labelled trajectories (frames, markers, 3) of a file."""
-        hands = [(own, self._hand(side, rows, tracks[:, own])) for side, own in self.hands.items()]
-        others = [label for label in range(len(self.names)) if not any(label in own for own, _ in hands)]
-        return Labeller(len(self.names), hands, Spacing.learn(tracks, np.array(others, int), self.bodies))
+    def label(self, cloud: Cloud, given: np.ndarray, examples: np.ndarray, source: Rows) -> np.ndarray:
+        """Labels (frames, n) in place of those `given`, after labelled `examples` (frames, markers, 3) from a file.
+
+        If lasting points are left over where markers are missing, what was labelled is learned from for a second try.
+        """
+        links = link(cloud)
+        labels = self._labeller(source, examples).label(cloud, links, given)
+        named = labels != UNNAMED
+        left_over = np.minimum((~named & (links.lives > GHOST_LIFE)).sum(axis=1), len(self.names) - named.sum(axis=1))
+        if left_over.sum() <= SETTLED * named.sum():
+            return labels
+        examples = np.vstack([examples, tracks_of(cloud.points, labels, len(self.names))])
+        return self._labeller(source, examples).label(cloud, links, given)
 
     def filled(self, times: np.ndarray, tracks: np.ndarray, longest: float) -> np.ndarray:
         """Each hand's gaps are filled from that hand, each object's from that object, and the others' from the body."""
@@ -92,6 +101,11 @@ class MarkerSet:
         for own in (bodies == body for body in np.unique(bodies)):
             filled[:, own] = fill_gaps(times, tracks[:, own], firmness[own], longest)
         return filled
+
+    def _labeller(self, rows: Rows, tracks: np.ndarray) -> Labeller:
+        hands = [(own, self._hand(side, rows, tracks[:, own])) for side, own in self.hands.items()]
+        others = [label for label in range(len(self.names)) if not any(label in own for own, _ in hands)]
+        return Labeller(len(self.names), hands, Spacing.learn(tracks, np.array(others, int), self.bodies))
 
     def _hand(self, side: Side, rows: Rows, tracks: np.ndarray) -> HandSpace:
         if len(shown := tracks[(~np.isnan(tracks[..., 0])).sum(axis=1) >= 3]):
