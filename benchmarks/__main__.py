@@ -18,6 +18,7 @@ NAMES = (
     "anthropometry",
     "sparse",
     "markers",
+    "camera",
     "study",
     "survey",
 )

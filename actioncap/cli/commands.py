@@ -56,6 +56,9 @@ def import_(
         str | None, Option(help="m, cm, mm or in; else m for tables, mm for Qualisys, or the file's own.")
     ] = None,
     up: Annotated[str | None, Option(help="The file's up axis: x, y, z, -x, -y or -z; else z, or a BVH's own.")] = None,
+    camera: Annotated[
+        str | None, Option(help="For MediaPipe's landmarks or a video: such as size=640x480,hand_length=185.")
+    ] = None,
     sensors: SensorFile = None,
     states: States = "intermediate",
     models: Models = None,
@@ -72,6 +75,7 @@ def import_(
         markers=markers,
         units=units,
         up=up,
+        camera=camera,
         sensors=sensors,
         states=states,
         models=models,

@@ -15,6 +15,7 @@ from actioncap.models.repertoire import load_repertoire
 from actioncap.models.teaching import taxonomy_of
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
+from actioncap.sources.camera.saved import holds_landmarks, load_landmarks
 from actioncap.sources.gloves.document import calibration_from_xml
 from actioncap.sources.gloves.examples import holds_examples, read_examples
 from actioncap.sources.layouts import open_rows
@@ -47,6 +48,9 @@ def check_file(file: str | PathLike[str]) -> str:
     if path.suffix.lower() in (".csv", ".tsv") and holds_people(path):
         read_people(path)
         return "table of people"
+    if holds_landmarks(path):
+        load_landmarks(path)
+        return "hand landmarks"
     if path.suffix.lower() in (".csv", ".tsv", ".c3d"):
         open_rows(path, None, None, "z").survey()
         return "recording"

@@ -18,11 +18,13 @@ from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.recording.frames import Recording
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import load_scene
+from actioncap.sources.camera.opening import is_from_camera, open_camera_file
 from actioncap.sources.files import open_recording
 from actioncap.sources.markermap import load_marker_map
 from actioncap.store.database import Address, transaction
 from actioncap.store.sessions import Session, summaries
 from actioncap.store.writer import SessionWriter
+from actioncap.workflows.calibrations import latest_calibration
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,7 @@ def import_recording(
     markers: str | PathLike[str] | None = None,
     units: str | None = None,
     up: str | None = None,
+    camera: str | None = None,
     sensors: str | PathLike[str] | None = None,
     states: str = "intermediate",
     models: str | PathLike[str] | None = None,
@@ -48,6 +51,7 @@ def import_recording(
     """Store a recording or an event file (.xml) as a session: all of it, or on an error nothing.
 
     A recording is a keypoint table, a Qualisys TSV, a C3D, a BVH, or a Leap Motion or WebXR file (.json, .json.lz).
+    MediaPipe's landmarks and videos take a `camera`, such as "size=640x480,hand_length=185".
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
     and each of the `listeners` is called with every event as it is found.
@@ -58,6 +62,11 @@ def import_recording(
     grasp_types = (load_repertoire(Path(models)) if models else Repertoire()).grasp_types
     if path.suffix.lower() == ".xml":
         found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
+    elif camera is not None or (not markers and is_from_camera(path)):
+        if markers or units or up:
+            raise InputError("a camera's landmarks take no --markers, --units or --up", Location(str(path)))
+        hands = latest_calibration(person, db=db).hands if person else {}
+        found, recording = None, open_camera_file(path, stage, camera or "", hands.values())
     else:
         marker_map = load_marker_map(Path(markers)) if markers else None
         found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up and up.lower())

@@ -1,6 +1,6 @@
 """The set-up file: which devices there are, what their trackers sit on, and how the room lies in the scene."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.body.hand import Side
+from actioncap.body.hand import Hand, Side
 from actioncap.errors import InputError, Location, Problems, unknown
 from actioncap.geometry.transforms import pose_from_rpy, rpy_from_rotation
 from actioncap.scene.model import Scene
@@ -58,6 +58,17 @@ class Setup:
         names = (kind if number == 1 else f"{kind}{number}" for number in count(1))
         added = DeviceSetup(next(name for name in names if name not in taken), connect)
         return replace(self, devices=(*self.devices, added))
+
+    def for_hands(self, hands: Mapping[Side, Hand]) -> "Setup":
+        """A camera takes its scale from the person's hands, unless it is given a length."""
+
+        def scaled(device: DeviceSetup) -> DeviceSetup:
+            if not hands or kind_of(device.connect) != "camera" or "hand_length" in device.connect:
+                return device
+            length = np.mean([hand.length for hand in hands.values()])
+            return replace(device, connect=f"{device.connect},hand_length={1000 * length:.0f}")
+
+        return replace(self, devices=tuple(map(scaled, self.devices)))
 
     def check_against(self, scene: Scene) -> None:
         problems = Problems()

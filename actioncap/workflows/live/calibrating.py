@@ -56,7 +56,7 @@ def calibrate_person(
         with transaction(db, create=True):  # a database that can't be written is found out before the poses
             pass
         earlier = latest_calibration(person, db=db)
-        with guiding(plan.setup, say) as guide:
+        with guiding(plan.setup.for_hands(earlier.updated(new).hands), say) as guide:
             new = plan.run(guide, earlier, new, only or STEPS)
     if not new.parts:
         needs = "poses held in a glove, tracked fingers, --hand-length, --touch, or a tracked head and a --scene"

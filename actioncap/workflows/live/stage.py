@@ -60,11 +60,11 @@ class Stage:
         loaded, gathered = load_scene(Path(scene)), gather_setup(Path(setup) if setup else None, devices)
         gathered.check_against(loaded)
         repertoire = load_repertoire(Path(models)) if models else Repertoire()
-        taught = repertoire.glove_grasps
+        taught, calibration = repertoire.glove_grasps, _calibration(person, gathered, db)
         return cls(
             loaded,
-            gathered,
-            _calibration(person, gathered, db),
+            gathered.for_hands(calibration.hands),
+            calibration,
             load_sensors(Path(sensors)) if sensors else default_sensors(),
             detail,
             repertoire,

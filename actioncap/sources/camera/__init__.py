@@ -1,0 +1,1 @@
+"""Hands from one ordinary camera, by way of MediaPipe's landmarks."""
