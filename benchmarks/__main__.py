@@ -21,8 +21,9 @@ NAMES = (
     "camera",
     "study",
     "survey",
+    "studio",
 )
-NEED_NO_DATA = ("capture", "examples")
+NEED_NO_DATA = ("capture", "examples", "studio")
 
 
 def main() -> None:

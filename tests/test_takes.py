@@ -67,3 +67,14 @@ def test_someone_who_stands_and_keeps_a_button_down():
 def test_another_body_takes_nothing_over():
     task = load_task(write_task(TASK))
     assert Take(*task, load_character("male-p60"), Take(*task, load_character("male-p50"))).rehearsal.taken_over == 0
+
+
+def test_a_round_that_is_done_again_is_done_in_the_same_grips():
+    there, back = (
+        f'<PickAndPlace targetObject="Box" relativeTo="Table" targetPosition="{place} 0.75"/>'
+        for place in ("-0.2 -0.05", "-0.22 -0.2")
+    )
+    task = write_task(f'<Actions scene="desk.scene.xml"><Repeat count="2">{there}{back}</Repeat></Actions>')
+    attempts = Take(*load_task(task), load_character("male-p50")).rehearsal.attempts
+    grips = [attempt.strokes[0].plans[0].grips[0] for attempt in attempts]
+    assert grips[2] is grips[0] is not grips[1] is grips[3]

@@ -20,6 +20,7 @@ from actioncap.replay.grasp.chooser import Chooser
 from actioncap.replay.grasp.errand import Errand, Request, errand_of
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.grasp.lending import Lender, borrowed
+from actioncap.replay.grasp.repeats import Situation, as_before
 from actioncap.replay.manner import Manner
 from actioncap.replay.miss import AT_ENDS, ON_A_CONTROL, ON_THE_WAY, Miss
 from actioncap.replay.obstacles.bulk import Bulk
@@ -49,6 +50,7 @@ class HandState(NamedTuple):
     key: Key
     kept: Grip | None
     sets_out: int | None
+    chosen: tuple[tuple[Situation, Grip], ...]
     splices: int  # of its track
     presences: tuple[Presence, ...]
 
@@ -71,6 +73,7 @@ class HandPlanner:
         self.outlooks = outlooks(steps, side)
         self.kept: Grip | None = None  # from an action that didn't let go
         self._sets_out: int | None = None  # the frame in which it goes straight on, ahead of its next action
+        self._chosen: tuple[tuple[Situation, Grip], ...] = ()
 
     @property
     def posture(self) -> np.ndarray:
@@ -79,11 +82,12 @@ class HandPlanner:
 
     @property
     def state(self) -> HandState:
-        return HandState(self._key, self.kept, self._sets_out, self.track.wrists.writes, tuple(self.track.presences))
+        splices, presences = self.track.wrists.writes, tuple(self.track.presences)
+        return HandState(self._key, self.kept, self._sets_out, self._chosen, splices, presences)
 
     def rewind(self, other: "HandPlanner", state: HandState) -> None:
         """Go on from a state that another planner, which began alike, once had."""
-        self._key, self.kept, self._sets_out, splices, presences = state
+        self._key, self.kept, self._sets_out, self._chosen, splices, presences = state
         self.track.rewind(other.track, splices, presences)
 
     def used_tool(self, step: Step) -> Grip | None:
@@ -106,14 +110,13 @@ class HandPlanner:
         }
 
     def rehearse(self, step: Step, course: Course, *, regrip: bool) -> Plan:
-        """Work a course out, changing nothing. A `regrip` is not the step's first, so its grip is free."""
+        """Work a course out, moving nothing. A `regrip` is not the step's first, so its grip is free."""
         action, kept = self._own_part(step, regrip=regrip), None if regrip else self.kept
         if kept and not Miss.between(self._key.wrist, course.poses[0] @ kept.wrist, kept.centre).within(ON_THE_WAY):
             kept = None  # it has been carried off with what it stands on
         how, changes, grips = handling(action, step.piece), changes_of(action), [kept] if kept else []
         for occasion, request in self.requests(step, course, regrip=regrip, skipping=len(grips)).items():
-            grip = borrowed(self.lenders, occasion, request, self._arms, self.chooser.flesh)
-            grips.append(grip or self.chooser.choose(*request))
+            grips.append(self._grip_for(occasion, request))
         grasps = [grip.wrist @ self.steering.flesh.hand.grip for grip in grips]
         note = departure(grasps[bool(kept) :], changes[bool(kept) :])
         holds, angles = blended(grips, changes, np.linspace(0, 1, len(course.poses)))
@@ -200,6 +203,13 @@ class HandPlanner:
     def _others(self) -> list[Presence]:
         (other,) = set(SIDES) - {self._side}
         return self._tracks[other].presences
+
+    def _grip_for(self, occasion: Hashable, request: Request) -> Grip:
+        if not (grip := as_before(self._chosen, situation := Situation.of(request))):
+            grip = borrowed(self.lenders, occasion, request, self._arms, self.chooser.flesh)
+            grip = grip or self.chooser.choose(*request)
+            self._chosen += ((situation, grip),)
+        return grip
 
     def _own_part(self, step: Step, *, regrip: bool) -> Action:
         """A given site or grasp is for the leading hand's first grip."""

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+from asyncio import CancelledError
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,8 @@ def _route(name: str, function: Callable[..., Any], workspace: Workspace) -> Rou
             return _json(await run_in_threadpool(function, *arguments.args, **arguments.kwargs))
         except (ActioncapError, OSError) as error:
             return _refusal(problems_of(error, workspace), 422)
+        except CancelledError:  # by Ctrl-C, in the middle of a long replay
+            return Response(status_code=503)
         except Exception as error:
             log.exception("%s failed", name)
             return _refusal([{"message": f"actioncap failed, through no fault of yours: {error!r}"}], 500)
