@@ -15,6 +15,7 @@ from actioncap.sources.hand_calibration import calibrate_keypoints, calibrate_ma
 from actioncap.sources.hand_tracker import FEWEST_POINTS, HandTracker
 from actioncap.sources.layouts import check_axes, open_rows
 from actioncap.sources.markermap import Marker, MarkerMap
+from actioncap.sources.markers.tracker import MarkerTracker
 from actioncap.sources.mocap.tables import ARM_JOINTS
 from actioncap.sources.object_tracker import ObjectTracker
 from actioncap.sources.rows import Rows
@@ -126,4 +127,4 @@ class _Rig:
         self.untracked_digits[side] = tuple(
             digit for digit, joints in zip(DIGITS, DIGIT_JOINTS, strict=True) if not np.isin(joints[1:], seen).any()
         )
-        return HandTracker(*calibration), own
+        return MarkerTracker(*calibration, mapped, sample) if mapped else HandTracker(*calibration), own
