@@ -41,9 +41,12 @@ def place_of(page, label):
 
 def test_a_model_is_annotated_tried_added_to_the_scene_and_studied(browser):
     write_console()
+    Path("torn.stl").write_text("solid torn\nfacet normal 0")
     with open_studio(browser, write_task(IDLE), "annotate") as page:
         page.set_viewport_size({"width": 900, "height": 440})
-        press(page, "console.obj")
+        press(page, "torn.stl")
+        expect(page.get_by_text("torn.stl:2: it is cut off")).to_be_visible()
+        page.get_by_label("Model or object").select_option("console.obj")
         expect(page.locator("#annotate-view .size")).to_have_text(re.compile("160 . 300 . 178 mm"))
         page.get_by_label("Keep the annotation in").press("Enter")
 
