@@ -22,6 +22,7 @@ NAMES = (
     "study",
     "survey",
     "studio",
+    "depth",
 )
 NEED_NO_DATA = ("capture", "examples", "studio")
 

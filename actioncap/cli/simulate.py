@@ -9,10 +9,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from actioncap.errors import InputError
+
 
 def simulate(
     devices: Annotated[
-        list[str], Argument(metavar="KIND[:ADDRESS]...", help="Such as dtrack:5000 or cyberglove,hand=left.")
+        list[str],
+        Argument(metavar="KIND[:ADDRESS]...", help="Such as dtrack:5000, cyberglove,hand=left or depth:take.xml."),
     ],
     task: Annotated[Path | None, Option(help="An action file to perform, in place of a plain reach.")] = None,
     table: Annotated[Path | None, Option(help="Or a keypoint table to play, in metres with Z up.")] = None,
@@ -20,7 +23,14 @@ def simulate(
     duration: Annotated[float | None, Option(min=0, help="Stop after this many seconds.")] = None,
 ) -> None:
     """Play devices without hardware, and print the --device arguments that reach them."""
+    from actioncap.workflows.filming import film
     from actioncap.workflows.live.simulating import simulating
+
+    if filmed := [written for written in devices if written.lower().startswith("depth:")]:
+        if len(devices) > 1:
+            raise InputError(f"{filmed[0]} writes files, and can't be simulated together with anything else")
+        film(Path(filmed[0].partition(":")[2]), task, table, scene, duration)
+        return
 
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the ports are cleared away
     try:

@@ -16,6 +16,7 @@ from actioncap.models.teaching import taxonomy_of
 from actioncap.scene.reader import scene_from_xml
 from actioncap.scene.xso import annotation_from_xml
 from actioncap.sources.camera.saved import holds_landmarks, load_landmarks
+from actioncap.sources.depth.sequence import depth_from_xml
 from actioncap.sources.gloves.document import calibration_from_xml
 from actioncap.sources.gloves.examples import holds_examples, read_examples
 from actioncap.sources.layouts import open_rows
@@ -30,6 +31,7 @@ _KINDS: dict[str, tuple[str, Callable[[Node, Problems], object]]] = {
     "AnnotatedObject": ("annotated object", annotation_from_xml),
     "Calibration": ("calibration", calibration_from_xml),
     "Character": ("character", lambda root, _: character_from_xml(root)),
+    "Depth": ("depth file", depth_from_xml),
     "MarkerMap": ("marker map", lambda root, _: marker_map_from_xml(root)),
     "Scene": ("scene", scene_from_xml),
     "Sensors": ("sensor file", lambda root, _: sensors_from_xml(root)),

@@ -19,6 +19,8 @@ from actioncap.recording.frames import Recording
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import load_scene
 from actioncap.sources.camera.opening import is_from_camera, open_camera_file
+from actioncap.sources.depth.recording import depth_recording
+from actioncap.sources.depth.sequence import is_depth, load_depth
 from actioncap.sources.files import open_recording
 from actioncap.sources.markermap import load_marker_map
 from actioncap.store.database import Address, transaction
@@ -60,7 +62,11 @@ def import_recording(
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
     grasp_types = (load_repertoire(Path(models)) if models else Repertoire()).grasp_types
-    if path.suffix.lower() == ".xml":
+    if is_depth(path):
+        if markers or units or up or camera:
+            raise InputError("depth frames take no --markers, --units, --up or --camera", Location(str(path)))
+        found, recording = None, depth_recording(load_depth(path))
+    elif path.suffix.lower() == ".xml":
         found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
     elif camera is not None or (not markers and is_from_camera(path)):
         if markers or units or up:

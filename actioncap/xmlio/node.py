@@ -89,16 +89,20 @@ class Node:
         values = self.numbers(attribute)
         return None if values is None else np.radians(values)
 
+    def location(self, attribute: str, folder: Path | None = None) -> Path:
+        """The path that an attribute names, whether or not anything is there: absolute, or from this file's folder."""
+        variable = f"${{{DATA_VARIABLE}}}"
+        text = self[attribute].replace("\\", "/")
+        if variable in text:
+            if not os.environ.get(DATA_VARIABLE):
+                raise self.error(f"{attribute} '{self[attribute]}' needs the environment variable {DATA_VARIABLE}")
+            text = text.replace(variable, str(Path(os.environ[DATA_VARIABLE]).resolve()))
+        return (folder or self.file.parent) / text
+
     def path(self, attribute: str, *also_in: Path) -> Path:
         """The existing file that an attribute names: absolute, beside this file, or in one of the given folders."""
         written = self[attribute]
-        variable = f"${{{DATA_VARIABLE}}}"
-        text = written.replace("\\", "/")
-        if variable in text:
-            if not os.environ.get(DATA_VARIABLE):
-                raise self.error(f"{attribute} '{written}' needs the environment variable {DATA_VARIABLE}")
-            text = text.replace(variable, str(Path(os.environ[DATA_VARIABLE]).resolve()))
-        candidates = [folder / text for folder in (self.file.parent, *also_in)]
+        candidates = [self.location(attribute, folder) for folder in (self.file.parent, *also_in)]
         for candidate in candidates:
             if draft_of(candidate) is not None or candidate.is_file():
                 return candidate

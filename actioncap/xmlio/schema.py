@@ -17,6 +17,7 @@ SCHEMA_OF_ROOT = {
     "AnnotatedObject": "object.xsd",
     "Calibration": "calibration.xsd",
     "Character": "character.xsd",
+    "Depth": "depth.xsd",
     "MarkerMap": "markers.xsd",
     "Scene": "scene.xsd",
     "Sensors": "sensors.xsd",
@@ -28,6 +29,7 @@ SCHEMA_OF_ROOT = {
 _EXPECTED = {
     "Vector": "three numbers up to a million with spaces between them, such as 0.5 0 1.2",
     "Size": "three positive numbers with spaces between them",
+    "Pixels": "two positive numbers with a space between them, such as 640 480",
     "Numbers": "numbers up to a million with spaces between them",
     "Number": "a number up to a million, such as 0.5",
     "Positive": "a positive number up to a million, such as 0.5",

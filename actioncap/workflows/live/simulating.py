@@ -30,6 +30,8 @@ def simulating(
     """Running simulators of devices such as "cyberglove,hand=left". They perform an action file, a table or a reach."""
     simulators = [make_simulator(written) for written in devices]
     performance = load_performance(task, table, scene)
+    if isinstance(performance.movement, Looped):
+        log.info("The performance lasts %.1f s, and then repeats.", performance.movement.duration)
     performance.at(0.0)  # whatever must be compiled is, before a driver waits for an answer
     performance.restart()
     with ExitStack() as running:
@@ -54,7 +56,6 @@ def load_performance(task: Path | None = None, table: Path | None = None, scene:
 def _played(table: Path, scene: Scene, handled: list[str]) -> Performance:
     recording = open_recording(table, scene, None, None, "z")
     movement = Looped(recording.frames)
-    log.info("The performance lasts %.1f s, and then repeats.", movement.duration)
     if not (scene.actor or handled):
         return Performance(movement, recording.hands, HIPS)
     _, actor, floor = staffed(scene, handled)
