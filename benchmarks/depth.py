@@ -103,7 +103,7 @@ def spliced(clips: Sequence[Sequence[States]], seed: int) -> list[States]:
     random, states = np.random.default_rng(seed), list[States]()
     while len(states) <= CUTS * BETWEEN:
         clip = clips[int(random.integers(len(clips)))]
-        start = random.integers(len(clip) - BETWEEN)
+        start = int(random.integers(len(clip) - BETWEEN))
         if all(piece := clip[start : start + BETWEEN]):
             wrists = np.array([hands["right"].wrist[:3, 3] for hands in piece])
             move = make_pose(random.uniform(-LEAP, LEAP, 3) - wrists.mean(axis=0))

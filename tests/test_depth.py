@@ -85,7 +85,7 @@ def test_it_follows_a_closing_hand_within_the_limits_and_recovers_from_a_cut():
 
 
 def test_two_hands_are_told_apart_until_they_touch():
-    places = np.outer(np.linspace(0.14, 0.065, 7), -Y)
+    places = np.outer(np.linspace(0.14, 0.058, 7), -Y)
     frames = filmed([raised(RELAXED, "right", place) | raised(RELAXED, "left", place) for place in places])
     assert cdist(*frames[-1].truth.values()).min() < 0.02
     tracker = DepthTracker(hand(), SIDES)

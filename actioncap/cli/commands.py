@@ -47,7 +47,7 @@ def demo(output: Annotated[Path, Option("--output", "-o", help="The folder to fi
 @app.command("import")
 def import_(
     file: Annotated[
-        Path, Argument(help="A keypoint table, Qualisys TSV, C3D, BVH, Leap or WebXR JSON, or event file.")
+        Path, Argument(help="A keypoint table, Qualisys TSV, C3D, BVH, Leap or WebXR JSON, depth file or event file.")
     ],
     scene: Annotated[Path, Option(help="The scene that it was recorded in.")],
     name: Annotated[str, Option(help="A name for the new session.")],

@@ -52,7 +52,7 @@ def import_recording(
 ) -> Session:
     """Store a recording or an event file (.xml) as a session: all of it, or on an error nothing.
 
-    A recording is a keypoint table, a Qualisys TSV, a C3D, a BVH, or a Leap Motion or WebXR file (.json, .json.lz).
+    A recording is a keypoint table, a Qualisys TSV, a C3D, a BVH, a depth file, or Leap Motion or WebXR JSON.
     MediaPipe's landmarks and videos take a `camera`, such as "size=640x480,hand_length=185".
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
