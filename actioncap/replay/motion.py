@@ -81,7 +81,8 @@ def finished(rehearsal: Rehearsal, timeline: Timeline, memo: Memo) -> Motion:
     postures = footing.postures if footing else postures
     postures = stance.clipped(postures + turn_head(stance, postures, attempts, timeline.glances, rehearsal.stage))
 
-    stage, wrists = rehearsal.new_stage(), {side: Reel.of(arms.frames(postures, f"{side[0]}_wrist")) for side in SIDES}
+    stage, joints = rehearsal.new_stage(), arms.skeleton.frames(stance.root, postures[:, arms.angles])
+    wrists = {side: Reel.of(joints[:, arms.skeleton.index[f"{side[0]}_wrist"]]) for side in SIDES}
     for attempt in attempts:
         attempt.enact(stage, wrists)
     steerings = {side: hand.steering for side, hand in rehearsal.hands.items()}

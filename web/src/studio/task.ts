@@ -41,8 +41,11 @@ export class Task {
   constructor(readonly files: Files) {
     this.checks = new Checks(files, this.scene);
     const replay = latestOnly(() => this.replay());
+    let watching = false; // each watcher is called at once, and one replay will do
     for (const cause of [files.settled, this.characters, this.scene, online])
-      cause.watch(() => online.value && replay());
+      cause.watch(() => watching && online.value && replay());
+    watching = true;
+    replay();
   }
 
   /** The arguments that tell Python what is being played. */

@@ -4,9 +4,9 @@ import { make } from "../../dom";
 import { Signal } from "../signal";
 
 /** Pixels a second: the least that is chosen unasked, and the most. */
-const [READABLE, CLOSEST] = [24, 2000];
-/** Room after the end, to drag the last edge into. */
-const SPARE = 1.06;
+const [READABLE, CLOSEST] = [48, 2000];
+/** Room after the end, to drag the last edge into: a share of the duration, up to so many seconds. */
+const [SPARE, MOST_SPARE] = [0.06, 5];
 /** Pixels: a press that moves less is a click. */
 const SLIP = 3;
 
@@ -41,7 +41,7 @@ export class Track {
   }
 
   setDuration(seconds: number): void {
-    this.duration = Math.max(seconds, 1);
+    this.duration = Math.max(seconds, 1) + Math.min(SPARE * Math.max(seconds, 1), MOST_SPARE);
     this.layOut();
   }
 
@@ -90,8 +90,8 @@ export class Track {
   private layOut(scroll?: (scale: number) => number): void {
     const width = this.element.clientWidth;
     if (!width) return;
-    const scale = Math.max(this.chosenScale ?? READABLE, width / (SPARE * this.duration));
-    this.content.style.width = `${Math.floor(SPARE * this.duration * scale)}px`;
+    const scale = Math.max(this.chosenScale ?? READABLE, width / this.duration);
+    this.content.style.width = `${Math.floor(this.duration * scale)}px`;
     this.content.style.setProperty("--scale", `${scale}px`);
     if (scroll) this.element.scrollLeft = scroll(scale);
     const left = this.element.scrollLeft;
