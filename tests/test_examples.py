@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from actioncap import replay_actions
 from benchmarks.examples import DEEPEST, EXAMPLES, HIDDEN, VARIANTS, outcome
 from benchmarks.glb import Glb
 from benchmarks.overlaps import overlaps
@@ -51,6 +52,14 @@ def test_in_the_mirrored_cab_the_left_hand_tips_the_bucket():
     assert (lever[-1, 1, 3] > 0.5, np.degrees(np.arcsin(lever[-1, 0, 2]))) == (True, pytest.approx(25, abs=0.5))
     midway = np.argmax(lever[:, 0, 2] > 0.2)
     assert np.linalg.norm(glb.positions("l_middle1")[midway] - (lever[midway] @ [0, 0, 0.186, 1])[:3]) < 0.08
+
+
+@pytest.mark.parametrize("scene", ["cab", "mirrored"])
+def test_a_levers_grip_suits_its_whole_stroke_so_the_trunk_stays_upright(scene):
+    replay = replay_actions(EXAMPLES / "cab" / "task.xml", "male-p50", scene=EXAMPLES / "cab" / f"{scene}.scene.xml")
+    glb = Glb(replay.save("cab.glb")[0])
+    trunk = glb.positions("vc7") - glb.positions("humanoid_root")
+    assert np.degrees(np.abs(np.arctan2(trunk[:, 1], trunk[:, 2]))).max() < 6
 
 
 def test_the_foot_is_nailed_on_and_goes_to_the_tray_with_its_block():

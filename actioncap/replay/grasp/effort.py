@@ -8,7 +8,7 @@ from actioncap.replay.grasp.errand import Errand
 from actioncap.replay.pushes import Pushes
 from actioncap.replay.stage import Obstacle, clearance
 
-# In metres: the tolerance at the ends of a carry and on the way.
+# In metres: the tolerance at the ends of a carry and on the way. A control has no give anywhere.
 AT_ENDS, ON_THE_WAY = 0.001, 0.004
 # The forearm's radius, as a share of its length, at so many shares of the way from the elbow to the wrist.
 FOREARM_RADII, ALONG_FOREARM = np.array([0.11, 0.14, 0.17, 0.17]), np.array([0.9, 0.6, 0.3, 0.0])
@@ -22,7 +22,7 @@ WAYS_CLEARED = 2
 
 def efforts(arms: Arms, errand: Errand, wrists: np.ndarray, centre: np.ndarray, lever: float = LEVER) -> np.ndarray:
     """Costs (n,) for wrists (n, 4, 4) on the object: mostly those of both ends, and of the worst place between."""
-    tolerances = np.full(len(errand.poses), ON_THE_WAY)
+    tolerances = np.full(len(errand.poses), AT_ENDS if errand.item.actuator else ON_THE_WAY)
     tolerances[[0, -1]] = AT_ENDS
     shared = apply(invert(wrists), errand.item.shape.centre) if errand.shared else None
     costs, postures = arms.efforts(errand.poses @ wrists[:, None], centre, tolerances, lever, shared)
