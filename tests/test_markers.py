@@ -178,6 +178,7 @@ def test_the_recommended_layout_beats_others_of_its_size():
         ("label crowd.c3d -o out.c3d", "over the limit for labelling: 250 points in a frame"),
         ("label raw.c3d -o out.c3d --example hidden.c3d", "map.xml:8: hidden.c3d: 'r_thumb_nail' is never tracked"),
         ("label uneven.csv -o out.c3d", "a C3D has an even frame rate"),
+        ("label ms.csv -o out.csv", "with the time in seconds"),
     ],
 )
 def test_bad_input_names_its_cause(cli, tracks, arguments, message):
@@ -185,7 +186,8 @@ def test_bad_input_names_its_cause(cli, tracks, arguments, message):
     saved("raw.c3d", tracks[:5], [""] * 8)
     saved("crowd.c3d", np.ones((2, 251, 3)), [""] * 251)
     saved("hidden.c3d", np.where(np.arange(8)[:, None] == THUMB, np.nan, tracks[:5]))
-    write("uneven.csv", "time,a_x,a_y,a_z\n0,1,1,1\n0.1,1,1,1\n0.5,1,1,1\n")
+    write("uneven.csv", "time,a_x,a_y,a_z\n0,1,1,1\n0.01,1,1,1\n0.05,1,1,1\n")
+    write("ms.csv", "time,a_x,a_y,a_z\n0,1,1,1\n10,1,1,1\n")
     code, _, error = cli("markers", *arguments.split(), *(["--markers", MAP] if "label" in arguments else []))
     assert code == 2
     assert message in error

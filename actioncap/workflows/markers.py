@@ -13,6 +13,7 @@ from actioncap.models.repertoire import Repertoire, load_repertoire
 from actioncap.sources.layouts import check_axes, open_rows
 from actioncap.sources.markermap import MarkerMap, load_marker_map, marker_map_to_xml
 from actioncap.sources.markers.cloud import UNNAMED, Cloud, read_cloud, tracks_of
+from actioncap.sources.markers.linking import LONGEST_STEP
 from actioncap.sources.markers.marker_set import MarkerSet
 from actioncap.sources.markers.placing import best_layout, hand_markers
 from actioncap.sources.markers.writing import check_writable, write_tracks
@@ -65,6 +66,8 @@ def label_markers(
         raise InputError(f"--fill takes the longest gap to fill, in seconds, and not {fill:g}")
     marker_map = load_marker_map(markers)
     rows, cloud = _read(file, units, up)
+    if cloud.step > LONGEST_STEP:
+        raise rows.grid.error(f"labelling needs {1 / LONGEST_STEP:g} frames a second or more, with the time in seconds")
     check_writable(output, cloud.times, [file, example])
     shown_rows, shown = _read(example, units, up) if example else (rows, cloud)
     marker_set = MarkerSet.shown_in(shown_rows, shown, marker_map)

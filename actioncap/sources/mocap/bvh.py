@@ -17,7 +17,7 @@ from actioncap.sources.delimited import numbered_lines
 
 log = logging.getLogger(__name__)
 CHANNELS = ("Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation")
-MOST_VALUES = 200_000_000  # an hour of 75 joints with six channels each, at 120 frames a second
+MOST_VALUES = 100_000_000  # an hour of 75 joints with three channels each, at 120 frames a second
 _Lines = Iterator[tuple[int, str]]
 
 
