@@ -47,7 +47,7 @@ class Labeller:
             evidence, tracks = trusted.copy(), tracks_of(points, labels, self.count)
             for own, hand in self.hands:
                 evidence[..., own] += hand.evidence(points, links.lives, tracks[:, own])
-            evidence[..., self.others.labels] += self.others.evidence(points, beliefs)
+            evidence[..., self.others.labels] += self.others.evidence(points, links.lives, beliefs)
             evidence[absent] = np.nan
             beliefs = beliefs_from(evidence, links, step)
             before, labels = labels, sure_labels(beliefs)

@@ -8,6 +8,7 @@ import numpy as np
 
 from actioncap.compiling import compiled
 from actioncap.sources.markers.cloud import distances, spread_over
+from actioncap.sources.markers.hand_space import GHOST_LIFE
 
 PARTNERS, FRAMES_LEARNED = 4, 1000
 # The least spread of a distance on one object, and on the body: in metres, and as a share of the distance.
@@ -18,6 +19,8 @@ CHANCE_SPREAD = 0.08
 MISMATCH, UNSEEN = 0.03, 0.7
 # Things are often near where they were in the labelled take: within this many metres, with these odds at best.
 PLACE_SPREAD, PLACE_ODDS = 0.04, 6.0
+# Two distances leave a whole circle of places, where a ghost may turn up. So a short life counts against a point.
+FLEETING = -4.0
 BODY = 0
 
 
@@ -48,10 +51,14 @@ class Spacing:
         lengths, spreads = (np.take_along_axis(each, partners, axis=1) for each in (lengths, spreads))
         return cls(labels, partners, lengths, spreads, places, ranges + PLACE_SPREAD)
 
-    def evidence(self, points: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
-        """Log odds (frames, n, k) for points (frames, n, 3), given how likely each is (frames, n, all) to be what."""
+    def evidence(self, points: np.ndarray, lives: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
+        """Log odds (frames, n, k) for points (frames, n, 3) that last so many seconds (frames, n).
+
+        `beliefs` (frames, n, all) is how likely each is to be what, so far.
+        """
         offsets = (points[:, :, None] - self.places) / self.ranges
         nearness = np.nan_to_num(np.log(UNSEEN + PLACE_ODDS * np.exp(-np.vecdot(offsets, offsets) / 2)))
+        nearness += FLEETING * (lives < GHOST_LIFE)[..., None]
         return nearness + _from_partners(distances(points, points), beliefs, self.partners, self.lengths, self.spreads)
 
 
