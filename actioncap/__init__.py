@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from actioncap.store.sessions import Session
     from actioncap.workflows.checking import check_file
     from actioncap.workflows.converting import convert_cad, convert_urdf
+    from actioncap.workflows.fingers import FingerSpan, add_fingers
     from actioncap.workflows.importing import import_recording
     from actioncap.workflows.learning import learn_models
     from actioncap.workflows.live.recording import record_session
@@ -42,6 +43,7 @@ __all__ = [
     "Bends",
     "Device",
     "Event",
+    "FingerSpan",
     "Glove",
     "InputError",
     "LearnedModel",
@@ -53,6 +55,7 @@ __all__ = [
     "StoreError",
     "Study",
     "Suggestion",
+    "add_fingers",
     "annotate_session",
     "check_file",
     "convert_cad",
@@ -89,6 +92,7 @@ _HOMES = (
     "workflows.live.recording",
     "workflows.live.reprocessing",
     "workflows.learning",
+    "workflows.fingers",
 )
 
 

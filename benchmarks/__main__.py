@@ -17,6 +17,7 @@ NAMES = (
     "calibration",
     "anthropometry",
     "sparse",
+    "fingers",
     "markers",
     "camera",
     "study",

@@ -7,6 +7,7 @@ from actioncap.cli.assess import assess
 from actioncap.cli.calibrate import calibrate, calibrations
 from actioncap.cli.commands import app
 from actioncap.cli.devices import devices
+from actioncap.cli.fingers import fingers
 from actioncap.cli.learn import learn
 from actioncap.cli.markers import markers
 from actioncap.cli.posture import posture
@@ -31,6 +32,7 @@ app.add_typer(calibrations, name="calibrations")
 app.add_typer(markers, name="markers")
 app.command()(learn)
 app.command()(teach)
+app.command()(fingers)
 
 
 class _Formatter(logging.Formatter):

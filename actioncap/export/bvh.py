@@ -45,9 +45,11 @@ def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.
         order.append(bone)
         channels = f"3 {_TURNS}" if bone else f"6 Xposition Yposition Zposition {_TURNS}"
         inner = [line for child in np.flatnonzero(parents == bone).tolist() for line in joint(child)]
-        inner = inner or _block("End Site", END_SITE * unit(offsets[bone]), [])
+        inner = inner or block("End Site", [_offset(END_SITE * unit(offsets[bone]))])
         name = re.sub(r"[\s{}]", "_", names[bone])
-        yield from _block(f"{'JOINT' if bone else 'ROOT'} {name}", offsets[bone], [f"CHANNELS {channels}", *inner])
+        yield from block(
+            f"{'JOINT' if bone else 'ROOT'} {name}", [_offset(offsets[bone]), f"CHANNELS {channels}", *inner]
+        )
 
     head = ["HIERARCHY", *joint(0), "MOTION", f"Frames: {len(poses)}", f"Frame Time: {1 / FRAME_RATE:.8f}"]
     turns = axes.T @ poses[..., :3, :3] @ np.linalg.inv(rest[:, :3, :3]) @ axes
@@ -59,6 +61,9 @@ def _bvh(names: Sequence[str], parents: np.ndarray, rest: np.ndarray, poses: np.
     return "\n".join([*head, ""]).encode() + text.getvalue()
 
 
-def _block(title: str, offset: np.ndarray, inner: list[str]) -> list[str]:
-    lines = ["OFFSET {:.6f} {:.6f} {:.6f}".format(*offset.round(6) + 0.0), *inner]
+def _offset(offset: np.ndarray) -> str:
+    return "OFFSET {:.6f} {:.6f} {:.6f}".format(*offset.round(6) + 0.0)
+
+
+def block(title: str, lines: list[str]) -> list[str]:
     return [title, "{", *(f"\t{line}" for line in lines), "}"]

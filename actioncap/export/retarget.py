@@ -41,7 +41,7 @@ def retarget(rig: Rig, frames: np.ndarray, file: Document) -> Iterator[tuple[int
         else:
             continue
         local = np.linalg.inv(above) @ rig.poses(frames, node)
-        rows = rows_from_poses(make_pose(local[:, :3, 3], local[:, :3, :3] / _unpack(file, node, armature.local[node])))
+        rows = rows_from_poses(make_pose(local[:, :3, 3], local[:, :3, :3] / unpack(file, node, armature.local[node])))
         yield node, "rotation", rows[:, 3:]
         if node == root:
             yield node, "translation", rows[:, :3]
@@ -53,7 +53,7 @@ def _bound_askew(armature: Armature, node: int) -> bool:
     return bool(np.abs(bound - resting)[:3, :3].max() > AT_REST * np.abs(bound[:3, :3]).max())
 
 
-def _unpack(file: Document, node: int, matrix: np.ndarray) -> np.ndarray:
+def unpack(file: Document, node: int, matrix: np.ndarray) -> np.ndarray:
     """A node's scale (3,). One that is given as a matrix is taken apart, since glTF can't animate that."""
     fields = file.nodes[node]
     if fields.pop("matrix", None):

@@ -106,6 +106,11 @@ def read_objects(connection: sa.Connection, session_id: int, span: Span) -> dict
     return {channel.name: (rows[:, 0], poses_from_rows(rows[:, 1:8])) for channel, rows in found}
 
 
+def read_points(connection: sa.Connection, session_id: int, span: Span) -> dict[str, np.ndarray]:
+    """Rows of a time and a place, for each point of the body that was tracked in a span of time."""
+    return {channel.name: rows for channel, rows in _series(connection, session_id, "point", span)}
+
+
 def _series(connection: sa.Connection, session_id: int, kind: str, span: Span) -> Iterator[tuple[sa.Row, np.ndarray]]:
     query = channels.select().where(channels.c.session_id == session_id, channels.c.kind == kind).order_by("id")
     for channel in connection.execute(query).all():

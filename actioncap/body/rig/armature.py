@@ -104,8 +104,8 @@ def read_armature(file: Document) -> Armature:
         if start + len(points) > MOST_VERTICES:
             raise ValueError(f"it has more than {MOST_VERTICES} vertices")
         if "skin" in file.nodes[node] and "JOINTS_0" in attributes:
-            joints, unbind = _skin(file, file.nodes[node]["skin"])
-            slots, shares = _influences(file, attributes)
+            joints, unbind = skin_of(file, file.nodes[node]["skin"])
+            slots, shares = influences(file, attributes)
             skinned[joints[slots[shares > 0]]] = True
         else:
             joints, unbind = np.array([node]), np.eye(4)
@@ -141,7 +141,7 @@ def _tree(file: Document) -> Tree:
 
 def _bind_pose(file: Document, tree: Tree) -> np.ndarray:
     """The largest skin's bind rotations on the nodes' own bone lengths. Its places and scales may hide quantisation."""
-    rest, skins = tree.posed({}), [_skin(file, index) for index in range(len(file.json.get("skins", ())))]
+    rest, skins = tree.posed({}), [skin_of(file, index) for index in range(len(file.json.get("skins", ())))]
     if not skins:
         return rest
     joints, unbind = max(skins, key=lambda skin: len(skin[0]))
@@ -152,7 +152,7 @@ def _bind_pose(file: Document, tree: Tree) -> np.ndarray:
     return tree.posed(dict(zip(joints.tolist(), rotations, strict=True)))
 
 
-def _skin(file: Document, index: int) -> tuple[np.ndarray, np.ndarray]:
+def skin_of(file: Document, index: int) -> tuple[np.ndarray, np.ndarray]:
     """Its nodes (joints,) and their inverse bind matrices (joints, 4, 4)."""
     skin = file.json["skins"][index]
     joints = np.array(skin["joints"])
@@ -176,7 +176,7 @@ def _meshes(file: Document, tree: Tree) -> Iterator[tuple[int, dict[str, int], n
         yield from ((node, attributes, np.vstack(faces)) for attributes, faces in shared.values())
 
 
-def _influences(file: Document, attributes: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
+def influences(file: Document, attributes: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
     """For each vertex, indices into its skin's joints, and weights that add up to one."""
     sets = [name.removeprefix("JOINTS") for name in attributes if name.startswith("JOINTS_")]
     slots, shares = (np.hstack([file.array(attributes[kind + n]) for n in sets]) for kind in ("JOINTS", "WEIGHTS"))

@@ -2,7 +2,8 @@
 
 import logging
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -36,16 +37,37 @@ log = logging.getLogger(__name__)
 
 def load_rig(path: Path, height: float | None = None, sex: Sex | None = None, mapped: Iterable[Node] = ()) -> Rig:
     """`height` scales it to a stature in metres, and the `mapped` <Bone> elements override what would be found."""
-    where = Location(str(path))
     if (read := READERS.get(path.suffix.lower())) is None:
-        raise InputError(f"a rig is one of {', '.join(_FORMATS)}; export this one as a GLB with its skin", where)
-    try:
+        advice = "export this one as a GLB with its skin"
+        raise InputError(f"a rig is one of {', '.join(_FORMATS)}; {advice}", Location(str(path)))
+    with reading(path, "a rig"):
         file = read(path)
-        armature, table = read_armature(file), vrm_bones(file.json)
+    return rig_of(path, file, height, sex, mapped)
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Words whatever error a fault in the file's structure first causes."""
+    try:
+        yield
     except (LookupError, TypeError, ValueError, AttributeError, RuntimeError, struct.error) as error:
         reason = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"can't be read as a rig: {reason}", where) from error
-    given = _mapped_bones(armature, mapped)
+        raise InputError(f"can't be read as {kind}: {reason}", Location(str(path))) from error
+
+
+def rig_of(
+    path: Path,
+    file: Document,
+    height: float | None = None,
+    sex: Sex | None = None,
+    mapped: Iterable[Node] = (),
+    known: Bones | None = None,
+) -> Rig:
+    """As `load_rig`, for a file that has been read. The `known` bones are taken as those of a VRM table are."""
+    where = Location(str(path))
+    with reading(path, "a rig"):
+        armature, table = read_armature(file), vrm_bones(file.json) | (known or {})
+    given = mapped_bones(armature, mapped)
     table = {joint: node for joint, node in table.items() if node in armature.order and node not in given.values()}
     try:
         bones = _right_way_round(path, armature, find_bones(armature, table | given), given)
@@ -59,7 +81,7 @@ def load_rig(path: Path, height: float | None = None, sex: Sex | None = None, ma
         log.info("%s: guessed from the hierarchy: %s. A character file can correct that.", path, ", ".join(guessed))
     stature = _extent(armature, bones)[1]
     if height is None and not HUMAN_HEIGHTS[0] <= stature <= HUMAN_HEIGHTS[1]:
-        if read is read_cal3d:
+        if READERS.get(path.suffix.lower()) is read_cal3d:
             height = USUAL_HEIGHT
             log.warning("%s: is %.3g units tall, and is scaled to %g m; --height sets another", path, stature, height)
         else:
@@ -75,7 +97,7 @@ def check_height(height: float, where: Location | None = None) -> float:
     return height
 
 
-def _mapped_bones(armature: Armature, elements: Iterable[Node]) -> Bones:
+def mapped_bones(armature: Armature, elements: Iterable[Node]) -> Bones:
     bones: Bones = {}
     for element in elements:
         joint, name = element["joint"], element["name"]

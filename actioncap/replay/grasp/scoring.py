@@ -68,7 +68,8 @@ class Wish(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, arms: Arms, feeler: Feeler, model: PostureModel, wish: Wish) -> None:
+    def __init__(self, arms: Arms | None, feeler: Feeler, model: PostureModel, wish: Wish) -> None:
+        """Without `arms` the wrist is given, and only the fingers are judged."""
         self._arms, self._errand, self._hand = arms, feeler.errand, feeler.flesh.hand
         self.feeler, self.model, self.wish = feeler, model, wish
         self.bearing = np.intersect1d([JOINT_NAMES.index(bone) for bone in wish.prototype.bones], feeler.spheres.joints)
@@ -77,10 +78,13 @@ class Scorer:
 
     def of_wrists(self, wrists: np.ndarray) -> np.ndarray:
         """What wrists (n, 4, 4) cost, whatever the fingers do."""
+        if self._arms is None:
+            return np.zeros(len(wrists))
         return self._straying(wrists) + COMFORT * efforts(self._arms, self._errand, wrists, self._hand.grip[:3, 3])
 
     def guess(self, wrists: np.ndarray, daring: float) -> np.ndarray:
         """Far cheaper than that: how far each is turned from what the arm finds easy there, and sunk in anything."""
+        assert self._arms
         pose, places, room = self._errand.poses[0], wrists[:, :3, 3], self.feeler.spheres.radii.max()
         anyhow = make_pose(apply(pose, places.mean(axis=0)))[None, None]
         easy = self._arms.efforts(anyhow, np.zeros(3), np.array([0.01]), lever=1e-4)[1][0, 0]

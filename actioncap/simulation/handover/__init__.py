@@ -1,0 +1,1 @@
+"""Hand-over animation: fingers for a body animation that has none."""
