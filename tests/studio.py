@@ -3,10 +3,17 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from actioncap.server.hosting import serving
 from actioncap.server.studio.routes import studio_routes
 from actioncap.workflows.studio.workspace import Workspace
 
+PATIENCE = 120_000  # ms
+expect.set_options(timeout=PATIENCE)
+# Without a GPU, filling pixels takes most of a test's time. Scenes are still built, posed and sent to WebGL.
+UNPAINTED = """for (const name of ["clear", "drawArrays", "drawElements", "drawElementsInstanced"])
+  WebGL2RenderingContext.prototype[name] = () => {};"""
 SCENE = """<Scene floor="0">
   <!-- A desk with two things on it. -->
   <Actor posture="seated" position="0 0 0.53"/>
@@ -38,18 +45,20 @@ def served(task, port=0):
 
 
 @contextmanager
-def open_studio(browser, task, view="task"):
-    with served(task) as site, new_page(browser) as page:
+def open_studio(browser, task, view="task", **options):
+    with served(task) as site, new_page(browser, **options) as page:
         page.goto(f"{site.urls[0]}#{view}")
         yield page
 
 
 @contextmanager
-def new_page(browser):
+def new_page(browser, size=(1280, 720), painted=False):
     """Whatever it throws or logs as an error fails the test, but for calls that are refused."""
-    context = browser.new_context(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
+    context = browser.new_context(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
+    if not painted:
+        context.add_init_script(UNPAINTED)
     page, errors = context.new_page(), []
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(PATIENCE)
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     try:

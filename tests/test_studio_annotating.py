@@ -12,7 +12,6 @@ from actioncap.scene.reader import load_scene
 from tests.console import write_console
 from tests.studio import open_studio, write_task
 
-expect.set_options(timeout=120_000)
 IDLE = '<Actions scene="desk.scene.xml">\n</Actions>\n'
 
 
@@ -42,8 +41,7 @@ def place_of(page, label):
 def test_a_model_is_annotated_tried_added_to_the_scene_and_studied(browser):
     write_console()
     Path("torn.stl").write_text("solid torn\nfacet normal 0")
-    with open_studio(browser, write_task(IDLE), "annotate") as page:
-        page.set_viewport_size({"width": 900, "height": 440})
+    with open_studio(browser, write_task(IDLE), "annotate", size=(900, 440)) as page:
         press(page, "torn.stl")
         expect(page.get_by_text("torn.stl:2: it is cut off")).to_be_visible()
         page.get_by_label("Model or object").select_option("console.obj")

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from actioncap.actions.reader import load_task
 from tests.studio import SCENE, TASK, open_studio, write_task
 
-expect.set_options(timeout=120_000)
 GEAR = '<DiscreteStateObject id="&lt;b>Gear &amp; co" annotation="gear_lever.xso" position="1.6 -0.3 0.75"/>\n'
 TIMED = """<Actions scene="desk.scene.xml">
   <!-- Twice over 🔁🔁 -->

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from actioncap.scene.reader import load_scene
 from tests.studio import SCENE, open_studio, write_task
 
-expect.set_options(timeout=120_000)
 BUTTON = "<img src=x>"
 LAYOUT = SCENE.replace('"Start"', '"&lt;img src=x>"')
 EMPTY = '<Actions scene="desk.scene.xml">\n  <!-- Nothing yet. -->\n</Actions>\n'

@@ -12,7 +12,7 @@ from actioncap.errors import InputError
 from actioncap.geometry.transforms import apply, make_pose, rotation_from_rpy
 from actioncap.resources import OBJECT_LIBRARY
 from actioncap.workflows.converting import convert_urdf
-from actioncap.workflows.studio.annotate.adding import add_object
+from actioncap.workflows.studio.annotate.adding import add_object, add_workplace
 from actioncap.workflows.studio.annotate.description import describe
 from actioncap.workflows.studio.annotate.edits import EDITS
 from actioncap.workflows.studio.annotate.models import create_object, model_shown
@@ -122,6 +122,47 @@ def test_an_object_is_added_within_reach_in_a_mirrored_variant_too(workspace):
     item = load_task(workspace.task, Path("left.scene.xml"))[0].scene.objects["begun"]
     assert item.movable and item.pose[2, 3] == pytest.approx(0.75)
     assert np.linalg.norm(apply(item.pose, item.shape.centre)[:2]) < 0.65
+
+
+def test_what_is_added_on_a_table_goes_with_it_when_its_position_is_typed(workspace):
+    text = add_object(workspace, "knob.xso", False, {}, None, library=True)["text"]
+    assert 'annotation="knob.xso"' in text
+    places = []
+    for table in ("0.6 0 0", "0.7 0 0.1"):
+        Path("desk.scene.xml").write_text(text.replace('"0.6 0 0"', f'"{table}"'))
+        places.append(load_task(workspace.task)[0].scene.poses["knob"][:3, 3])
+    assert places[1] - places[0] == pytest.approx([0.1, 0, 0.1])
+
+
+@pytest.mark.parametrize("mirror", ["", ' mirror="y"'])
+def test_a_workplace_stands_on_the_floor_with_its_parts_as_the_model_has_them(mirror):
+    parts = {
+        "Jig": ([100] * 3, [5000, 300, 950]),
+        "Bench": ([600, 1200, 900], [5000, 0, 450]),
+        "Cup": ([60] * 3, [4900, -200, 930]),
+    }
+    boxes = {name: trimesh.creation.box(size).apply_translation(at) for name, (size, at) in parts.items()}
+    trimesh.Scene(boxes).export("cell.obj")
+    workspace = Workspace(Path("new.xml"))
+    drafts = {"new.xml": workspace.open("new.xml").text.replace("<Scene", f"<Scene{mirror}")}
+    Path("new.xml").write_text(add_workplace(workspace, "cell.obj", None, None, [2], drafts, None)["text"])
+    objects = load_task(workspace.task)[0].scene.objects
+    assert {name: (it.movable, it.parent, it.pose[:3, 3].round(3).tolist()) for name, it in objects.items()} == {
+        "Bench": (False, None, [0.52, 0, 0]),
+        "Jig": (False, "Bench", [0.52, 0.3, 0.9]),
+        "Cup": (True, None, [0.42, -0.2, 0.9]),
+    }
+
+
+@pytest.mark.parametrize(("depth", "axis"), [(400, [0, 1, 0]), (30, [1, 0, 0])])
+def test_a_rod_swings_to_and_from_the_user_of_a_panel_and_along_a_slot(workspace, depth, axis):
+    mount = trimesh.creation.box([depth, 600, 20])
+    turn = rotation_from_rpy(np.radians([0, -25, 35]))
+    model = trimesh.Scene({"Mount": mount, "Rod": trimesh.creation.cylinder(8, 140).apply_translation([0, 0, 80])})
+    model.apply_transform(make_pose(rotation=turn)).export("rod.obj")
+    sheet = begun(workspace, "rod.obj")
+    (joint,) = edited(workspace, sheet, "declare", number_of(sheet, "Rod"), "lever").controls["Rod"][0].joints
+    assert abs(joint.axis @ turn) == pytest.approx(axis, abs=0.01)
 
 
 def test_a_control_that_no_hand_can_work_is_a_result(workspace):

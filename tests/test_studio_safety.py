@@ -15,7 +15,6 @@ from actioncap.resources import OBJECT_LIBRARY
 from actioncap.workflows.studio.workspace import Workspace
 from tests.studio import SCENE, TASK, new_page, served, write_task
 
-expect.set_options(timeout=120_000)
 MARKUP = "<img src=x>"
 
 
@@ -103,6 +102,14 @@ def test_a_save_keeps_the_encoding_line_ends_and_permissions(encoding):
     assert task.read_bytes() == text.replace("für", "über").replace("\n", "\r\n").encode(encoding)
     assert task.stat().st_mode == mode
     assert not workspace.save("task.xml", "from an old version", opened.version)
+
+
+def test_a_file_of_mixed_line_ends_keeps_each_of_them():
+    before = b"<Actions>\r\n<!-- a -->\n<Wait duration='1'/>\n<!-- b -->\r\n<!-- c -->\r\n<!-- d -->\r\n</Actions>\n"
+    (task := write_task()).write_bytes(before)
+    opened = (workspace := Workspace(task)).open("task.xml")
+    workspace.save("task.xml", opened.text.replace("'1'", "'2'").replace("<!-- d", "<Wait/>\n<!-- d"), opened.version)
+    assert task.read_bytes() == before.replace(b"'1'", b"'2'").replace(b"<!-- d", b"<Wait/>\r\n<!-- d")
 
 
 def test_no_text_is_lost_names_stay_text_and_nothing_comes_from_elsewhere(browser):

@@ -26,9 +26,12 @@ from tests.bench import BOTTLE, actions_in
 from tests.stored import query
 from tests.studio import TASK, open_studio, write_task
 
-expect.set_options(timeout=120_000)
 VIDEO = Path(__file__).parent / "data" / "grey.webm"  # 20 s
 NOTES = "<img src=x onerror=alert(1)> Jörg's second try"
+IN_STEP = """offset => {
+  const [video, now] = [document.querySelector("video"), +document.querySelector(".ruler").ariaValueNow];
+  return !video.paused && now > 1 && Math.abs(video.currentTime - now - offset) < 0.25;
+}"""
 
 
 @pytest.fixture
@@ -54,9 +57,7 @@ def test_correcting_a_session_and_writing_its_action_file(browser, take):
     actioncap.write_actions("take", "plain.xml")
     plain, before = actions_of("plain.xml"), recorded()
     shutil.copy(VIDEO, "clip 1.webm")
-    with open_studio(browser, write_task(), "sessions") as page:
-        page.set_viewport_size({"width": 1024, "height": 520})
-        page.evaluate("devicePixelRatio = 0.25")  # it draws in software
+    with open_studio(browser, write_task(), "sessions", size=(1024, 520)) as page:
         lanes, notice = page.get_by_role("listbox", name="Events"), page.locator("#notice")
         grasps, corrected = lanes.get_by_role("option", name="Grasp Bottle"), lanes.locator(".corrected")
         expect(page.get_by_text("3 of 3 actions done")).to_be_visible()
@@ -90,6 +91,10 @@ def test_correcting_a_session_and_writing_its_action_file(browser, take):
         page.keyboard.press("Enter")
         now = float(page.get_by_role("slider", name="Time").get_attribute("aria-valuenow"))
         page.wait_for_function(f"() => Math.abs(document.querySelector('video').currentTime - {now + 2.5}) < 0.02")
+        page.get_by_role("slider", name="Time").press("Home")
+        page.get_by_role("button", name="Play").click()
+        page.wait_for_function(IN_STEP, arg=2.5)
+        page.get_by_role("button", name="Pause").click()
 
         page.get_by_role("button", name="Write action file").click()
         page.get_by_role("dialog").get_by_role("textbox").press("Enter")
@@ -112,8 +117,7 @@ def test_correcting_a_session_and_writing_its_action_file(browser, take):
 
 
 def test_from_no_database_to_notes_that_are_never_lost(browser, three_moves):
-    with open_studio(browser, write_task(), "sessions") as page:
-        page.set_viewport_size({"width": 640, "height": 520})
+    with open_studio(browser, write_task(), "sessions", size=(640, 520)) as page:
         expect(page.get_by_text("No sessions yet")).to_be_visible()
         assert not list(Path().glob("*.db*"))
         Path("actioncap.db").write_text("This is no database. " * 20)

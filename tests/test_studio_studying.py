@@ -16,7 +16,6 @@ from actioncap.workflows.studio.study.running import plan_study
 from actioncap.workflows.studio.workspace import Workspace
 from tests.studio import SCENE, open_studio, write_task
 
-expect.set_options(timeout=120_000)
 PRESS = '<Actions scene="desk.scene.xml">\n  <LeftHand><Touch targetObject="Start"/></LeftHand>\n</Actions>\n'
 FAR = SCENE.replace("-0.2 0.15 0.77", "0.5 0.15 0.77")
 CREW = "id,sex,stature_mm\n<b>Ann,female,1450\nBob,male,1980\n"
@@ -44,8 +43,7 @@ def test_a_study_is_cancelled_and_run_again_and_one_who_fails_is_played_and_expo
     monkeypatch.setattr(running, "run_study", held_after_one)
     Path("crew.csv").write_text(CREW)
     Path("far.scene.xml").write_text(FAR)
-    with open_studio(browser, write_task(PRESS), "study") as page:
-        page.set_viewport_size({"width": 900, "height": 440})
+    with open_studio(browser, write_task(PRESS), "study", size=(900, 440)) as page:
         expect(page.get_by_text("No results yet")).to_be_visible()
         page.get_by_label("far.scene.xml").check()
         page.get_by_label("People").select_option("From a table")

@@ -43,16 +43,18 @@ export class Viewer {
     private readonly canvas: HTMLCanvasElement,
     private views: View[],
     private set: StageSet,
+    /** Called when there is something new to draw. */
+    private readonly outdated = () => {},
   ) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, preserveDrawingBuffer: true });
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.shadowMap.enabled = true;
     this.renderer.setScissorTest(true);
     this.controls = new OrbitControls(this.camera, canvas);
-    this.controls.addEventListener("change", () => (this.stale = true));
+    this.controls.addEventListener("change", () => this.invalidate());
     const resize = () => {
       this.renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
-      this.stale = true;
+      this.invalidate();
     };
     resize();
     new ResizeObserver(resize).observe(canvas);
@@ -67,12 +69,14 @@ export class Viewer {
   /** As `show`, but the camera stays, and the stages that go are freed. */
   swap(views: View[], set: StageSet): void {
     this.retired.push(...this.drawn.splice(0));
-    [this.views, this.set, this.stale] = [views, set, true];
+    [this.views, this.set] = [views, set];
+    this.invalidate();
   }
 
   /** Have the next `draw` draw, after a change to a stage. */
   invalidate(): void {
     this.stale = true;
+    this.outdated();
   }
 
   /** What the GPU holds. */
@@ -113,7 +117,7 @@ export class Viewer {
       this.camera.position.copy(towards(side, distance, 0.48 * distance).add(this.controls.target));
     }
     this.controls.update();
-    this.stale = true;
+    this.invalidate();
   }
 
   /** Draws only if something has changed, or if `forced`, and tells whether it did. */

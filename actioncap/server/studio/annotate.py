@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from actioncap.errors import InputError
 from actioncap.server.studio.calls import calls
-from actioncap.workflows.studio.annotate.adding import add_object
+from actioncap.workflows.studio.annotate.adding import add_object, add_workplace
 from actioncap.workflows.studio.annotate.description import describe
 from actioncap.workflows.studio.annotate.edits import EDITS
 from actioncap.workflows.studio.annotate.models import create_object, model_shown
@@ -35,6 +35,6 @@ def annotate_routes(workspace: Workspace) -> list[Route]:
         source, more = (edited, {}) if isinstance(edited, Source) else (edited[0], {"part": edited[1]})
         return {"text": Sheet(workspace, source).source.text, **more}
 
-    plain = model_shown, create_object, try_control, add_object
+    plain = model_shown, create_object, try_control, add_object, add_workplace
     functions = {function.__name__: partial(function, workspace) for function in plain}
     return calls(workspace, object_shown=object_shown, edit_object=edit_object, **functions)

@@ -39,6 +39,25 @@ export function select(options: (string | [string, string])[], chosen?: (value: 
   return made;
 }
 
+/** Of a select's options. */
+export function group(label: string, names: string[], shown = (name: string) => name): HTMLElement {
+  const made = Object.assign(document.createElement("optgroup"), { label, hidden: !names.length });
+  made.append(...names.map((name) => new Option(shown(name), name)));
+  return made;
+}
+
+/** A checkbox, or one of a group of radio buttons. */
+export function tick(
+  label: string,
+  checked: boolean,
+  changed: (box: HTMLInputElement) => void,
+  among?: string,
+): HTMLElement {
+  const box = input(among ? { type: "radio", name: among, checked } : { type: "checkbox", checked });
+  box.addEventListener("change", () => changed(box));
+  return make("label", "tick", box, make("span", "", label));
+}
+
 /** What a view shows in place of things that it doesn't have. */
 export function emptyState(heading: string, ...advice: (Node | string)[]): HTMLElement {
   return make("div", "empty", make("h2", "", heading), make("p", "", ...advice));

@@ -16,6 +16,8 @@ MOST_NEIGHBOURS, MOST_CORNERS = 6, 300
 # Meshes that touch may overlap by this much, and a slider may rattle by this share of its size.
 SUNK, PLAY = 0.0005, 0.25
 BUTTON_TRAVEL, USUAL_SLIDE, LONGEST_SLIDE = 0.004, 0.05, 0.3
+# A mounting that is narrower than so many of a rod's widths guides it.
+SLOT = 6
 KNOB_TURN, LEVER_SWING = np.radians(90), np.radians(25)
 # Fingertips hold a thing this far below its top, and a fist holds a lever this far from its end.
 PINCHED_BELOW, GRIPPED_BELOW = 0.009, 0.05
@@ -143,16 +145,22 @@ def _lever(part: Mounted) -> Guess:
 
 
 def _pivot(part: Mounted, arm: np.ndarray) -> Axis:
-    """A round hub or shaft across its root; else its root, about its thinnest side or across the slot that it is in."""
+    """A round hub or shaft across its root; else its root, about its thinnest side.
+
+    A rod swings along a narrow mounting, such as a slot. On a panel it swings the short way: to and from its user.
+    """
     root = part.end(-arm) + arm * min(part.width(arm), part.size(arm) / 4) / 2
     host = part.host(root)
     hub = host and round_axis(host.triangles)
     if host and hub and abs(hub.direction @ arm) < 0.1:
         return Axis(hub.direction, hub.point + hub.direction * ((root - hub.point) @ hub.direction))
     across = [axis for axis in part.axes if abs(axis @ arm) < 0.5]
-    alike = np.isclose(part.size(across[0]), part.size(across[1]), rtol=0.1)
-    shape = host if host and alike else part.shape
-    return Axis(min(across, key=lambda axis: np.ptp(shape.outline @ axis)), root)
+    if not (host and np.isclose(part.size(across[0]), part.size(across[1]), rtol=0.1)):
+        return Axis(min(across, key=part.size), root)
+    sides = [unit(axis - (axis @ arm) * arm) for axis in square_axes(host) if abs(axis @ arm) < 0.8]
+    narrow, *_, wide = sorted(sides, key=lambda axis: np.ptp(host.outline @ axis))
+    in_slot = np.ptp(host.outline @ narrow) < SLOT * part.width(arm)
+    return Axis(narrow if in_slot else wide, root)
 
 
 def _positive(way: np.ndarray) -> np.ndarray:

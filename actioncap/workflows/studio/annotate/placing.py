@@ -6,7 +6,7 @@ import numpy as np
 
 from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_about
 from actioncap.scene.model import Scene
-from actioncap.scene.support import GAP, bounds_of, heights_below
+from actioncap.scene.support import GAP, SNUGLY, bounds_of, heights_below, surface_heights
 
 # What is handled is best here, before the right shoulder; and it is tried at these other places.
 BEST = np.array([0.42, -0.15])
@@ -15,18 +15,24 @@ PLACES = sorted(product(np.arange(0.3, 0.61, 0.04), np.arange(-0.45, 0.46, 0.05)
 HEIGHTS = {True: (0.05, 0.27, 0.65), False: (0.7, 1.05, 1.5)}
 # Nothing comes nearer to the hips than this.
 BODY = 0.22
+# What is no deeper, wider and higher than this belongs on a table.
+ON_A_TABLE = (0.6, 0.6, 0.5)
+# Furniture is tried at these distances to the left of the actor.
+ASIDE = sorted(np.arange(-30, 31) / 10, key=abs)
 
 
 def within_reach(scene: Scene, triangles: np.ndarray, handle: np.ndarray | None) -> np.ndarray:
     """The pose of an object in a scene that has an actor and a floor. `handle` (3,) is where it is to be handled.
 
     It stands in the best free place on a surface. With no such place it stands on the floor if it is tall enough for
-    that, and else hangs in the air, to be dragged to its mounting.
+    that, and else hangs in the air, to be dragged to its mounting. Something large with no handle is furniture, which
+    keeps its way round and stands on the floor, as nearly straight ahead as there is room.
     """
     assert scene.actor and scene.floor is not None
     points, actor = triangles.reshape(-1, 3), scene.actor
+    furniture = handle is None and (np.ptp(points, axis=0) > ON_A_TABLE).any()
     handle = (points.min(axis=0) + points.max(axis=0)) / 2 if handle is None else handle
-    turn = _facing(triangles - handle)
+    turn = np.eye(3) if furniture else _facing(triangles - handle)
     own = (points - handle) @ turn.T
     lower, upper = own.min(axis=0), own.max(axis=0)
     spots = np.array(PLACES)
@@ -52,8 +58,17 @@ def within_reach(scene: Scene, triangles: np.ndarray, handle: np.ndarray | None)
         np.append(spot, up) for up in (grounded if grounded > lowest else afloat, afloat + 0.15) for spot in spots
     ]
     tried = (place for places in (map(standing, spots), hanging) for place in places if place is not None)
-    place = next(filter(is_free, tried), hanging[0])
+    floored = [np.array([BODY - lower[0], left, grounded]) for left in ASIDE]
+    place = next(filter(is_free, floored), floored[0]) if furniture else next(filter(is_free, tried), hanging[0])
     return actor.pose @ make_pose(place - turn @ handle, turn)
+
+
+def surface_under(scene: Scene, points: np.ndarray) -> str | None:
+    """The object on which something with these points (..., 3) stands, if any."""
+    lower, upper = points.reshape(-1, 3).min(axis=0), points.reshape(-1, 3).max(axis=0)
+    foot = np.append((lower + upper)[:2] / 2, lower[2] + SNUGLY)[None]
+    under = (it.id for it in scene.objects.values() if surface_heights(it, it.pose, foot)[0] > lower[2] - SNUGLY)
+    return next(under, None)
 
 
 def _facing(triangles: np.ndarray) -> np.ndarray:

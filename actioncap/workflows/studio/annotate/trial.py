@@ -12,7 +12,7 @@ from actioncap.resources import OBJECT_LIBRARY
 from actioncap.scene.actuator import Actuator
 from actioncap.scene.reader import scene_from_xml
 from actioncap.workflows.studio.annotate.adding import handle_of, pose_attributes
-from actioncap.workflows.studio.annotate.placing import within_reach
+from actioncap.workflows.studio.annotate.placing import ON_A_TABLE, within_reach
 from actioncap.workflows.studio.annotate.sheet import Sheet, holder_of
 from actioncap.workflows.studio.annotate.writing import values_text
 from actioncap.workflows.studio.bodies import cast
@@ -20,8 +20,6 @@ from actioncap.workflows.studio.stage.writing import source_of
 from actioncap.workflows.studio.workspace import Drafts, Workspace
 from actioncap.xmlio import Element, Node, element, parse_xml, to_text
 
-# An object up to this deep, wide and high, in metres, is tried sitting at a table; a larger one standing.
-ON_A_TABLE = (0.6, 0.6, 0.5)
 MOST_STOPS = 4
 # How far a joint without a limit is moved, in metres, and for a hinge in radians.
 USUAL_MOVE = {False: 0.05, True: np.pi / 2}

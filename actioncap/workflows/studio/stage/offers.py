@@ -71,7 +71,9 @@ def add_action(
     ends |= {glance.index: glance.end for glance in showing.timeline.glances}
     poses = stage.poses(stage.frames - 1 if after is None else min(frame_at(ends[after]), stage.frames - 1))
     action = element(offer.tag, (), targetObject=offer.target, **_goal(offer, value, scene, poses, root.node))
-    if after is None:
+    if after is None and (waiting := _empty_last_unit(source, unit)):
+        edited = source.append(waiting.index, to_text(action))
+    elif after is None:
         edited = source.append(root.index, to_text(element(unit, [action])))
     elif _hand_of(played[after].node) == unit:
         edited = source.insert(played[after].index, to_text(action))
@@ -133,6 +135,12 @@ def _aside(scene: Scene, poses: Poses, name: str) -> tuple[str | None, np.ndarra
 
     places = [make_pose(ASIDE * way) @ poses[name] for way in (inwards, -inwards, ahead, -ahead)]
     return support if drop < LOOSELY else None, next(filter(suits, places), places[0])[:3, 3]
+
+
+def _empty_last_unit(source: Source, unit: str) -> Written | None:
+    """As in a new task."""
+    last, root = source.elements[-1], source.elements[0]
+    return last if last.node.tag == unit and last.node.element.getparent() is root.node.element else None
 
 
 def _hand_of(action: Node) -> str | None:

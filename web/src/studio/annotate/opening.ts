@@ -1,9 +1,11 @@
 /** A model before it is annotated: its unit and its upward axis are settled by eye, and its `.xso` is begun. */
 
 import { make } from "../../dom";
+import { addWorkplace } from "../adding";
 import { call, latestOnly, Refusal } from "../api";
 import type { Screen } from "../stage/screen";
-import { field, input, select } from "../widgets";
+import type { Task } from "../task";
+import { button, field, input, select } from "../widgets";
 import { type Described, sizeText, type Triple } from "./data";
 import type { Workpiece } from "./workpiece";
 
@@ -29,6 +31,7 @@ export function openingForm(
   name: string,
   piece: Workpiece,
   screen: Screen,
+  task: Task,
   begun: (name: string) => unknown,
 ): HTMLElement {
   const chosen: { units: string | null; up: string | null } = { units: null, up: null };
@@ -46,14 +49,17 @@ export function openingForm(
     make("p", "quiet", "Check its size, and that it stands upright."),
     field("Keep the annotation in", output),
   );
-  asked.append(begin, trouble);
+  const labels = () => piece.object.value!.parts.map((part) => part.label);
+  const whole = button("Add as a workplace…", () => addWorkplace(task, { name, ...chosen }, labels()));
+  const or = make("div", "stack", make("p", "quiet", "Or, if its parts are separate things:"), whole);
+  asked.append(begin, trouble, or);
   asked.hidden = true;
   const form = make("form", "stack", make("h2", "", name), asked);
 
   const look = latestOnly(async () => {
     const looked = await call<Looked>("model_shown", { name, ...chosen }).catch((error: Error) => error);
     if (!form.isConnected) return;
-    piece.object.value = null;
+    [piece.object.value, or.hidden] = [null, looked instanceof Error || !looked.object];
     if (looked instanceof Error) return screen.instead("This model can't be opened", looked.message);
     [asked.hidden, unitsField.hidden, begin.disabled] = [false, !looked.units, !looked.object];
     [units.value, up.value, size.textContent] = [looked.units ?? "", looked.up, sizeText([[0, 0, 0], looked.size])];

@@ -1,12 +1,13 @@
 /** From a CAD model to an annotated object in the scene. */
 
 import { make } from "../../dom";
+import { addObject } from "../adding";
 import { call } from "../api";
 import { commands } from "../editor/commands";
 import type { Nearby } from "../editor/names";
 import { showView, type View } from "../shell";
 import type { Task } from "../task";
-import { ask, button, emptyState, notify, select } from "../widgets";
+import { ask, button, emptyState, group, select } from "../widgets";
 import { partForm } from "./form";
 import { openingForm } from "./opening";
 import { modelPane } from "./pane";
@@ -40,7 +41,7 @@ export const annotateView: View = (element, task) => {
     current = name;
     piece.take(file);
     if (file) screen.instead(`Reading ${name}…`, "");
-    opening.replaceChildren(...(file ? [] : [openingForm(name, piece, screen, open)]));
+    opening.replaceChildren(...(file ? [] : [openingForm(name, piece, screen, task, open)]));
     arrange();
     if (working) (file ? parts.querySelector("select")! : menu).focus();
     await list();
@@ -107,12 +108,6 @@ function inspector(piece: Workpiece, trial: Trial): HTMLElement {
   );
 }
 
-function group(label: string, names: string[]): HTMLElement {
-  const made = Object.assign(document.createElement("optgroup"), { label, hidden: !names.length });
-  made.append(...names.map((name) => new Option(name, name)));
-  return made;
-}
-
 function invitation(names: string[], folder: string, open: (name: string) => unknown): HTMLElement {
   if (!names.length)
     return emptyState(
@@ -125,18 +120,11 @@ function invitation(names: string[], folder: string, open: (name: string) => unk
   return made;
 }
 
-/** The object is saved. The scene's change is left unsaved in the Task view, as a drag's is. */
-async function addToScene(piece: Workpiece, { files, scene }: Task): Promise<void> {
+async function addToScene(piece: Workpiece, task: Task): Promise<void> {
   const [file, object] = await piece.inTurn(async () => [piece.file.value!, piece.object.value] as const);
   const choices = ["It stays put", "It can be picked up", "Cancel"];
   const choice = object?.controls.length ? choices[0] : await ask(`Add ${file.name} to the scene`, [], choices);
   if (!choice || choice === "Cancel") return;
-  if (file.unsaved) await files.save(file);
-  const edits = files.edits.value;
-  const asked = { name: file.name, movable: choice === choices[1], drafts: files.drafts, scene: scene.value };
-  const { name, text, id } = await call<Record<"name" | "text" | "id", string>>("add_object", asked);
-  if (edits !== files.edits.value) throw Error("The text changed meanwhile, so it was left as it is. Try again.");
-  await files.rewrite(name, text);
-  showView("task");
-  notify(`${id} is in the scene. Drag it into place, and click it to add an action.`);
+  if (file.unsaved) await task.files.save(file);
+  await addObject(task, file.name, choice === choices[1]);
 }

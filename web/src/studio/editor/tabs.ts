@@ -4,7 +4,7 @@ import { make } from "../../dom";
 import { call } from "../api";
 import type { Files, OpenFile } from "../files";
 import type { Task } from "../task";
-import { ask, button, select } from "../widgets";
+import { ask, button, group, select } from "../widgets";
 import type { Nearby } from "./names";
 
 export function fileTabs({ files, checks }: Task): HTMLElement {
@@ -66,11 +66,7 @@ export function fileMenu({ files, checks }: Task): HTMLElement {
     menu.value = "";
     if (name) files.shown.value = await files.open(name);
   });
-  const group = (label: string, names: string[]) => {
-    const made = Object.assign(document.createElement("optgroup"), { label, hidden: !names.length });
-    made.append(...names.map((name) => new Option(name.replace(/^(\w:)?\/.*\//, "…/"), name)));
-    return made;
-  };
+  const short = (name: string) => name.replace(/^(\w:)?\/.*\//, "…/");
   let listed = "";
   const fill = async () => {
     const { texts } = await call<Nearby>("nearby");
@@ -78,7 +74,7 @@ export function fileMenu({ files, checks }: Task): HTMLElement {
     if (listed === `${used} ${texts}`) return;
     listed = `${used} ${texts}`;
     const others = texts.filter((name) => !used.includes(name));
-    menu.replaceChildren(menu.options[0], group("Used by the task", used), group("In its folder", others));
+    menu.replaceChildren(menu.options[0], group("Used by the task", used, short), group("In its folder", others));
   };
   checks.used.watch(fill);
   for (const event of ["pointerenter", "focus"]) menu.addEventListener(event, fill);

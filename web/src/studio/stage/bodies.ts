@@ -3,8 +3,8 @@
 import { make } from "../../dom";
 import { call } from "../api";
 import type { Task } from "../task";
-import { ask, button, field, input, notify, select } from "../widgets";
-import { menu, tick } from "./menu";
+import { ask, button, field, input, notify, select, tick } from "../widgets";
+import { menu } from "./menu";
 
 const USUAL = ["female", "male"].flatMap((sex) => ["05", "50", "95"].map((percent) => `${sex}-p${percent}`));
 const PERCENTILE = /^(female|male)-p(\d+(?:\.\d+)?)$/i;

@@ -1,7 +1,7 @@
 /** A button in the toolbar with a panel that drops down from it. */
 
 import { make } from "../../dom";
-import { button, input } from "../widgets";
+import { button } from "../widgets";
 
 /** `fill` gives the panel's content each time that it opens. */
 export function menu(
@@ -21,15 +21,4 @@ export function menu(
     panel.replaceChildren(...(await fill(() => panel.hidePopover())));
   });
   return [opener, panel];
-}
-
-export function tick(
-  label: string,
-  checked: boolean,
-  changed: (box: HTMLInputElement) => void,
-  group?: string,
-): HTMLElement {
-  const box = input(group ? { type: "radio", name: group, checked } : { type: "checkbox", checked });
-  box.addEventListener("change", () => changed(box));
-  return make("label", "tick", box, make("span", "", label));
 }

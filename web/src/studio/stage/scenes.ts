@@ -1,10 +1,11 @@
-/** The scene to play in, and saving a moved layout as a variant of it. */
+/** The scene to play in, adding to it, and saving a moved layout as a variant of it. */
 
 import { make } from "../../dom";
+import { chooseObject } from "../adding";
 import { call } from "../api";
 import type { Task } from "../task";
-import { ask, button, field, input, notify } from "../widgets";
-import { menu, tick } from "./menu";
+import { ask, button, field, input, notify, tick } from "../widgets";
+import { menu } from "./menu";
 import { callOnText, type Edit } from "./played";
 
 const ENDING = /(\.scene)?\.xml$/i;
@@ -17,11 +18,16 @@ export function sceneControls(task: Task): Node[] {
     const choices = [...new Set([null, ...files, task.scene.value])].map((name) =>
       tick(name ?? "The task's own", name === task.scene.value, () => (task.scene.value = name), "scene"),
     );
-    const save = () => {
-      close();
-      return saveVariant(task, files);
-    };
-    return [...choices, button("Save layout as a variant…", save)];
+    const item = (label: string, action: () => Promise<void>) =>
+      button(label, () => {
+        close();
+        return action();
+      });
+    return [
+      ...choices,
+      item("Add an object…", () => chooseObject(task)),
+      item("Save layout as a variant…", () => saveVariant(task, files)),
+    ];
   });
   task.scene.watch((name) => (opener.textContent = name ? `Scene: ${name.replace(ENDING, "")}` : "Scene"));
   return [opener, panel];

@@ -19,14 +19,11 @@ export class Screen {
   private readonly panels = this.element.appendChild(make("div", "panels"));
   private readonly cover = this.element.appendChild(make("div", "cover"));
   private readonly status = this.element.appendChild(make("p", "status"));
+  private frame = 0;
 
   constructor(private readonly time: Signal<number>) {
     this.status.role = "status";
-    const tick = () => {
-      requestAnimationFrame(tick);
-      if (this.canvas.clientWidth && this.viewer?.draw(this.time.value)) for (const after of this.afterDrawing) after();
-    };
-    tick();
+    time.watch(() => this.drawSoon());
   }
 
   /** The camera is placed by the first set, and then stays unless `afresh`. The stages that go are freed. */
@@ -35,7 +32,7 @@ export class Screen {
     this.panels.style.setProperty("--columns", `${Math.ceil(views.length / Math.ceil(views.length / MOST_COLUMNS))}`);
     this.panels.replaceChildren(...views.map(({ panel }) => panel));
     try {
-      this.viewer ??= new Viewer(this.canvas, views, set);
+      this.viewer ??= new Viewer(this.canvas, views, set, () => this.drawSoon());
     } catch {
       this.instead("No 3D view", "This browser doesn't offer WebGL 2. Everything else works without it.");
       return;
@@ -60,6 +57,14 @@ export class Screen {
   /** Needed after a change to a stage. */
   redraw(): void {
     this.viewer?.invalidate();
+  }
+
+  /** So a page at rest asks for no frames. One that is hidden now is resized, and so drawn, when it is shown. */
+  private drawSoon(): void {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      if (this.canvas.clientWidth && this.viewer?.draw(this.time.value)) for (const after of this.afterDrawing) after();
+    });
   }
 }
 

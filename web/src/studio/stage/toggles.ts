@@ -2,7 +2,8 @@
 
 import { make } from "../../dom";
 import type { Signal } from "../signal";
-import { menu, tick } from "./menu";
+import { tick } from "../widgets";
+import { menu } from "./menu";
 import { CONTACT, HAND_COLORS, SCORE_COLORS } from "./overlays";
 
 const TITLES = {

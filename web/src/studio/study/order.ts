@@ -89,11 +89,8 @@ async function saved(files: Files): Promise<boolean> {
   const unsaved = files.opened.value.filter((file) => file.unsaved);
   if (!unsaved.length) return true;
   const words = `A study runs on the saved files, and you have changed ${unsaved.map((it) => it.name).join(", ")}.`;
-  const choice = await ask(
-    "Save your changes first?",
-    [make("p", "", words)],
-    ["Save and run", "Run without them", "Cancel"],
-  );
+  const without = files.find(files.task)?.disk.version === null ? [] : ["Run without them"];
+  const choice = await ask("Save your changes first?", [make("p", "", words)], ["Save and run", ...without, "Cancel"]);
   if (choice !== "Save and run") return choice === "Run without them";
   for (const file of unsaved) await files.save(file);
   return !unsaved.some((file) => file.unsaved);
