@@ -50,7 +50,7 @@ def add_workplace(
     converted = list(assembly_to_xml(model, home.folder, "the unit {}"))
     shells, poses = zip(*(model.assembly.part(it, model.frame) for it in model.assembly.parts), strict=True)
     triangles = [apply(pose, shell.mesh.triangles) for shell, pose in zip(shells, poses, strict=True)]
-    place, ids = within_reach(home.played, np.vstack(triangles), None), home.ids([it.attrib["id"] for it in converted])
+    place, ids = within_reach(home.played, np.vstack(triangles), None), home.ids([it.get("id", "") for it in converted])
     support = surface_under(home.played, apply(place, np.vstack(triangles)))
     order = sorted(range(len(ids)), key=lambda it: (it in movable, -np.ptp(triangles[it], axis=(0, 1)).max()))
     objects = []
@@ -102,7 +102,7 @@ class _Home:
         self._workspace.output(name, *EDITED)
         text = self._source.append(self._root.index, "".join(map(to_text, objects))).text
         self._loaded({**self._drafts, name: text})
-        return {"name": name, "text": text, "id": objects[0].attrib["id"]}
+        return {"name": name, "text": text, "id": objects[0].get("id", "")}
 
     def _loaded(self, drafts: Drafts) -> Scene:
         """With the actor and the floor that replay would give it."""
