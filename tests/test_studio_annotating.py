@@ -13,6 +13,18 @@ from tests.console import write_console
 from tests.studio import open_studio, write_task
 
 IDLE = '<Actions scene="desk.scene.xml">\n</Actions>\n'
+# Clicks all over the picked object, until one action is offered.
+CLICK_THE_BUTTON = """canvas => {
+  const { left, top, width, height } = canvas.getBoundingClientRect();
+  const send = (type, clientX, clientY) =>
+    canvas.dispatchEvent(new PointerEvent(type, { clientX, clientY, pointerId: 1, bubbles: true }));
+  for (let y = top + height / 3; y < top + height; y += 4)
+    for (let x = left + width / 3; x < left + (2 * width) / 3; x += 4) {
+      send("pointermove", x, y);
+      if (canvas.style.cursor === "move") for (const type of ["pointerdown", "pointerup"]) send(type, x, y);
+      if (document.querySelectorAll("#stage .card button").length === 1) return;
+    }
+}"""
 
 
 def press(page, label):
@@ -92,6 +104,9 @@ def test_a_model_is_annotated_tried_added_to_the_scene_and_studied(browser):
         expect(page.get_by_role("button", name="Press: done")).to_be_visible()
         press(page, "Add to the scene")
         page.get_by_label("Picked", exact=True).select_option(label="console")
+        expect(page.get_by_role("button", name="Switch volume to max")).to_be_attached()
+        page.locator("#stage canvas").evaluate(CLICK_THE_BUTTON)
+        expect(page.locator("#stage .card button")).to_have_text(["Press Start"])
         press(page, "Press Start")
         expect(page.locator(".cm-content")).to_contain_text("console.Start")
         page.get_by_role("link", name="Study").click()

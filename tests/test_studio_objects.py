@@ -134,11 +134,11 @@ def test_what_is_added_on_a_table_goes_with_it_when_its_position_is_typed(worksp
     assert places[1] - places[0] == pytest.approx([0.1, 0, 0.1])
 
 
-@pytest.mark.parametrize("mirror", ["", ' mirror="y"'])
-def test_a_workplace_stands_on_the_floor_with_its_parts_as_the_model_has_them(mirror):
+@pytest.mark.parametrize(("mirror", "base"), [("", 0), (' mirror="y"', 0), ("", 860)])
+def test_a_workplace_stands_over_the_floor_with_its_parts_as_the_model_has_them(mirror, base):
     parts = {
         "Jig": ([100] * 3, [5000, 300, 950]),
-        "Bench": ([600, 1200, 900], [5000, 0, 450]),
+        "Bench": ([600, 1200, 900 - base], [5000, 0, 450 + base / 2]),
         "Cup": ([60] * 3, [4900, -200, 930]),
     }
     boxes = {name: trimesh.creation.box(size).apply_translation(at) for name, (size, at) in parts.items()}
@@ -148,7 +148,7 @@ def test_a_workplace_stands_on_the_floor_with_its_parts_as_the_model_has_them(mi
     Path("new.xml").write_text(add_workplace(workspace, "cell.obj", None, None, [2], drafts, None)["text"])
     objects = load_task(workspace.task)[0].scene.objects
     assert {name: (it.movable, it.parent, it.pose[:3, 3].round(3).tolist()) for name, it in objects.items()} == {
-        "Bench": (False, None, [0.52, 0, 0]),
+        "Bench": (False, None, [0.52, 0, base / 1000]),
         "Jig": (False, "Bench", [0.52, 0.3, 0.9]),
         "Cup": (True, None, [0.42, -0.2, 0.9]),
     }

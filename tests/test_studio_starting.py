@@ -35,7 +35,7 @@ def test_a_workplace_and_a_library_object_make_a_new_task(browser):
         page.get_by_role("button", name="Scene", exact=True).click()
         page.get_by_role("button", name="Add an object").click()
         dialog.get_by_role("combobox").select_option("button.xso")
-        dialog.get_by_role("button", name="Add").click()
+        dialog.get_by_role("button", name="It stays put").click()
         page.get_by_label("Picked", exact=True).select_option(label="button")
         page.get_by_role("button", name="Press", exact=True).click()
         expect(page.locator("#stage .panel")).to_contain_text("1 of 1 actions done")

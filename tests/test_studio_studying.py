@@ -71,7 +71,10 @@ def test_a_study_is_cancelled_and_run_again_and_one_who_fails_is_played_and_expo
         expect(page.locator("#stage .miss")).to_be_visible()
         expect(page.locator("#stage .panel h2")).to_contain_text("<b>Ann")
 
+        expect(page.get_by_text("out of date")).to_have_count(0)
+        Path("desk.scene.xml").write_text(f"{SCENE}<!-- later -->")
         page.get_by_role("link", name="Study").click()
+        expect(page.get_by_text("out of date: desk.scene.xml changed")).to_be_visible()
         Path("motion.bvh").write_text("mine")
         page.get_by_label("Format").select_option("BVH")
         press(page, "Export")

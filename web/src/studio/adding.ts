@@ -5,9 +5,10 @@ import { call } from "./api";
 import type { Nearby } from "./editor/names";
 import { showView } from "./shell";
 import type { Task } from "./task";
-import { ask, field, group, input, notify, select, tick } from "./widgets";
+import { ask, field, group, notify, select, tick } from "./widgets";
 
-const ADD = ["Add", "Cancel"];
+/** The answers to how an object is to be added. */
+export const [FIXED, MOVABLE] = ["It stays put", "It can be picked up"];
 
 export function addObject(task: Task, name: string, movable: boolean, library = false): Promise<void> {
   return add(task, "add_object", { name, movable, library });
@@ -17,22 +18,20 @@ export function addObject(task: Task, name: string, movable: boolean, library = 
 export async function chooseObject(task: Task): Promise<void> {
   const { texts, library } = await call<Nearby>("nearby");
   const own = texts.filter((name) => /\.xso$/i.test(name));
-  const [objects, movable] = [select([]), input({ type: "checkbox" })];
+  const objects = select([]);
   objects.append(group("In the task's folder", own), group("Library", library));
-  const content = [
-    field("Object", objects),
-    make("label", "tick", movable, "It can be picked up, if it has no controls"),
-    make("p", "quiet", "A CAD model is added from the Annotate view."),
-  ];
-  if ((await ask("Add an object", content, ADD)) !== "Add") return;
-  await addObject(task, objects.value, movable.checked, objects.selectedIndex >= own.length);
+  const advice = make("p", "quiet", "One with controls always stays put. A CAD model is added from the Annotate view.");
+  const choice = await ask("Add an object", [field("Object", objects), advice], [FIXED, MOVABLE, "Cancel"]);
+  if (choice && choice !== "Cancel")
+    await addObject(task, objects.value, choice === MOVABLE, objects.selectedIndex >= own.length);
 }
 
 /** Each part of a model becomes an object. `model` has its name, unit and upward axis. */
 export async function addWorkplace(task: Task, model: object, parts: string[]): Promise<void> {
   const ticks = parts.map((part) => tick(part, false, () => {}));
   const advice = make("p", "quiet", "Tick those that can be picked up. The rest stay put.");
-  if ((await ask("Add each part as an object", [advice, make("div", "ticks", ...ticks)], ADD)) !== "Add") return;
+  const content = [advice, make("div", "ticks", ...ticks)];
+  if ((await ask("Add each part as an object", content, ["Add", "Cancel"])) !== "Add") return;
   const movable = ticks.flatMap((it, number) => (it.querySelector(":checked") ? [number] : []));
   await add(task, "add_workplace", { ...model, movable });
 }

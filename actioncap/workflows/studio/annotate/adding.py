@@ -13,7 +13,7 @@ from actioncap.scene.mirroring import mirrored
 from actioncap.scene.model import Scene
 from actioncap.scene.placement import staffed
 from actioncap.workflows.studio.annotate.models import open_model, workspace_path
-from actioncap.workflows.studio.annotate.placing import surface_under, within_reach
+from actioncap.workflows.studio.annotate.placing import as_workplace, surface_under, within_reach
 from actioncap.workflows.studio.annotate.sheet import Sheet, tagged
 from actioncap.workflows.studio.annotate.writing import lengths_text
 from actioncap.workflows.studio.stage.writing import source_of
@@ -50,7 +50,7 @@ def add_workplace(
     converted = list(assembly_to_xml(model, home.folder, "the unit {}"))
     shells, poses = zip(*(model.assembly.part(it, model.frame) for it in model.assembly.parts), strict=True)
     triangles = [apply(pose, shell.mesh.triangles) for shell, pose in zip(shells, poses, strict=True)]
-    place, ids = within_reach(home.played, np.vstack(triangles), None), home.ids([it.get("id", "") for it in converted])
+    place, ids = as_workplace(home.played, np.vstack(triangles)), home.ids([it.get("id", "") for it in converted])
     support = surface_under(home.played, apply(place, np.vstack(triangles)))
     order = sorted(range(len(ids)), key=lambda it: (it in movable, -np.ptp(triangles[it], axis=(0, 1)).max()))
     objects = []

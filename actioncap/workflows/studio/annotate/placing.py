@@ -17,6 +17,8 @@ HEIGHTS = {True: (0.05, 0.27, 0.65), False: (0.7, 1.05, 1.5)}
 BODY = 0.22
 # What is no deeper, wider and higher than this belongs on a table.
 ON_A_TABLE = (0.6, 0.6, 0.5)
+# A model that begins between these heights was drawn above a floor at 0.
+WORKING = (ON_A_TABLE[2], 1.5)
 # Furniture is tried at these distances to the left of the actor.
 ASIDE = sorted(np.arange(-30, 31) / 10, key=abs)
 
@@ -25,12 +27,12 @@ def within_reach(scene: Scene, triangles: np.ndarray, handle: np.ndarray | None)
     """The pose of an object in a scene that has an actor and a floor. `handle` (3,) is where it is to be handled.
 
     It stands in the best free place on a surface. With no such place it stands on the floor if it is tall enough for
-    that, and else hangs in the air, to be dragged to its mounting. Something large with no handle is furniture, which
+    that, and else hangs in the air, to be dragged to its mounting. Something tall with no handle is furniture, which
     keeps its way round and stands on the floor, as nearly straight ahead as there is room.
     """
     assert scene.actor and scene.floor is not None
     points, actor = triangles.reshape(-1, 3), scene.actor
-    furniture = handle is None and (np.ptp(points, axis=0) > ON_A_TABLE).any()
+    furniture = handle is None and bool(np.ptp(points[:, 2]) > ON_A_TABLE[2])
     handle = (points.min(axis=0) + points.max(axis=0)) / 2 if handle is None else handle
     turn = np.eye(3) if furniture else _facing(triangles - handle)
     own = (points - handle) @ turn.T
@@ -61,6 +63,13 @@ def within_reach(scene: Scene, triangles: np.ndarray, handle: np.ndarray | None)
     floored = [np.array([BODY - lower[0], left, grounded]) for left in ASIDE]
     place = next(filter(is_free, floored), floored[0]) if furniture else next(filter(is_free, tried), hanging[0])
     return actor.pose @ make_pose(place - turn @ handle, turn)
+
+
+def as_workplace(scene: Scene, triangles: np.ndarray) -> np.ndarray:
+    """As `within_reach`, but a model that is drawn at a working height, such as a top with no legs, keeps that."""
+    if WORKING[0] < triangles[..., 2].min() < WORKING[1]:
+        triangles = np.vstack([triangles, triangles * [1, 1, 0]])  # with its shadow, which stands on the floor
+    return within_reach(scene, triangles, None)
 
 
 def surface_under(scene: Scene, points: np.ndarray) -> str | None:

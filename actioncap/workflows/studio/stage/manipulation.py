@@ -7,6 +7,8 @@ from typing import Any, TypedDict
 from actioncap.actions.model import Hands
 from actioncap.errors import InputError
 from actioncap.export.page import Showing
+from actioncap.scene.model import SceneObject
+from actioncap.scene.support import bounds_of
 from actioncap.workflows.studio.bodies import files_with_root
 from actioncap.workflows.studio.preview import showings
 from actioncap.workflows.studio.stage import goals, layout
@@ -16,6 +18,10 @@ from actioncap.workflows.studio.stage.overlays import overlays
 from actioncap.workflows.studio.stage.writing import Edit, Wanted, checked, for_page, source_of
 from actioncap.workflows.studio.workspace import EDITED, Drafts, Workspace
 from actioncap.xmlio.source import Source
+
+
+# Furniture's origin is often on the floor, out of sight. Its arrows go up to its top, or so high at most, in metres.
+FURNITURE, HIGHEST_ARROWS = 0.4, 1.0
 
 
 class Played(TypedDict):
@@ -39,10 +45,7 @@ class Manipulation:
     def handles(self, played: Played, name: str | None, step: int | None) -> dict[str, Any]:
         """Of all objects and of one step, with what can be done to the named object."""
         scene = (showing := self._first(played)).motion.scene
-        objects = [
-            {"kind": "object", "object": it.id, "fixed": it.kind == "FixedObject", **for_page(it.pose)}
-            for it in map(scene.objects.__getitem__, scene.declared)
-        ]
+        objects = [_handle(scene.objects[it]) for it in scene.declared]
         found: dict[str, Any] = {"handles": objects, "path": [], "offers": [], "hand": "right"}
         if name in scene.declared:
             fitting = [asdict(offer) for offer in offers(scene, name)]
@@ -104,3 +107,15 @@ class Manipulation:
 
     def _edit(self, source: Source) -> Edit:
         return Edit(self._task, source.text)
+
+
+def _handle(item: SceneObject) -> dict[str, Any]:
+    height = float(bounds_of(item, item.pose)[1][2] - item.pose[2, 3])
+    lift = min(height, HIGHEST_ARROWS) if height > FURNITURE else 0
+    return {
+        "kind": "object",
+        "object": item.id,
+        "fixed": item.kind == "FixedObject",
+        "lift": lift,
+        **for_page(item.pose),
+    }

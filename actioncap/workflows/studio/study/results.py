@@ -2,12 +2,15 @@
 
 import csv
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lxml import html
 
+from actioncap.actions.reader import load_task
 from actioncap.errors import InputError, Location
+from actioncap.resources import OBJECT_LIBRARY
 from actioncap.sources.delimited import DELIMITERS, numbered_lines
 from actioncap.workflows.replaying import scene_name
 from actioncap.workflows.studio.study.running import scenes_offered
@@ -39,9 +42,19 @@ def study_results(workspace: Workspace, folder: str) -> dict[str, Any]:
         "own": offered[0],
         "scenes": [
             {"name": name, "files": files[name], "answer": answer, "people": people}
+            | {"newer": _saved_since(workspace, files[name][:1], report if report.is_file() else table)}
             for (name, people), answer in zip(scenes.items(), answers, strict=True)
         ],
     }
+
+
+def _saved_since(workspace: Workspace, scenes: list[str], written: Path) -> list[str]:
+    """Of the files that the task is played from in these scenes."""
+    with workspace.drafting({}) as used, suppress(InputError):
+        for scene in (workspace.path(name, ".xml") for name in scenes):
+            load_task(workspace.task, None if scene == workspace.task else scene)
+    own = (path for path in used if path.is_file() and not path.is_relative_to(OBJECT_LIBRARY))
+    return sorted({workspace.name(path) for path in own if path.stat().st_mtime > written.stat().st_mtime})
 
 
 def _people_by_scene(table: Path) -> dict[str, list[dict[str, Any]]]:

@@ -1,7 +1,7 @@
 /** From a CAD model to an annotated object in the scene. */
 
 import { make } from "../../dom";
-import { addObject } from "../adding";
+import { addObject, FIXED, MOVABLE } from "../adding";
 import { call } from "../api";
 import { commands } from "../editor/commands";
 import type { Nearby } from "../editor/names";
@@ -122,9 +122,9 @@ function invitation(names: string[], folder: string, open: (name: string) => unk
 
 async function addToScene(piece: Workpiece, task: Task): Promise<void> {
   const [file, object] = await piece.inTurn(async () => [piece.file.value!, piece.object.value] as const);
-  const choices = ["It stays put", "It can be picked up", "Cancel"];
-  const choice = object?.controls.length ? choices[0] : await ask(`Add ${file.name} to the scene`, [], choices);
+  const choices = [FIXED, MOVABLE, "Cancel"];
+  const choice = object?.controls.length ? FIXED : await ask(`Add ${file.name} to the scene`, [], choices);
   if (!choice || choice === "Cancel") return;
   if (file.unsaved) await task.files.save(file);
-  await addObject(task, file.name, choice === choices[1]);
+  await addObject(task, file.name, choice === MOVABLE);
 }

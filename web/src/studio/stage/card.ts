@@ -38,7 +38,7 @@ function quantities({ joint }: Handle): Quantity[] {
 }
 
 export function card(handles: Handles, task: Task): HTMLElement {
-  const picker = select([], (key) => (handles.picked.value = key || null));
+  const picker = select([], (key) => ([handles.clicked.value, handles.picked.value] = [null, key || null]));
   picker.ariaLabel = "Picked";
   const [numbers, adding] = [make("div", "row numbers"), make("div", "row")];
   const element = make("div", "card", make("div", "row", picker, numbers), adding);
@@ -51,8 +51,7 @@ export function card(handles: Handles, task: Task): HTMLElement {
     built.set(part, JSON.stringify(from));
   };
   const update = () => {
-    const [{ handles: all, offeredFor, hand, path }, handle] = [handles.found.value, handles.current];
-    const offers = offeredFor === handle?.object ? handles.found.value.offers : [];
+    const [{ handles: all, hand, path }, { current: handle, offers }] = [handles.found.value, handles];
     const choices = [...all.filter((it) => it.kind !== "object"), ...all.filter((it) => it.kind === "object")];
     const options = [["Pick…", ""], ...choices.map((it) => [titleOf(it), keyOf(it)])];
     rebuild(picker, options, () => options.map(([title, key]) => new Option(title, key)));
@@ -77,7 +76,7 @@ export function card(handles: Handles, task: Task): HTMLElement {
     );
     element.hidden = !all.length;
   };
-  for (const cause of [handles.found, handles.picked, task.selected]) cause.watch(update);
+  for (const cause of [handles.found, handles.picked, handles.clicked, task.selected]) cause.watch(update);
   return element;
 }
 

@@ -2,7 +2,7 @@
 
 import * as THREE from "three";
 import { BLUE, erase, paint } from "./drawing";
-import type { Handle } from "./handles";
+import { centreOf, type Handle } from "./handles";
 
 const AXES = [
   { axis: new THREE.Vector3(1, 0, 0), color: 0xd04437 },
@@ -26,7 +26,7 @@ export class Gizmo extends THREE.Group {
     this.visible = handle !== undefined;
     if (!handle) return;
     const { joint } = handle;
-    this.position.set(...(joint?.through ?? handle.position));
+    this.position.copy(centreOf(handle));
     const shape = JSON.stringify([joint?.axis, joint?.angular]);
     if (shape === this.shape) return;
     this.shape = shape;

@@ -14,6 +14,8 @@ export interface Handle {
   /** The object, or the one that the action moves. */
   object: string;
   fixed?: boolean;
+  /** How far above its position its arrows are. */
+  lift?: number;
   /** Its number among the action's via points. */
   via?: number;
   position: Triple;
@@ -26,6 +28,7 @@ export interface Handle {
 export interface Offer {
   label: string;
   tag: string;
+  target: string;
   unit: "degrees" | "mm" | null;
   value: number | null;
   limits: (number | null)[];
@@ -43,6 +46,11 @@ interface Found {
 
 export function keyOf({ kind, object, via }: Pick<Handle, "kind"> & Partial<Handle>): string {
   return kind === "goal" ? kind : `${kind} ${via ?? object}`;
+}
+
+/** Where its arrows and its ring are. */
+export function centreOf({ joint, position: [x, y, z], lift = 0 }: Handle): THREE.Vector3 {
+  return joint ? new THREE.Vector3(...joint.through) : new THREE.Vector3(x, y, z + lift);
 }
 
 export function orientationOf({ rotation }: Handle): THREE.Quaternion {
@@ -77,6 +85,8 @@ export function moved(handle: Handle, axis: THREE.Vector3, amount: number, turni
 export class Handles {
   /** As `keyOf` gives it. */
   readonly picked = new Signal<string | null>(null);
+  /** The id of the piece that was clicked, which may be one of the picked object's controls. */
+  readonly clicked = new Signal<string | null>(null);
   readonly found = new Signal<Found>({ handles: [], path: [], offers: [], hand: "right" });
   /** While it is set, the handles stay where the user has them. */
   dragging = false;
@@ -92,6 +102,13 @@ export class Handles {
 
   get current(): Handle | undefined {
     return this.found.value.handles.find((handle) => keyOf(handle) === this.picked.value);
+  }
+
+  /** For the control that was clicked, or else for all of the picked object. */
+  get offers(): Offer[] {
+    const { offeredFor, offers } = this.found.value;
+    const own = offers.filter(({ target }) => target === this.clicked.value && target !== offeredFor);
+    return offeredFor !== this.current?.object ? [] : own.length ? own : offers;
   }
 
   /** Shows a handle in another place, and edits nothing. */

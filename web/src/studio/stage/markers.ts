@@ -8,6 +8,13 @@ import type { Seat } from "./seat";
 
 const VIA_RADIUS = 0.013;
 
+export interface Hit {
+  handle: Handle;
+  point: THREE.Vector3;
+  /** The id of the object or of its control. A piece of several colours is a group of meshes. */
+  piece?: string;
+}
+
 export class Markers {
   /** Within it Z is up. */
   readonly frame = new THREE.Group().rotateX(-Math.PI / 2);
@@ -44,16 +51,25 @@ export class Markers {
   }
 
   /** What a ray points at, and where. A via point goes before a goal, and that before any object. */
-  hit(raycaster: THREE.Raycaster): { handle: Handle; point: THREE.Vector3 } | undefined {
+  hit(raycaster: THREE.Raycaster): Hit | undefined {
     const { handles } = this.handles.found.value;
     const objects = handles.filter((handle) => handle.kind === "object");
-    const things = [...this.marked, ...objects.map((it) => [this.seat.stage.object(it.object), it] as const)];
+    const marks = [...this.marked].filter(([, handle]) => handle.kind !== "object" || !this.isAtHome(handle));
+    const things = [...marks, ...objects.map((it) => [this.seat.stage.object(it.object), it] as const)];
     const hits = things.flatMap(([node, handle]) => {
       const [nearest] = node ? raycaster.intersectObject(node) : [];
       return nearest ? [{ ...nearest, handle, rank: ["via", "goal", "object"].indexOf(handle.kind) }] : [];
     });
     const [first] = hits.sort((one, other) => one.rank - other.rank || one.distance - other.distance);
-    return first && { handle: first.handle, point: this.frame.worldToLocal(first.point) };
+    if (!first) return;
+    const piece = first.object.userData.name ?? first.object.parent?.userData.name;
+    return { handle: first.handle, point: this.frame.worldToLocal(first.point), piece };
+  }
+
+  /** Whether an object is where it starts, and so where its ghost is. */
+  isAtHome({ object, position }: Handle): boolean {
+    const place = this.seat.stage.object(object)?.getWorldPosition(new THREE.Vector3());
+    return !place || this.frame.worldToLocal(place).distanceTo(new THREE.Vector3(...position)) < 0.001;
   }
 
   private mark(handle: Handle, mark: THREE.Object3D): void {

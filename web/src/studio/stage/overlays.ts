@@ -127,6 +127,7 @@ export class Overlays {
   private lookThrough(eyes: NonNullable<OverlayData["eyes"]>): void {
     const [places, ahead, up] = [eyes.places, eyes.ahead, eyes.up].map(unpacked);
     this.updates.push((camera) => {
+      camera.clearViewOffset();
       Object.assign(camera, EYES).position.copy(this.along(places));
       camera.up.copy(this.along(up));
       camera.lookAt(this.along(ahead).add(camera.position));

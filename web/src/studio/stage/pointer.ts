@@ -3,12 +3,14 @@
 import * as THREE from "three";
 import type { Task } from "../task";
 import type { Grip } from "./gizmo";
-import { type Handle, type Handles, keyOf, moved } from "./handles";
-import type { Markers } from "./markers";
+import { centreOf, type Handle, type Handles, keyOf, moved } from "./handles";
+import type { Hit, Markers } from "./markers";
 import type { Screen } from "./screen";
 
 /** A press that strays by fewer pixels is a click. */
 const CLICK = 4;
+/** Controls are small on the screen, so a click also tries so many pixels to the right and down. */
+const BESIDE = [0, 3, -3].flatMap((x) => [0, 3, -3].map((y) => [x, y]));
 /** A drag goes in whole millimetres and degrees, and so many metres at most, however flat the view. */
 const [MILLIMETRE, DEGREE, FURTHEST] = [0.001, Math.PI / 180, 3];
 const UP = new THREE.Vector3(0, 0, 1);
@@ -20,7 +22,7 @@ export function listenToPointer(screen: Screen, markers: Markers, handles: Handl
   const { canvas } = screen;
   let press: { at: PointerEvent; handle?: Handle; drag?: Drag; now?: Handle } | null = null;
 
-  const rayAt = (event: PointerEvent) => {
+  const rayAt = (event: { clientX: number; clientY: number }) => {
     const { left, top, width, height } = markers.seat.panel.getBoundingClientRect();
     const at = new THREE.Vector2((2 * (event.clientX - left)) / width - 1, 1 - (2 * (event.clientY - top)) / height);
     const raycaster = new THREE.Raycaster();
@@ -39,6 +41,14 @@ export function listenToPointer(screen: Screen, markers: Markers, handles: Handl
     if (handle.joint) return { handle, drag: byGrip(handle, gripOf(handle.joint), ray) };
     // Furniture fills much of the view, so a drag on that is the camera's.
     return { handle, drag: handle.fixed ? undefined : onTheLevel(handle, point) };
+  };
+  const nearestControl = ({ clientX, clientY }: PointerEvent): Hit | undefined => {
+    const hits = BESIDE.map(([x, y]) => markers.hit(rayAt({ clientX: clientX + x, clientY: clientY + y }).raycaster));
+    const isControl = (hit?: Hit) => hit?.handle.kind === "object" && hit.piece !== hit.handle.object;
+    const isSmall = (hit?: Hit) => hit && !hit.handle.fixed;
+    return hits[0] && hits[0].handle.kind !== "object"
+      ? hits[0]
+      : (hits.find(isControl) ?? hits.find(isSmall) ?? hits[0]);
   };
   const end = (keep: boolean) => {
     const { handle, now } = press ?? {};
@@ -66,8 +76,11 @@ export function listenToPointer(screen: Screen, markers: Markers, handles: Handl
     handles.show(press.now);
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (press && !press.now && !strayed(press.at, event))
-      handles.picked.value = press.handle ? keyOf(press.handle) : null;
+    if (press && !press.now && !strayed(press.at, event)) {
+      const hit = rayAt(event).within ? nearestControl(event) : undefined;
+      const handle = hit?.handle ?? press.handle;
+      [handles.clicked.value, handles.picked.value] = [hit?.piece ?? null, handle ? keyOf(handle) : null];
+    }
     end(true);
   });
   canvas.addEventListener("pointercancel", () => end(false));
@@ -76,9 +89,7 @@ export function listenToPointer(screen: Screen, markers: Markers, handles: Handl
   /** An object is dragged from where it starts, so the clock goes back if it has left there. */
   function takeHold(handle: Handle): void {
     [handles.dragging, handles.picked.value, task.playing.value] = [true, keyOf(handle), false];
-    const place = markers.seat.stage.object(handle.object)?.getWorldPosition(new THREE.Vector3());
-    const away = place && markers.frame.worldToLocal(place).distanceTo(new THREE.Vector3(...handle.position));
-    if (handle.kind === "object" && away && away > MILLIMETRE) task.time.value = 0;
+    if (handle.kind === "object" && !markers.isAtHome(handle)) task.time.value = 0;
   }
 }
 
@@ -104,7 +115,7 @@ function onTheLevel(handle: Handle, point: THREE.Vector3): Drag {
 }
 
 function byGrip(handle: Handle, { axis, turning }: Grip, first: THREE.Ray): Drag {
-  const centre = new THREE.Vector3(...(handle.joint?.through ?? handle.position));
+  const centre = centreOf(handle);
   const normal = turning ? axis : first.direction.clone().projectOnPlane(axis).normalize();
   const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, centre);
   const spokeTo = (ray: THREE.Ray) => ray.intersectPlane(plane, new THREE.Vector3())?.sub(centre);

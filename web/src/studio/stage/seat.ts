@@ -7,6 +7,9 @@ import type { ClipStage } from "../clips";
 import type { Performer } from "../task";
 import { panel } from "./screen";
 
+/** The picture is raised by this share of its height, since the card covers the bottom of it. */
+const RAISED = 0.08;
+
 export class Seat implements View {
   readonly overlay = new THREE.Scene();
   readonly panel = panel();
@@ -21,6 +24,7 @@ export class Seat implements View {
   }
 
   readonly aim = (camera: THREE.PerspectiveCamera): void => {
+    camera.setViewOffset(camera.aspect, 1, 0, RAISED, camera.aspect, 1);
     for (const update of this.updates) update(camera);
   };
 

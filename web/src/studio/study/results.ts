@@ -12,6 +12,8 @@ interface Scene {
   /** The scene files that go by that name. */
   files: string[];
   answer: string[];
+  /** What it is played from and was saved after the study. */
+  newer: string[];
   people: Person[];
 }
 
@@ -33,6 +35,8 @@ export function resultsOf(results: Results, taskName: string, play: Play): HTMLE
   const choose = (scene: Scene) => {
     for (const [i, tab] of tabs.entries()) tab.ariaPressed = `${results.scenes[i] === scene}`;
     answer.replaceChildren(...scene.answer.map((line) => make("p", "", line)));
+    if (scene.newer.length)
+      answer.append(make("p", "failed", `This may be out of date: ${scene.newer.join(", ")} changed after the study.`));
     list.replaceChildren(peopleTable(scene.people, (person) => play(results, scene, person)));
   };
   const tabs = results.scenes.map((scene) => {

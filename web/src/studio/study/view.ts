@@ -14,16 +14,22 @@ export const studyView: View = (element, task) => {
   const [content, folders, play] = [make("div", "content"), select([], open), playerOf(task)];
   const toolbar = make("div", "toolbar", make("label", "row", "Results in", folders));
   let opened: string | null = null;
+  let shown = "";
 
   async function open(folder: string): Promise<void> {
     opened = folder;
     list();
-    const shown = await call<Results>("study_results", { folder }).then(
-      (results) => resultsOf(results, task.files.task, play),
-      (error) =>
-        error instanceof Refusal ? emptyState("These results can't be read", error.message) : Promise.reject(error),
+    const found = await call<Results>("study_results", { folder }).catch((error) =>
+      error instanceof Refusal ? error.message : Promise.reject(error),
     );
-    if (opened === folder) content.replaceChildren(shown);
+    // The same results keep their scene, their order and their place in the list.
+    if (opened !== folder || shown === JSON.stringify(found)) return;
+    shown = JSON.stringify(found);
+    content.replaceChildren(
+      typeof found === "string"
+        ? emptyState("These results can't be read", found)
+        : resultsOf(found, task.files.task, play),
+    );
   }
 
   function list(): void {
@@ -34,14 +40,18 @@ export const studyView: View = (element, task) => {
 
   async function refresh(): Promise<void> {
     choices.value = await call<Choices>("study_choices");
-    if (!opened && choices.value.studies.length) await open(choices.value.studies[0]);
+    const folder = opened ?? choices.value.studies.at(0);
+    if (folder !== undefined) await open(folder);
   }
 
   choices.watch(list);
   content.append(
     emptyState("No results yet", "A study plays the task on many people, and tells who can't do it and why."),
   );
-  const form = studyForm(task.files, choices, (folder) => open(folder).then(refresh));
+  const form = studyForm(task.files, choices, (folder) => {
+    opened = folder;
+    refresh();
+  });
   element.append(make("div", "sidebar", form, exportForm(task)), make("div", "main", toolbar, content));
   element.addEventListener("show", refresh);
 };
