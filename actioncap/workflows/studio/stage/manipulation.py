@@ -19,7 +19,6 @@ from actioncap.workflows.studio.stage.writing import Edit, Wanted, checked, for_
 from actioncap.workflows.studio.workspace import EDITED, Drafts, Workspace
 from actioncap.xmlio.source import Source
 
-
 # Furniture's origin is often on the floor, out of sight. Its arrows go up to its top, or so high at most, in metres.
 FURNITURE, HIGHEST_ARROWS = 0.4, 1.0
 
