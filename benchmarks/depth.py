@@ -7,9 +7,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+import trimesh
 
 from actioncap.body.character import load_character
-from actioncap.body.hand import SIDES, Hand, Side
+from actioncap.body.hand import SIDES, STANDARD_HAND, Hand, Side
 from actioncap.geometry.transforms import make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandState
@@ -17,7 +18,7 @@ from actioncap.sources.depth.measuring import consensus, measurements
 from actioncap.sources.depth.tracker import DepthTracker
 from benchmarks import real_depth
 from benchmarks.figure import Figure, at_least, at_most, baseline
-from benchmarks.filmed import ABOVE, AHEAD, Filmed, States, film, motion
+from benchmarks.filmed import ABOVE, AHEAD, Filmed, States, film, film_object, motion
 
 RATE = 60
 # Each recording, the person who acts it, and the second at which its hands appear.
@@ -75,6 +76,10 @@ def run(data: Path) -> Iterator[Figure]:
     yield baseline("Simulated: two hands (mm)", np.nanmean(_errors(both)))
     yield baseline("  hands tracked (%)", 100 * np.isfinite(_errors(both)).mean())
     yield baseline("  frames a second", _speed(both))
+    things = [trimesh.load_mesh(path).triangles for path in sorted((data / "objects/ycb").rglob("*.obj"))]
+    empty = [views for thing in things for views in film_object(thing, 3)]
+    ghosts = sum(len(DepthTracker(STANDARD_HAND, ["right"]).track(0.0, views)) for views in empty)
+    yield at_most(f"Simulated: hands reported in {len(empty)} views of YCB objects", ghosts, 0)
     yield from real_depth.run(data)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from actioncap.body.character import load_character
 from actioncap.body.hand import Side, lateral_sign
@@ -50,6 +51,13 @@ def film(states: Sequence[States], rate: float, person: str, directions: Sequenc
     for number, (hands, truth) in enumerate(zip(states, truths, strict=True)):
         skin = limbs.triangles(hands, {side: middle + SHOULDER * lateral_sign(side) for side in hands})
         yield Filmed(number / rate, [View.of(each.camera, each.see(skin)) for each in cameras], truth)
+
+
+def film_object(triangles: np.ndarray, turns: int) -> Iterator[list[View]]:
+    """A thing (f, 3, 3) alone, turned at random."""
+    camera, centred = _camera(np.zeros(3), unit(AHEAD), 0), triangles - triangles.mean(axis=(0, 1))
+    for turn in Rotation.random(turns, 1).as_matrix():
+        yield [View.of(camera.camera, camera.see(centred @ turn))]
 
 
 def _camera(middle: np.ndarray, direction: np.ndarray, seed: int) -> DepthCamera:

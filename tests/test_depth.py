@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import trimesh
 from scipy.spatial.distance import cdist
 
 from actioncap.body.character import load_character
@@ -18,7 +19,7 @@ from actioncap.sources.depth.measuring import consensus, measurements
 from actioncap.sources.depth.subject import Subject
 from actioncap.sources.depth.tracker import DepthTracker
 from benchmarks import real_depth
-from benchmarks.filmed import AHEAD, film
+from benchmarks.filmed import AHEAD, film, film_object
 
 PERSON, RATE = "male-p50", 30
 GRIP = PROTOTYPES["CYLINDRICAL"].narrow
@@ -134,6 +135,11 @@ def test_an_arm_whose_hand_is_hidden_is_not_tracked():
     beyond = apply(np.linalg.inv(raised(FLAT)["right"].wrist), real_depth.readings(frames[0].views[0]))[..., 0] > 0
     for frame in frames[1:]:
         assert not tracker.track(4 * frame.time, [frame.views[0]._replace(image=frame.views[0].image * ~beyond)])
+
+
+def test_a_can_is_not_a_fist():
+    can = trimesh.creation.cylinder(0.032, 0.2, sections=24).triangles
+    assert not any(DepthTracker(hand(), ["right"]).track(0.0, views) for views in film_object(can, 8))
 
 
 def test_real_hands_are_found_and_a_head_is_not(data):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from trimesh.intersections import slice_faces_plane
 
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
@@ -37,8 +38,11 @@ class DepthCamera:
             self._random.standard_normal((pixels, 4), np.float32),
             self._random.random((pixels, 2), np.float32),
         )
-        if still is not None:
-            self._draw(still, self._still)
+        if still is not None and len(still):
+            # A table's triangles may reach behind the camera.
+            ahead, corners = camera.pose[:3, 0], np.arange(3 * len(still)).reshape(-1, 3)
+            cut = slice_faces_plane(still.reshape(-1, 3), corners, ahead, camera.pose[:3, 3] + 1.01 * NEAREST * ahead)
+            self._draw(cut[0][cut[1]], self._still)
 
     def see(self, triangles: np.ndarray) -> np.ndarray:
         """A noisy image of triangles (f, 3, 3) in the scene."""
