@@ -25,6 +25,8 @@ MEASURED, SEARCHED, DIAGNOSED = 12, 100, 4
 USUAL_UNITS, FOCAL_SLIPS = (0.001, 0.000125, 0.0001, 0.00025, 0.0002), (2.0, 0.5, 1.5, 2 / 3)
 # A hand that shows this many m² is too distinct to be anything else.
 OPEN_HAND = 0.008
+# A hand that is found in less than this share of the frames is in doubt.
+SELDOM = 0.3
 
 
 def depth_recording(file: DepthFile) -> Recording:
@@ -49,8 +51,12 @@ def depth_recording(file: DepthFile) -> Recording:
 def _measured(file: DepthFile, reel: Reel) -> Hand:
     sides = file.subject.sides
     found = list(islice(_measurements(reel, sides, SEARCHED), MEASURED))
-    # One or two in many may be something else that looks like a fist.
-    if not found or (len(found) <= min(len(reel.times), SEARCHED) / 40 and found[0].area < OPEN_HAND):
+    share = len(found) / min(len(reel.times), SEARCHED)
+    # With wrong intrinsics, a hand is now and then fitted to something else.
+    if len(found) < MEASURED and share < SELDOM and (guess := _better_intrinsics(reel, sides)):
+        message = f"no hand is found for sure, but one would be if {guess}; check depthUnit and focalLength"
+        raise InputError(message, file.where)
+    if not found or (share < SELDOM / 10 and found[0].area < OPEN_HAND):
         raise InputError(_why_no_hand(reel, sides), file.where)
     hand = consensus(found, file.subject.length, file.where)
     log.info("The hand is %.0f mm long.", 1000 * hand.length)
@@ -65,11 +71,8 @@ def _measurements(
         yield from measurements(reel.views(index, cameras), sides, random)
 
 
-def _why_no_hand(reel: Reel, sides: Sequence[Side]) -> str:
+def _better_intrinsics(reel: Reel, sides: Sequence[Side]) -> str | None:
     first = reel.cameras[0]
-    readings = np.concatenate([reel.views(i)[0].image.ravel() for i in scattered(len(reel.times))[:DIAGNOSED]])
-    if not readings.any():
-        return "no hand is found: the frames have no readings"
     guesses = {
         f"one count were {1000 * unit:g} mm": [replace(camera, unit=unit) for camera in reel.cameras]
         for unit in USUAL_UNITS
@@ -86,9 +89,15 @@ def _why_no_hand(reel: Reel, sides: Sequence[Side]) -> str:
         )
         for guess, cameras in guesses.items()
     }
-    if scores[best := max(scores, key=scores.__getitem__)] >= min(2, len(reel.times)):
-        return f"no hand is found, but there would be one if {best}; check depthUnit and focalLength"
-    nearest = np.percentile(readings[readings > 0], 1) * first.unit
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= min(2, len(reel.times)) else None
+
+
+def _why_no_hand(reel: Reel, sides: Sequence[Side]) -> str:
+    readings = np.concatenate([reel.views(i)[0].image.ravel() for i in scattered(len(reel.times))[:DIAGNOSED]])
+    if not readings.any():
+        return "no hand is found: the frames have no readings"
+    nearest = np.percentile(readings[readings > 0], 1) * reel.cameras[0].unit
     if not NEAREST < nearest < FURTHEST:
         return f"no hand is found: the nearest thing is {nearest:.2g} m from the camera; check depthUnit"
     return (
