@@ -1,6 +1,7 @@
 """Depth tracking, on frames that are rendered from the skinned hand."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from actioncap.body.character import load_character
 from actioncap.body.hand import ANGLE_NAMES, SIDES, lateral_sign
+from actioncap.errors import InputError
 from actioncap.geometry.transforms import X, Y, apply, make_pose, pose_from_rpy
 from actioncap.models.prototypes import FLAT, POINTING, PROTOTYPES, RELAXED
 from actioncap.recording.frames import HandState
@@ -16,10 +18,13 @@ from actioncap.sources.depth.camera import Camera, Shot, View
 from actioncap.sources.depth.cloud import cloud_within
 from actioncap.sources.depth.fitting import Evidence, Fitter, expected
 from actioncap.sources.depth.measuring import consensus, measurements
+from actioncap.sources.depth.recording import depth_recording
+from actioncap.sources.depth.sequence import load_depth
 from actioncap.sources.depth.subject import Subject
 from actioncap.sources.depth.tracker import DepthTracker
 from benchmarks import real_depth
 from benchmarks.filmed import AHEAD, film, film_object
+from tests.bench import write
 
 PERSON, RATE = "male-p50", 30
 GRIP = PROTOTYPES["CYLINDRICAL"].narrow
@@ -148,3 +153,10 @@ def test_real_hands_are_found_and_a_head_is_not(data):
     for still in stills[::4]:
         assert real_depth.residuals(*still).mean() < 0.003
         assert not DepthTracker(still.hand, SIDES).track(0.0, [real_depth.without_hand(*still)])
+
+
+def test_a_focal_length_that_fits_hands_to_other_things_is_refused(data):
+    frames = (data / "recordings/depth/20210326-230536").as_posix()
+    file = write("take.xml", real_depth.FILE.format(frames).replace("476.007", "666"))
+    with pytest.raises(InputError, match="check depthUnit and focalLength"):
+        depth_recording(load_depth(Path(file)))

@@ -25,8 +25,8 @@ MEASURED, SEARCHED, DIAGNOSED = 12, 100, 4
 USUAL_UNITS, FOCAL_SLIPS = (0.001, 0.000125, 0.0001, 0.00025, 0.0002), (2.0, 0.5, 1.5, 2 / 3)
 # A hand that shows this many m² is too distinct to be anything else.
 OPEN_HAND = 0.008
-# A hand that is found in less than this share of the frames is in doubt.
-SELDOM = 0.3
+# A hand found in less than this share of the frames is in doubt, as is one whose length varies by this factor.
+SELDOM, UNSTEADY = 0.3, 1.2
 
 
 def depth_recording(file: DepthFile) -> Recording:
@@ -53,7 +53,9 @@ def _measured(file: DepthFile, reel: Reel) -> Hand:
     found = list(islice(_measurements(reel, sides, SEARCHED), MEASURED))
     share = len(found) / min(len(reel.times), SEARCHED)
     # With wrong intrinsics, a hand is now and then fitted to something else.
-    if len(found) < MEASURED and share < SELDOM and (guess := _better_intrinsics(reel, sides)):
+    short, long = np.percentile([each.length for each in found] or [0.0], [25, 75])
+    doubtful = (len(found) < MEASURED and share < SELDOM) or long > UNSTEADY * short
+    if doubtful and (guess := _better_intrinsics(reel, sides)):
         message = f"no hand is found for sure, but one would be if {guess}; check depthUnit and focalLength"
         raise InputError(message, file.where)
     if not found or (share < SELDOM / 10 and found[0].area < OPEN_HAND):
