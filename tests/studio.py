@@ -54,7 +54,8 @@ def open_studio(browser, task, view="task", **options):
 @contextmanager
 def new_page(browser, size=(1280, 720), painted=False):
     """Whatever it throws or logs as an error fails the test, but for calls that are refused."""
-    context = browser.new_context(viewport={"width": size[0], "height": size[1]}, reduced_motion="reduce")
+    viewport = {"width": size[0], "height": size[1]}
+    context = browser.new_context(viewport=viewport, reduced_motion="reduce", device_scale_factor=0.5 if painted else 1)
     if not painted:
         context.add_init_script(UNPAINTED)
     page, errors = context.new_page(), []

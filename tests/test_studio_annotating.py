@@ -22,7 +22,7 @@ CLICK_THE_BUTTON = """canvas => {
     for (let x = left + width / 3; x < left + (2 * width) / 3; x += 4) {
       send("pointermove", x, y);
       if (canvas.style.cursor === "move") for (const type of ["pointerdown", "pointerup"]) send(type, x, y);
-      if (document.querySelectorAll("#stage .card button").length === 1) return;
+      if (document.querySelectorAll("#stage .card button").length === 1) return true;
     }
 }"""
 
@@ -105,7 +105,7 @@ def test_a_model_is_annotated_tried_added_to_the_scene_and_studied(browser):
         press(page, "Add to the scene")
         page.get_by_label("Picked", exact=True).select_option(label="console")
         expect(page.get_by_role("button", name="Switch volume to max")).to_be_attached()
-        page.locator("#stage canvas").evaluate(CLICK_THE_BUTTON)
+        page.wait_for_function(CLICK_THE_BUTTON, arg=page.locator("#stage canvas").element_handle(), polling=200)
         expect(page.locator("#stage .card button")).to_have_text(["Press Start"])
         press(page, "Press Start")
         expect(page.locator(".cm-content")).to_contain_text("console.Start")

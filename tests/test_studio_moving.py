@@ -34,7 +34,7 @@ def test_moving_things_and_trying_bodies(browser):
         )
         expect(picker).to_be_visible()
         expect(page.locator(".panel")).to_contain_text("No actions yet")
-        x, y = canvas.evaluate(FIND_THE_BOX)
+        x, y = page.wait_for_function(FIND_THE_BOX, arg=canvas.element_handle(), polling=200).json_value()
         page.mouse.move(x, y)
         page.mouse.down()
         page.mouse.move(x - 20, y, steps=2)

@@ -28,9 +28,11 @@ def studio(
     from actioncap.server.studio.routes import studio_routes
     from actioncap.workflows.studio.workspace import Workspace
 
-    if file.is_dir() or file.suffix.lower() in (*FORMATS, ".xso") or not (file.exists() or file.suffix == ".xml"):
+    is_model = file.suffix.lower() in (*FORMATS, ".xso")
+    if file.is_dir() or is_model or not (file.exists() or file.suffix == ".xml"):
         new = (file if file.is_dir() else file.parent) / "task.xml"
-        raise InputError(f"is not an action file; name one, such as {new}, which may be new", Location(str(file)))
+        advice = f"name one, such as {new}, which may be new{', and open this in its Annotate view' * is_model}"
+        raise InputError(f"is not an action file; {advice}", Location(str(file)))
     workspace = Workspace(file)
     if workspace.open(workspace.task.name).version is None:
         log.info("%s is a new task, and is written when you save it", file)

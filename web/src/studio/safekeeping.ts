@@ -17,8 +17,8 @@ interface Draft {
   time: number;
 }
 
-/** Milliseconds that a page which is being reloaded gets to let go of its lock. */
-const HANDOVER = 500;
+/** Milliseconds that a page which is being reloaded gets to let go of its lock, and that the new one holds back for it. */
+const [HANDOVER, HOLD_BACK] = [10_000, 500];
 const owner = crypto.randomUUID();
 
 export async function keepDrafts(files: Files): Promise<void> {
@@ -46,11 +46,16 @@ export async function keepDrafts(files: Files): Promise<void> {
   navigator.locks?.request(owner, () => new Promise(() => {})).catch(() => {});
 
   for (const [key, draft] of stored(prefix)) {
-    await onceGone(draft.owner, async () => {
-      if (localStorage.getItem(key) === null || !(await restored(files, draft))) return;
+    let restoring: Promise<void> | undefined;
+    const restore = async () => {
+      const latest = localStorage.getItem(key);
+      if (latest === null || !(await restored(files, JSON.parse(latest)))) return;
       localStorage.removeItem(key);
       keep();
-    });
+    };
+    const handedOver = onceGone(draft.owner, () => (restoring = restore()));
+    await Promise.race([handedOver, new Promise((resolve) => setTimeout(resolve, HOLD_BACK))]);
+    await restoring;
   }
 }
 
