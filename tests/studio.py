@@ -1,6 +1,7 @@
 """A studio on a small task, open in a browser."""
 
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -54,16 +55,22 @@ def open_studio(browser, task, view="task", **options):
 @contextmanager
 def new_page(browser, size=(1280, 720), painted=False):
     """Whatever it throws or logs as an error fails the test, but for calls that are refused."""
-    viewport = {"width": size[0], "height": size[1]}
-    context = browser.new_context(viewport=viewport, reduced_motion="reduce", device_scale_factor=0.5 if painted else 1)
-    if not painted:
-        context.add_init_script(UNPAINTED)
-    page, errors = context.new_page(), []
+    page, errors = _window(browser).new_page(), []
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.add_init_script("devicePixelRatio = 0.5" if painted else UNPAINTED)
     page.set_default_timeout(PATIENCE)
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("console", lambda line: line.type == "error" and errors.append(line.text))
     try:
         yield page
     finally:
-        context.close()
+        page.close()
     assert not [error for error in errors if "Failed to load resource" not in error]
+
+
+@cache
+def _window(browser):
+    """Chromium takes seconds to open one, so a blank tab keeps it open."""
+    context = browser.new_context(reduced_motion="reduce")
+    context.new_page()
+    return context
