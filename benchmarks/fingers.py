@@ -14,19 +14,23 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import actioncap
+from actioncap.body.character import load_character
+from actioncap.body.flesh import flesh_of
 from actioncap.body.hand import ANGLE_NAMES, Side
 from actioncap.geometry.transforms import make_pose
 from actioncap.models.prototypes import RELAXED
 from actioncap.recording.frames import HandSeries
+from actioncap.recording.resampling import resampled
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.scene.model import Scene
 from actioncap.scene.reader import load_scene
 from actioncap.simulation.handover.free import matched, passive
+from actioncap.simulation.handover.holds import Handler
 from actioncap.simulation.handover.movement import HandTake, Movement
 from actioncap.simulation.handover.warping import find_warp
 from actioncap.sources.files import open_recording
 from actioncap.sources.markermap import load_marker_map
-from benchmarks.bremen import TUNED_ON, Run
+from benchmarks.bremen import TOLERANCE, TUNED_ON, Run
 from benchmarks.captured import EXAMPLES
 from benchmarks.figure import Figure, at_most, baseline, between
 from benchmarks.glb import Glb
@@ -100,12 +104,31 @@ def known_warps(name: str, recorded: Recorded) -> Iterator[Figure]:
     yield baseline("  baseline: stretched evenly (ms)", linear_error)
 
 
-def real_retakes(data: Path) -> Iterator[Figure]:
-    """Each of Bremen's runs is timed to each other one, and judged at the boundaries that its authors labelled."""
-    runs, errors = {}, dict[bool, list[np.ndarray]]()
+def bremen(data: Path) -> Iterator[Figure]:
+    """Judged at the times that its authors labelled: two carries' starts and ends, and a reach's start between them."""
+    runs, found, flesh = {}, [], flesh_of(load_character("male-p50"), "right")
     for file in sorted((data / "recordings/bremen").glob("*.tsv")):
-        recorded, labels = Recorded(file, "bremen", "right"), sorted(when for *_, when in Run(file).labels)
-        runs[file.stem] = recorded.at(recorded.times), (np.array(labels) - recorded.times[0]) * FRAME_RATE
+        recorded, times = Recorded(file, "bremen", "right"), sorted(when for *_, when in Run(file).labels)
+        labels = (np.array(times) - recorded.times[0]) * FRAME_RATE
+        runs[file.stem] = recorded.at(recorded.times), labels
+        wrists = resampled(zip(*recorded.hand[:2], strict=True), recorded.times)
+        assert wrists
+        handler = Handler(recorded.scene, {}, {"right": flesh}, {"right": wrists.values})
+        handler.find()
+        found.append([(hold.first, hold.last) for hold in handler.holds])
+    hits = [
+        any(abs(ends[end] - label) <= TOLERANCE * FRAME_RATE for ends in holds)
+        for holds, (_, labels) in zip(found, runs.values(), strict=True)
+        for end, label in zip((0, 1, 0, 1), np.delete(labels, 2), strict=True)
+    ]
+    yield baseline(f"Bremen: runs of {len(runs)} with exactly two holds", sum(len(holds) == 2 for holds in found))
+    yield baseline(f"Bremen: holds' starts and ends within {TOLERANCE} s (%)", 100 * float(np.mean(hits)))
+    yield from _retakes(runs)
+
+
+def _retakes(runs: dict[str, tuple[HandTake, np.ndarray]]) -> Iterator[Figure]:
+    """Each run is timed to each other one."""
+    errors = dict[bool, list[np.ndarray]]()
     for (first, (body, here)), (second, (take, there)) in permutations(runs.items(), 2):
         found = np.interp(here, np.arange(len(body.seen)), _warped("right", body.movement, take))
         misses = np.abs([found, here * len(take.seen) / len(body.seen)] - there) * 1000 / FRAME_RATE
@@ -159,6 +182,6 @@ def run(data: Path) -> Iterator[Figure]:
         recorded = Recorded(data / "recordings" / file, scene, side)
         yield from free_fingers(name, recorded)
         yield from known_warps(name, recorded)
-    yield from real_retakes(data)
+    yield from bremen(data)
     with tempfile.TemporaryDirectory() as folder:
         yield from example(Path(folder))

@@ -5,6 +5,8 @@ import re
 import runpy
 import shlex
 import shutil
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +16,7 @@ from scipy.spatial.transform import Rotation
 import actioncap
 from actioncap.body.hand import DIGITS
 from actioncap.body.skin import fit_skin
-from actioncap.geometry.transforms import make_pose
+from actioncap.geometry.transforms import Z_UP_FROM, frame_from_xy, make_pose, perpendicular
 from actioncap.gltf.animation import Clip
 from actioncap.gltf.document import Document
 from actioncap.gltf.reader import read_gltf
@@ -28,6 +30,7 @@ from benchmarks.glb import Glb
 from benchmarks.overlaps import overlaps
 from tests.rigs import MODEL, rig_file, scheme, without
 from tests.test_docs import TOP, blocks
+from tests.test_export import validated
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +103,32 @@ def test_a_bvh_keeps_its_body_to_the_last_digit_and_gains_fingers(inputs):
     assert 2 < np.ptp(after["l_middle2"][3], axis=0).max() < 45
 
 
+@pytest.mark.parametrize("heaped", [False, True], ids=["Z up in centimetres", "and every bone along X"])
+def test_the_same_body_saved_another_way_gets_the_same_fingers(inputs, heaped):
+    bvh, turn = load_bvh(inputs / "body.bvh"), Z_UP_FROM["y"]
+    bvh = replace(bvh, values=np.vstack([0 * bvh.values[:1], bvh.values[:30]]))  # such files start at rest
+    head = (inputs / "body.bvh").read_text().partition("Frames:")[0]
+    np.savetxt("usual.bvh", bvh.values, header=f"{head}Frames: 31\nFrame Time: 0.04", comments="")
+    # Each joint gets new axes, which leaves all places as they were.
+    ahead = np.array([bvh.offsets[np.argmax(bvh.parents == joint)] for joint in range(len(bvh.names))]) + 1e-6
+    axes = frame_from_xy(ahead, perpendicular(ahead)) if heaped else np.tile(turn.T, (len(ahead), 1, 1))
+    above = np.vstack([axes, [turn.T]])[bvh.parents]
+    offsets = iter(100 * np.vecmat(bvh.offsets, above))
+    head = re.sub(r"OFFSET .*", lambda _: "OFFSET {} {} {}".format(*next(offsets)), head)
+    turns = (above.mT @ bvh.local_poses()[..., :3, :3] @ axes)[:, [bool(own) for own in bvh.channels]]
+    with warnings.catch_warnings(action="ignore"):
+        angles = Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_euler("ZXY", degrees=True).reshape(31, -1)
+    values = np.hstack([100 * bvh.values[:, :3] @ turn.T, angles])
+    np.savetxt("other.bvh", values, header=f"{head}Frames: 31\nFrame Time: 0.04", comments="")
+
+    def fingertips(name):
+        actioncap.add_fingers(f"{name}.bvh", "out.bvh", hand="left")
+        out = load_bvh(Path("out.bvh"))
+        return out.world_poses()[:, [out.names.index(f"l_{digit}3_end") for digit in DIGITS], :3, 3]
+
+    assert fingertips("other") @ turn / 100 == pytest.approx(fingertips("usual"), abs=1e-4)
+
+
 def test_a_suits_stubs_stay_and_real_fingers_join_them(inputs):
     stub = "JOINT {0}Index1\n{{\nOFFSET 0 0 0\nCHANNELS 0\nEnd Site\n{{\nOFFSET 0 -0.1 0\n}}\n}}"
     text = (inputs / "body.bvh").read_text().replace("r_wrist", "RightHand").replace("l_wrist", "LeftHand")
@@ -111,7 +140,8 @@ def test_a_suits_stubs_stay_and_real_fingers_join_them(inputs):
 
 
 def test_a_real_suits_own_fingers_are_driven_in_its_own_rotation_order(cli, data):
-    file = data / "recordings/bvh/test.bvh"
+    head, frames = (data / "recordings/bvh/test.bvh").read_text().split("Frames: 2156")
+    (file := Path("suit.bvh")).write_text(f"{head}Frames: 100" + "\n".join(frames.split("\n")[:102]))
     code, _, err = cli("fingers", file, "--hand", "right", "-o", "out.bvh")
     before, after = by_joint(file), by_joint("out.bvh")
     assert (code, list(before), "replaced" in err) == (0, list(after), False)
@@ -149,6 +179,7 @@ def test_a_glb_keeps_all_that_it_had_and_its_skin_follows_the_fingers(lacking):
     (idle, wave), (old_idle, old_wave) = after.json["animations"], before.json["animations"]
     assert (idle, wave["channels"][0], wave["samplers"][0]) == (old_idle, *old_wave["channels"], *old_wave["samplers"])
     assert len(wave["channels"]) == 1 + 15
+    assert validated(Path("out.glb"))["numErrors"] == 0
 
     after.json["animations"] = [wave]
     Path("wave.glb").write_bytes(after.to_bytes())

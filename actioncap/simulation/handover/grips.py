@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.body.flesh import Flesh
-from actioncap.body.hand import JOINT_NAMES, TIPS
+from actioncap.body.hand import JOINT_NAMES, TIPS, Hand
 from actioncap.body.solver import Prior
 from actioncap.geometry.transforms import invert
 from actioncap.models.postures import posture_model
@@ -38,7 +38,7 @@ class Grasp(NamedTuple):
     opened: np.ndarray  # (22,) on the way in and out
     bearing: np.ndarray  # the joints whose bones lie on the object
     depth: float  # metres that the skin is in the object at most
-    holds: bool  # whether the hand has the object between its digits, or the fingertip is on it
+    holds: bool  # whether two digits get to the object, or in a press the fingertip
 
 
 def feeler_at(flesh: Flesh, stage: Stage, name: str, frame: int, wrist: np.ndarray) -> tuple[Feeler, np.ndarray]:
@@ -48,9 +48,11 @@ def feeler_at(flesh: Flesh, stage: Stage, name: str, frame: int, wrist: np.ndarr
     return Feeler(flesh, Errand(item, pose[None], (around, []), shared=False, lifted=False)), invert(pose) @ wrist
 
 
-def pointing_tip(flesh: Flesh) -> np.ndarray:
-    """In the hand's frame."""
-    return flesh.hand.keypoints(np.eye(4), POINTING)[TIPS[1]]
+def working_points(hand: Hand, *, pressed: bool) -> np.ndarray:
+    """Where (n, 3) in the hand's frame an object lies: at the pointing fingertip, or else in the grip or in a pinch."""
+    if pressed:
+        return hand.keypoints(np.eye(4), POINTING)[TIPS[1:2]]
+    return np.array([hand.grip[:3, 3], hand.keypoints(np.eye(4), PROTOTYPES["TIP"].at(0.3))[TIPS[:2]].mean(axis=0)])
 
 
 def press(feeler: Feeler, wrist: np.ndarray) -> Grasp:
@@ -77,7 +79,9 @@ def grasp(feeler: Feeler, wrist: np.ndarray) -> Grasp:
     hands, scorer = fine[kind][0], scorers[kind]
     touching, depth = _contact(feeler, hands)
     wide = opened(feeler, hands, PROTOTYPES[kind], scorer.bearing, model)
-    return Grasp(kind, hands.angles[0], wide, touching[touching > 0], depth, scorer.has_hold(hands))
+    # No firm grasp is asked for: a captured wrist is a centimetre or two off, and the body shows that it held.
+    bearing = touching[touching > 0]
+    return Grasp(kind, hands.angles[0], wide, bearing, depth, len(set((bearing - 1) // 4)) > 1)
 
 
 def _closed(scorer: Scorer, wrist: np.ndarray) -> tuple[Hands, float]:

@@ -16,17 +16,17 @@ from actioncap.geometry.transforms import apply, blend_poses, invert
 from actioncap.replay.stage import FRAME_RATE, Stage
 from actioncap.scene.model import Scene, SceneObject
 from actioncap.scene.support import carried_by, settled
-from actioncap.simulation.handover.grips import Grasp, feeler_at, grasp, pointing_tip, press
+from actioncap.simulation.handover.grips import Grasp, feeler_at, grasp, press, working_points
 from actioncap.simulation.handover.movement import blurred
 
 # A hand pauses where its speed dips by the first of these, to below the second; metres a second.
 DIP, SLOW = 0.03, 0.15
 # Metres. A pause lasts while the hand stays within the first. It has left what it held when it strays by the second.
 STILL, ASTRAY = 0.003, 0.02
-# An object may be in the hand within this share of its length from its grip, or these metres from its fingertip.
+# An object may be in a hand within this share of its length from its grip, or these metres from its fingertip.
 GRASPABLE, PRESSABLE = 0.25, 0.025
 # An object is put down within these metres of a surface, and a hand that is deeper in it than the second holds nothing.
-LANDING, DEEPEST = 0.025, 0.02
+LANDING, DEEPEST = 0.05, 0.02
 # A control follows the hand's turning as if that moved points these metres from its grip.
 LEVER = 0.02
 
@@ -60,19 +60,13 @@ class Handler:
         self.stage, self.holds = Stage.of_tracks(scene, frames, tracks), list[Hold]()
         self._led_until = dict.fromkeys(tracks, frames - 1)  # the last frame for which an object's place is decided
         self._moving = {name for name, poses in tracks.items() if np.ptp(poses, axis=0).max() > STILL}
-        self._pauses = {side: list(_pauses(self._places(side, fleshes[side].hand.grip[:3, 3]))) for side in wrists}
+        self._pauses = {side: list(_pauses(apply(wrists[side], fleshes[side].hand.grip[:3, 3]))) for side in wrists}
 
     def find(self) -> None:
         """Takes hold wherever a hand pauses at something that it can hold."""
         for pause, side in sorted((pause, side) for side, own in self._pauses.items() for pause in own):
-            if not self._is_free(side, pause):
-                continue
-            for piece, pressed in self._at_hand(side, pause.slowest, self.stage.scene.objects.values()):
-                found = self._grasp(side, piece, pause.slowest, pressed=pressed)
-                if found.holds and found.depth < DEEPEST:
-                    last = self._letting_go(side, piece, pause, pressed=pressed)
-                    self._hold(Hold(side, piece.id, pause.first, pause.slowest, last, found))
-                    break
+            if self._is_free(side, pause) and (hold := self._likeliest(side, pause)):
+                self._hold(hold)
 
     def impose(self, side: Side, name: str, first: int, last: int) -> None:
         """In order of `first`. Of a control, the hand takes the nearest part."""
@@ -80,6 +74,19 @@ class Handler:
         pieces = scene.parts(name) or [scene.objects[name]]
         piece, pressed = next(self._at_hand(side, first, pieces), (pieces[0], _is_pressed(pieces[0])))
         self._hold(Hold(side, piece.id, first, first, last, self._grasp(side, piece, first, pressed=pressed)))
+
+    def _likeliest(self, side: Side, pause: Pause) -> Hold | None:
+        """The nearest. But a handle that the hand leaves at once gives way to a thing that it goes on with."""
+        brief = None
+        for piece, pressed in self._at_hand(side, pause.slowest, self.stage.scene.objects.values()):
+            found = self._grasp(side, piece, pause.slowest, pressed=pressed)
+            if found.holds and found.depth < DEEPEST:
+                last = self._letting_go(side, piece, pause, pressed=pressed)
+                hold = Hold(side, piece.id, pause.first, pause.slowest, last, found)
+                if pressed or piece.movable or last > pause.last:
+                    return hold
+                brief = brief or hold
+        return brief
 
     def _is_free(self, side: Side, pause: Pause) -> bool:
         """Not holding anything, and not merely dwelling where it let go."""
@@ -94,8 +101,8 @@ class Handler:
             if piece.movable or piece.actuator or piece.annotation.affordances or piece.id in self._moving:
                 pressed = _is_pressed(piece)
                 reach = PRESSABLE if pressed else GRASPABLE * flesh.hand.length
-                point = apply(self._wrists[side][frame], self._point(side, pressed=pressed))
-                (distance,), _ = piece.shape.distance(self.stage.pose(piece.id, frame), point[None], 2 * reach)
+                points = apply(self._wrists[side][frame], working_points(flesh.hand, pressed=pressed))
+                distance = piece.shape.distance(self.stage.pose(piece.id, frame), points, 2 * reach)[0].min()
                 found += [(distance / reach, piece, pressed)] * int(distance < reach)
         return ((piece, pressed) for _, piece, pressed in sorted(found, key=lambda each: each[0]))
 
@@ -112,7 +119,8 @@ class Handler:
             poses = self.stage.part_poses(piece, start, self._values(side, piece, start, end, until_astray=True))
         else:
             return self._putting_down(side, piece, pause, later)
-        places = apply(invert(poses), self._places(side, self._point(side, pressed=pressed))[start:][: len(poses)])
+        point = working_points(self._fleshes[side].hand, pressed=pressed)[0]
+        places = apply(invert(poses) @ self._wrists[side][start : start + len(poses)], point)
         astray = start + np.argmax(np.append(np.linalg.norm(places - places[0], axis=1) > ASTRAY, True))
         ends = [pause, *(each for each in later if each.slowest < astray)]
         return end if astray > end else min(ends[-1].last, int(astray))
@@ -121,18 +129,24 @@ class Handler:
         """The end of the first pause in which the object, having been moved, stands on something."""
         carried = self._carried(side, piece.id, pause.slowest, self.stage.frames - 1)
         shifts = np.linalg.norm(carried[:, :3] - carried[0, :3], axis=1) @ [*[piece.shape.radius / 2] * 3, 1]
-        scene, load = self.stage.scene, carried_by(self.stage.scene, piece.id)
-        for each in later:
-            if shifts[: each.slowest - pause.slowest].max() > ASTRAY:
-                poses, pose = self.stage.poses(each.slowest), carried[each.slowest - pause.slowest]
-                others = {name: its for name, its in poses.items() if name not in load}
-                landed = settled(scene, others, piece.id, pose)
-                drop = pose[2, 3] - landed[2, 3]
-                if drop < -2 * LANDING:  # it would be under the floor, so it was only touched
-                    return pause.last
-                if landed is not pose and drop < LANDING:
-                    return each.last
-        return self.stage.frames - 1
+        landing, lowest = None, LANDING
+        for each in (each for each in later if shifts[: each.slowest - pause.slowest].max() > ASTRAY):
+            pose = carried[each.slowest - pause.slowest]
+            if landing and np.linalg.norm((pose - carried[landing.slowest - pause.slowest])[:3, 3]) > LANDING:
+                break
+            landed = self._landed(piece.id, each.slowest, pose)
+            drop = np.inf if landed is pose else pose[2, 3] - landed[2, 3]
+            if drop < -LANDING and not landing:  # it would be under the floor, so it was only touched
+                return pause.last
+            if abs(drop) < lowest:  # a careful hand hovers before it sets a thing down
+                landing, lowest = each, abs(drop) - STILL
+        return landing.last if landing else self.stage.frames - 1
+
+    def _landed(self, name: str, frame: int, pose: np.ndarray) -> np.ndarray:
+        """Where an object comes to rest if it is let go. With nothing below it, that is the same pose."""
+        load = carried_by(self.stage.scene, name)
+        others = {other: its for other, its in self.stage.poses(frame).items() if other not in load}
+        return settled(self.stage.scene, others, name, pose)
 
     def _hold(self, hold: Hold) -> None:
         """The object goes along from when no other hand leads it any more."""
@@ -145,9 +159,7 @@ class Handler:
             stage.operate(piece, first, self._values(hold.side, piece, first, hold.last))
         elif piece.movable:
             stage.move(piece.id, first, poses := self._carried(hold.side, piece.id, first, hold.last))
-            load = carried_by(stage.scene, piece.id)
-            others = {name: pose for name, pose in stage.poses(hold.last).items() if name not in load}
-            landed = settled(stage.scene, others, piece.id, poses[-1])
+            landed = self._landed(piece.id, hold.last, poses[-1])
             falling = np.sqrt(2 * abs(poses[-1, 2, 3] - landed[2, 3]) / 9.81)
             shares = np.linspace(0, 1, round(falling * FRAME_RATE) + 2)[: stage.frames - hold.last] ** 2
             stage.move(piece.id, hold.last, blend_poses(poses[-1], landed, shares))
@@ -178,13 +190,6 @@ class Handler:
             if until_astray and np.linalg.norm(fit.fun[:3]) > ASTRAY:
                 break
         return np.array(values)
-
-    def _point(self, side: Side, *, pressed: bool) -> np.ndarray:
-        """The point of the hand that does the work, in its frame."""
-        return pointing_tip(self._fleshes[side]) if pressed else self._fleshes[side].hand.grip[:3, 3]
-
-    def _places(self, side: Side, point: np.ndarray) -> np.ndarray:
-        return apply(self._wrists[side], point)
 
 
 def _is_pressed(piece: SceneObject) -> bool:

@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 from actioncap.body.hand import BASES, DIGIT_JOINTS, TIPS, Hand, Side
 from actioncap.body.rig.armature import influences, skin_of
 from actioncap.body.rig.model import Rig
-from actioncap.geometry.transforms import apply, invert, make_pose
+from actioncap.geometry.mesh import face_normals
+from actioncap.geometry.transforms import apply, invert, make_pose, unit
 from actioncap.gltf.document import VERTICES, Document
 from actioncap.models.prototypes import FLAT, OPPOSED, RELAXED, posed
 
@@ -23,7 +24,9 @@ _MODELLED = (FLAT, RELAXED, OPPOSED, posed((-30, -25, 0, 0, 0, 0), (2, 6, 3), sp
 # Standard deviations. In hand lengths: of the skin from the bones' girth, and of a digit's base. In radians: of the
 # palm's turn, and of a joint. And of the logs of the hand's length and breadth, and of a digit's length.
 MISFIT, SHIFT, TURN, BEND, SIZE, DIGIT_SIZE = 0.015, 0.03, 0.3, 0.25, 0.15, 0.08
-POINTS_FITTED, EVALUATIONS = 400, 12
+# So many points are fitted, from this share of the hand's length under the skin.
+# Each posture gets the first number of steps, and the best one the second.
+POINTS_FITTED, UNDER, EVALUATIONS = 500, 0.04, (6, 30)
 # A vertex follows a bone e times less for each such share of the hand's length that it is further off.
 FADING = 0.012
 
@@ -32,12 +35,12 @@ def joints_in_flesh(rig: Rig, side: Side) -> np.ndarray:
     """The places (21, 3) in the armature's frame of a hand that is sized and posed to lie inside the mesh."""
     wrist = f"{side[0]}_wrist"
     palm, length = rig.skin.bind[rig.skeleton.index[wrist]], rig.hands[side].length
-    points = apply(invert(palm), rig.armature.flesh(rig.nodes[wrist]))
-    if len(points) < len(_RADII):
+    armature = rig.armature
+    own = armature.weights[:, armature.below(rig.nodes[wrist])].sum(axis=1) > 0.5
+    triangles = apply(invert(palm), armature.vertices[armature.faces[own[armature.faces].all(axis=1)]]) / length
+    if len(triangles) < len(_RADII):
         return rig.hands[side].keypoints(palm, np.zeros(len(FLAT)))
-    # One point for each cell, or the fingertips' fine mesh would outweigh the palm's.
-    points = points[np.unique(points // (2 * MISFIT * length), axis=0, return_index=True)[1]] / length
-    points = points[np.random.default_rng(0).permutation(len(points))[:POINTS_FITTED]]
+    points = _under_the_skin(triangles)
     tree, unit_hand = KDTree(points), Hand.of_size(side, 1.0)
 
     def places(unknowns: np.ndarray, posture: np.ndarray) -> np.ndarray:
@@ -49,16 +52,26 @@ def joints_in_flesh(rig: Rig, side: Side) -> np.ndarray:
         return apply(make_pose(rotation=Rotation.from_rotvec(TURN * turn).as_matrix()), joints)
 
     def misfit(unknowns: np.ndarray, posture: np.ndarray) -> np.ndarray:
-        """The skin lies on the bones' girth, and no finger sticks out of the skin."""
+        """The flesh lies round the bones, and no finger's joint lies away from all flesh."""
         joints = places(unknowns, posture)
-        outside = (_distances(points, joints) - _RADII).min(axis=1)
-        bare = np.maximum(tree.query(joints[1:])[0] - np.where(np.isin(range(1, 21), TIPS), 0, _RADII[5:].max()), 0)
+        outside = (_distances(points, joints) - _RADII + UNDER).min(axis=1)
+        bare = np.maximum(tree.query(joints[DIGIT_JOINTS[:, 1:].ravel()])[0] - UNDER, 0)
         return np.concatenate([outside / MISFIT / 2, bare / MISFIT, unknowns])
 
     start = np.zeros(13 + len(FLAT))
-    fits = [(least_squares(misfit, start, max_nfev=EVALUATIONS, args=(each,)), each) for each in _MODELLED]
+    fits = [(least_squares(misfit, start, max_nfev=EVALUATIONS[0], args=(each,)), each) for each in _MODELLED]
     best, posture = min(fits, key=lambda fit: fit[0].cost)
+    best = least_squares(misfit, best.x, max_nfev=EVALUATIONS[1], ftol=1e-4, args=(posture,))
     return apply(palm, length * places(best.x, posture))
+
+
+def _under_the_skin(triangles: np.ndarray) -> np.ndarray:
+    """Points that gather along the fingers' middles. On the skin itself, a bone would suit the gap between two too."""
+    normals, random = face_normals(triangles), np.random.default_rng(0)
+    normals *= np.sign(np.vecdot(triangles[:, 0], normals).sum())  # a mirrored mesh is wound the other way
+    areas = np.linalg.norm(normals, axis=1)
+    chosen, corners = random.choice(len(areas), POINTS_FITTED, p=areas / areas.sum()), random.dirichlet([1] * 3, POINTS_FITTED)
+    return np.vecmat(corners, triangles[chosen]) - UNDER * unit(normals[chosen])
 
 
 def reweight(file: Document, rig: Rig, side: Side, nodes: list[int], places: np.ndarray) -> bool:
@@ -112,8 +125,9 @@ def _shared(
 
 
 def _distances(points: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """From points (n, 3) to each bone (n, 20)."""
+    """From points (n, 3) to each bone (n, 20), in hand lengths."""
     offsets, spans = points[:, None] - joints[_STARTS], joints[_ENDS] - joints[_STARTS]
+    spans -= unit(spans) * (_RADII * np.isin(_ENDS, TIPS))[:, None]  # a tip lies on the skin
     along = np.clip(np.einsum("nbi,bi->nb", offsets, spans) / np.vecdot(spans, spans), 0, 1)
     offsets -= along[..., None] * spans
     return np.sqrt(np.einsum("nbi,nbi->nb", offsets, offsets))
