@@ -121,7 +121,13 @@ def bremen(data: Path) -> Iterator[Figure]:
         for holds, (_, labels) in zip(found, runs.values(), strict=True)
         for end, label in zip((0, 1, 0, 1), np.delete(labels, 2), strict=True)
     ]
-    yield baseline(f"Bremen: runs of {len(runs)} with exactly two holds", sum(len(holds) == 2 for holds in found))
+    covered = [
+        any(overhangs.min() > -TOLERANCE and overhangs.max() < 1 for overhangs in (carry - ends) * [1, -1] / FRAME_RATE)
+        for ends, (_, labels) in zip((np.reshape(holds, (-1, 2)) for holds in found), runs.values(), strict=True)
+        for carry in (labels[:2], labels[3:])
+    ]
+    yield baseline("Bremen: holds found", sum(map(len, found)))
+    yield baseline(f"Bremen: carries of {len(covered)} that one hold spans, with under 1 s to spare", sum(covered))
     yield baseline(f"Bremen: holds' starts and ends within {TOLERANCE} s (%)", 100 * float(np.mean(hits)))
     yield from _retakes(runs)
 

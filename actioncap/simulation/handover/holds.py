@@ -126,11 +126,14 @@ class Handler:
         return end if astray > end else min(ends[-1].last, int(astray))
 
     def _putting_down(self, side: Side, piece: SceneObject, pause: Pause, later: list[Pause]) -> int:
-        """The end of the first pause in which the object, having been moved, stands on something."""
+        """The end of the first pause in which the object, having been moved, stands on something.
+
+        A small move doesn't count, since people often settle a thing in their hand before they lift it.
+        """
         carried = self._carried(side, piece.id, pause.slowest, self.stage.frames - 1)
         shifts = np.linalg.norm(carried[:, :3] - carried[0, :3], axis=1) @ [*[piece.shape.radius / 2] * 3, 1]
         landing, lowest = None, LANDING
-        for each in (each for each in later if shifts[: each.slowest - pause.slowest].max() > ASTRAY):
+        for each in (each for each in later if shifts[: each.slowest - pause.slowest].max() > LANDING):
             pose = carried[each.slowest - pause.slowest]
             if landing and np.linalg.norm((pose - carried[landing.slowest - pause.slowest])[:3, 3]) > LANDING:
                 break

@@ -70,7 +70,10 @@ def _under_the_skin(triangles: np.ndarray) -> np.ndarray:
     normals, random = face_normals(triangles), np.random.default_rng(0)
     normals *= np.sign(np.vecdot(triangles[:, 0], normals).sum())  # a mirrored mesh is wound the other way
     areas = np.linalg.norm(normals, axis=1)
-    chosen, corners = random.choice(len(areas), POINTS_FITTED, p=areas / areas.sum()), random.dirichlet([1] * 3, POINTS_FITTED)
+    chosen, corners = (
+        random.choice(len(areas), POINTS_FITTED, p=areas / areas.sum()),
+        random.dirichlet([1] * 3, POINTS_FITTED),
+    )
     return np.vecmat(corners, triangles[chosen]) - UNDER * unit(normals[chosen])
 
 
