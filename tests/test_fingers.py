@@ -14,6 +14,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import actioncap
+from actioncap.body.flesh import flesh_of
 from actioncap.body.hand import DIGITS
 from actioncap.body.skin import fit_skin
 from actioncap.geometry.transforms import Z_UP_FROM, frame_from_xy, make_pose, perpendicular
@@ -22,10 +23,11 @@ from actioncap.gltf.document import Document
 from actioncap.gltf.reader import read_gltf
 from actioncap.models.prototypes import FIST, FLAT, RELAXED
 from actioncap.simulation.handover.free import matched, passive
+from actioncap.simulation.handover.holds import Handler
 from actioncap.simulation.handover.movement import HandTake, Movement, blurred
 from actioncap.simulation.handover.warping import find_warp
 from actioncap.sources.mocap.bvh import load_bvh
-from benchmarks.fingers import EXAMPLE, SCENE, tip_gaps
+from benchmarks.fingers import EXAMPLE, SCENE, Recorded, tip_gaps
 from benchmarks.glb import Glb
 from benchmarks.overlaps import overlaps
 from tests.rigs import MODEL, rig_file, scheme, without
@@ -92,6 +94,14 @@ def test_a_given_hold_is_the_only_one_and_what_is_let_go_in_the_air_comes_down(c
     heights = glb.positions("Bottle")[:, 2]
     assert heights[glb.frame(5)] > 0.76
     assert heights[-1] == pytest.approx(0.75, abs=0.005)
+
+
+def test_a_real_wrist_that_settles_its_grip_before_lifting_holds_on(data):
+    recorded = Recorded(data / "recordings/hocap/book.csv", "book", "right")
+    handler = Handler(recorded.scene, {}, {"right": flesh_of(MODEL, "right")}, {"right": recorded.hand.wrists})
+    handler.find()
+    # The hand is on the book from frame 57 to the last, which is 509.
+    assert [(hold.first, hold.last) for hold in handler.holds] == [pytest.approx((57, 509), abs=9)]
 
 
 def test_a_bvh_keeps_its_body_to_the_last_digit_and_gains_fingers(inputs):

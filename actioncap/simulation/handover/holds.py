@@ -12,7 +12,7 @@ from scipy.signal import find_peaks
 
 from actioncap.body.flesh import Flesh
 from actioncap.body.hand import Side
-from actioncap.geometry.transforms import apply, blend_poses, invert
+from actioncap.geometry.transforms import angle_between, apply, blend_poses, invert
 from actioncap.replay.stage import FRAME_RATE, Stage
 from actioncap.scene.model import Scene, SceneObject
 from actioncap.scene.support import carried_by, settled
@@ -27,6 +27,8 @@ STILL, ASTRAY = 0.003, 0.02
 GRASPABLE, PRESSABLE = 0.25, 0.025
 # An object is put down within these metres of a surface, and a hand that is deeper in it than the second holds nothing.
 LANDING, DEEPEST = 0.05, 0.02
+# It has been moved once it has gone these metres, or turned by these radians.
+MOVED, TURNED = 0.05, np.radians(30)
 # A control follows the hand's turning as if that moved points these metres from its grip.
 LEVER = 0.02
 
@@ -131,9 +133,10 @@ class Handler:
         A small move doesn't count, since people often settle a thing in their hand before they lift it.
         """
         carried = self._carried(side, piece.id, pause.slowest, self.stage.frames - 1)
-        shifts = np.linalg.norm(carried[:, :3] - carried[0, :3], axis=1) @ [*[piece.shape.radius / 2] * 3, 1]
+        middles = piece.shape.middle(carried)
+        moved = (np.linalg.norm(middles - middles[0], axis=1) > MOVED) | (angle_between(carried, carried[0]) > TURNED)
         landing, lowest = None, LANDING
-        for each in (each for each in later if shifts[: each.slowest - pause.slowest].max() > LANDING):
+        for each in (each for each in later if moved[: each.slowest - pause.slowest].any()):
             pose = carried[each.slowest - pause.slowest]
             if landing and np.linalg.norm((pose - carried[landing.slowest - pause.slowest])[:3, 3]) > LANDING:
                 break
@@ -141,7 +144,9 @@ class Handler:
             drop = np.inf if landed is pose else pose[2, 3] - landed[2, 3]
             if drop < -LANDING and not landing:  # it would be under the floor, so it was only touched
                 return pause.last
-            if abs(drop) < lowest:  # a careful hand hovers before it sets a thing down
+            heights = middles[: each.slowest - pause.slowest + 1, 2]
+            still_rising = drop > ASTRAY and heights[-1] > heights.max() - STILL
+            if abs(drop) < lowest and not still_rising:  # a careful hand hovers before it sets a thing down
                 landing, lowest = each, abs(drop) - STILL
         return landing.last if landing else self.stage.frames - 1
 
