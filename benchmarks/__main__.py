@@ -24,6 +24,7 @@ NAMES = (
     "survey",
     "studio",
     "depth",
+    "physical",
 )
 NEED_NO_DATA = ("capture", "examples", "studio")
 

@@ -26,10 +26,10 @@ JOINTS = [*WEBXR_NAMES, *(f"{finger}-finger-metacarpal" for finger in ("index", 
 
 
 @contextmanager
-def served(scene, devices=("webxr",), name="take", wifi=False, setup=None, **options):
+def served(scene, devices=("webxr",), name="take", wifi=False, setup=None, physical=False, **options):
     """Gives the sitting and its site. It listens on loopback only."""
     sitting, stop = (
-        Sitting(Stage.load(scene, devices, setup=setup), name, **{"countdown": 0} | options),
+        Sitting(Stage.load(scene, devices, setup=setup, physical=physical), name, **{"countdown": 0} | options),
         threading.Event(),
     )
     thread = threading.Thread(target=sitting.run, args=(stop,))

@@ -197,7 +197,7 @@ def test_a_database_of_the_second_revision_opens_and_takes_corrections(three_mov
     assert len(written()) == 3
     Corrector().retype(2, "LATERAL")
     assert written()[2].get("graspType") == "LATERAL"
-    assert query("SELECT states, sensors, video_offset FROM sessions") == [("intermediate", "", 0)]
+    assert query("SELECT states, sensors, video_offset, physical FROM sessions") == [("intermediate", "", 0, False)]
 
 
 @pytest.mark.parametrize(

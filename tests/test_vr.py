@@ -300,3 +300,28 @@ def test_the_operator_sees_names_as_text_and_confirms_a_discard(context, monkeyp
         page.get_by_text(f"Discarded {name}").wait_for()
     page.get_by_text("Not connected").wait_for()
     assert actioncap.list_sessions() == []
+
+
+@pytest.mark.usefixtures("bullet")
+def test_the_headset_shows_the_stopped_hand_the_tracked_one_or_both(context):
+    puppet = Puppet(Hand.of_size("right"), pose([0.3, 0.2, 0.82]))
+    puppet.move(0.2, angles=FLAT)
+    puppet.move(0.4, pose([0.3, 0.2, 0.64]))
+    puppet.wait(0.3)
+    recording = performance(puppet, rate=30)
+    with served(scene_file(), physical=True) as (sitting, site):
+        headset = Headset(context, site.urls[0], (320, 240)).enter()
+
+        def shows(choice):
+            """Whether there is more than the table's wood where each hand's palm is."""
+            headset(f"document.getElementById('hands').value = '{choice}'")
+            before = sitting.recorder.take.frames
+            headset.play(recording)
+            caught_up(sitting, before + len(recording["frames"]))
+            picture = headset.picture()
+            places = [0.35, 0.2, 0.78], [0.35, 0.2, 0.64], [0.35, 0.35, 0.75]
+            stopped, tracked, wood = (pixel(picture, place) for place in places)
+            return [bool(np.abs(colour - wood).max() > 12) for colour in (stopped, tracked)]
+
+        wait_until(lambda: shows("both") == [True, True])
+        assert [shows("stopped"), shows("tracked"), headset.errors] == [[True, False], [False, False], []]

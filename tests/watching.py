@@ -23,6 +23,7 @@ class Watched(NamedTuple):
     times: np.ndarray
     poses: list
     touches: list
+    stopped: list
     events: list
     task: Task
 
@@ -45,19 +46,19 @@ class Watched(NamedTuple):
         return np.linalg.norm(np.diff(self.path(piece, point), axis=0), axis=1).max()
 
 
-def watch(scene, rows, tracked=()):
+def watch(scene, rows, tracked=(), physical=False):
     """From a tracker's rows. The task that comes of it must be one that can be played."""
     hands, dispatcher, events, shown = Hands(Calibration(), {}), Dispatcher(), [], []
     dispatcher.subscribe("the test", events.append)
     recording = Recording(hands.sizes, frozenset(tracked), ())
     with closing(
-        Capture(scene, recording, default_sensors(), dispatcher, "intermediate", grasp_classifier())
+        Capture(scene, recording, default_sensors(), dispatcher, "intermediate", grasp_classifier(), physical=physical)
     ) as capture:
         for time, keypoints, objects in rows:
             states = {side: hands.state(side, time, points, None, None) for side, points in keypoints.items()}
             capture.feed(Frame(time, states, objects))
-            shown.append((time, capture.poses, capture.touches))
+            shown.append((time, capture.poses, capture.touches, capture.stopped))
         task = capture.finish()
     schedule(task)
-    times, poses, touches = zip(*shown, strict=True)
-    return Watched(np.array(times), poses, touches, events, task)
+    times, poses, touches, stopped = zip(*shown, strict=True)
+    return Watched(np.array(times), poses, touches, stopped, events, task)

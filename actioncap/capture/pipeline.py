@@ -1,5 +1,6 @@
 """The whole of capture: frames go in, events go out to the listeners, and a task is left at the end."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 
@@ -14,6 +15,7 @@ from actioncap.capture.describe import Outlet
 from actioncap.capture.feedback import Touch
 from actioncap.capture.naming import GraspNamer
 from actioncap.capture.performed import Performed
+from actioncap.capture.physical import loose_objects, physical_hands
 from actioncap.capture.plausibility import FOR_DEVICES, FOR_FILES, check_against_scene, check_hands_last
 from actioncap.capture.recogniser import Recogniser
 from actioncap.capture.script import arrange
@@ -22,7 +24,7 @@ from actioncap.events.dispatcher import Dispatcher
 from actioncap.events.model import Event, StateDetail
 from actioncap.geometry.transforms import apply
 from actioncap.models.classifier import GraspClassifier
-from actioncap.recording.frames import Frame, Recording
+from actioncap.recording.frames import Frame, HandState, Recording
 from actioncap.scene.model import Scene
 
 
@@ -36,11 +38,17 @@ class Capture:
         detail: StateDetail,
         grasp_types: GraspClassifier,
         taught: GraspNamer | None = None,
+        *,
+        physical: bool = False,
     ) -> None:
+        """With `physical`, events are found from dynamic hands that the tracked ones drive."""
         self._scene, self._dispatcher = scene, dispatcher
         self._advice = FOR_FILES if recording.raw_columns else FOR_DEVICES  # only a file has columns
         self._outlet = Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
-        self._segmenter = Segmenter(scene, recording, sensors, self._outlet)
+        loose = loose_objects(scene, recording.tracked_objects) if physical else frozenset()
+        self._segmenter = Segmenter(scene, recording, sensors, self._outlet, loose)
+        self._physical = physical_hands(self._segmenter.world, recording, loose) if physical else None
+        self.stopped: Mapping[Side, HandState] = {}  # the physical hands in the latest frame
         self._recogniser, self._actor_finder = Recogniser(scene), ActorFinder()
         self._first_frame, self._last_frame = np.inf, -np.inf
         self._last_seen: dict[str, float] = {}
@@ -51,7 +59,10 @@ class Capture:
         self._segmenter.world.warm_up()
 
     def feed(self, frame: Frame) -> Frame:
-        """Gives the frame as it is to be shown and stored: fingers that five values drive stop at surfaces."""
+        """Gives the frame as it is to be shown and stored: fingers that five values drive stop at surfaces.
+
+        With physical hands it stays as it was tracked.
+        """
         frame = self.follow(frame)
         self.report()
         return frame
@@ -62,7 +73,10 @@ class Capture:
         self._last_seen.update(dict.fromkeys(frame.hands, frame.time))
         if self._scene.actor is None:
             self._actor_finder.feed(frame)
-        return self._segmenter.feed(frame)
+        if self._physical is None:
+            return self._segmenter.feed(frame)
+        self.stopped = self._segmenter.feed(self._physical.feed(frame)).hands
+        return frame
 
     def report(self) -> None:
         """The other half: it publishes the events that the frame has ended."""
@@ -93,6 +107,8 @@ class Capture:
 
     def close(self) -> None:
         self._segmenter.world.close()
+        if self._physical:
+            self._physical.close()
 
 
 def task_from_events(scene: Scene, events: list[Event], dispatcher: Dispatcher) -> Task:

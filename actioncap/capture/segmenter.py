@@ -14,8 +14,11 @@ from actioncap.scene.model import Scene
 
 
 class Segmenter:
-    def __init__(self, scene: Scene, recording: Recording, sensors: Sensors, outlet: Outlet) -> None:
-        self.world = World(scene, recording.tracked_objects)
+    def __init__(
+        self, scene: Scene, recording: Recording, sensors: Sensors, outlet: Outlet, simulated: frozenset[str]
+    ) -> None:
+        """The poses of the `simulated` objects come with the frames, as those of tracked ones do."""
+        self.world = World(scene, recording.tracked_objects | simulated)
         self._recording, self._sensors, self._outlet = recording, sensors, outlet
         self._hands: dict[Side, HandSegmenter] = {}
         self._cadence = Cadence()

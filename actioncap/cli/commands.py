@@ -10,7 +10,19 @@ from typer import Argument, Exit, Option, Typer
 
 import actioncap
 from actioncap.cli import sessions
-from actioncap.cli.options import Database, Json, Models, Notes, Output, Person, SensorFile, SessionName, States, Video
+from actioncap.cli.options import (
+    Database,
+    Json,
+    Models,
+    Notes,
+    Output,
+    Person,
+    Physical,
+    SensorFile,
+    SessionName,
+    States,
+    Video,
+)
 from actioncap.cli.printing import print_json, print_results, print_stored, print_study
 from actioncap.cli.progress import progress_bar
 
@@ -62,6 +74,7 @@ def import_(
     sensors: SensorFile = None,
     states: States = "intermediate",
     models: Models = None,
+    physical: Physical = False,
     person: Person = None,
     video: Video = None,
     notes: Notes = None,
@@ -79,6 +92,7 @@ def import_(
         sensors=sensors,
         states=states,
         models=models,
+        physical=physical,
         person=person or "",
         video=video or "",
         notes=notes or "",

@@ -20,6 +20,9 @@ Notes = Annotated[str | None, Option(help="Anything worth keeping with it.")]
 SensorFile = Annotated[Path | None, Option(help="Collision sensors other than the standard ones.")]
 States = Annotated[str, Option(help="What controls tell of their states: final, intermediate or frames.")]
 Models = Annotated[Path | None, Option(help="A file from `learn`, whose classifier names the grasps.")]
+Physical = Annotated[
+    bool, Option("--physical", help="Drive dynamic hands, which stop at surfaces and hold by friction.")
+]
 Devices = Annotated[
     list[str],
     Option("--device", metavar="KIND[:ADDRESS]", help="Such as webxr or dtrack:5000. Repeat it for several."),

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from actioncap.cli.options import Database, Devices, Models, Notes, Person, SensorFile, SetupFile, States, Video
+from actioncap.cli.options import (
+    Database,
+    Devices,
+    Models,
+    Notes,
+    Person,
+    Physical,
+    SensorFile,
+    SetupFile,
+    States,
+    Video,
+)
 from actioncap.cli.printing import print_stored, print_table
 
 if TYPE_CHECKING:
@@ -29,6 +40,7 @@ def record(
     sensors: SensorFile = None,
     states: States = "intermediate",
     models: Models = None,
+    physical: Physical = False,
     person: Person = None,
     video: Video = None,
     notes: Notes = None,
@@ -43,7 +55,15 @@ def record(
 
     texts = {"person": person or "", "video": video or "", "notes": notes or ""}
     stage = Stage.load(
-        scene, device, setup=setup, sensors=sensors, states=states, models=models, person=texts["person"], db=db
+        scene,
+        device,
+        setup=setup,
+        sensors=sensors,
+        states=states,
+        models=models,
+        physical=physical,
+        person=texts["person"],
+        db=db,
     )
     if stage.setup.headsets or port is not None or wifi or host:
         sitting = Sitting(stage, name, duration=duration, countdown=countdown, stored=print_stored, texts=texts, db=db)

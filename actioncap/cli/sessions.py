@@ -98,6 +98,7 @@ def rebuild(
         str | None, Option(help="What controls tell of their states, if not as before: final, intermediate or frames.")
     ] = None,
     models: Models = None,
+    physical: Annotated[bool | None, Option(help="With or without dynamic hands, if not as before.")] = None,
     db: Database = None,
 ) -> None:
     """Find a session's events and actions again, from what was received."""
@@ -110,6 +111,7 @@ def rebuild(
         sensors=sensors,
         states=states,
         models=models,
+        physical=physical,
         db=db,
     )
     print_stored(session)

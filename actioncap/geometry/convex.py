@@ -24,16 +24,24 @@ def container_pieces(shape: Shape) -> list[np.ndarray]:
 
     For any other shape, none: one hull will do. The points are the shape's own, so a flat base stays flat.
     """
-    return _pieces(shape.triangles.tobytes())
+    return _pieces(shape.triangles.tobytes(), only_container=True)
+
+
+def convex_pieces(shape: Shape) -> list[np.ndarray]:
+    """The same for any shape, so that fingers can get into its every dent."""
+    return _pieces(shape.triangles.tobytes(), only_container=False)
 
 
 @lru_cache(maxsize=64)
-def _pieces(content: bytes) -> list[np.ndarray]:
+def _pieces(content: bytes, *, only_container: bool) -> list[np.ndarray]:
     """Kept by content, since each take loads its scene anew."""
     shape = Shape(np.frombuffer(content).reshape(-1, 3, 3))
     random, order = np.random.default_rng(0), count()
     if not _is_container(shape, random):
-        return []
+        if only_container:
+            return []
+        if _excess(shape, shape.triangles.reshape(-1, 3), random).max() <= TOLERANCE:
+            return [hull_corners(shape.triangles)]
     pieces = [(-np.inf, next(order), shape.triangles)]
     while -pieces[0][0] > TOLERANCE and len(pieces) < MOST_PIECES:
         ways = [

@@ -2,14 +2,16 @@
 
 import math
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from actioncap.body.hand import SIDES
+from actioncap.body.hand import SIDES, Hand, Side
 from actioncap.export.assembly import y_up
 from actioncap.geometry.transforms import apply
 from actioncap.gltf.document import TO_Y_UP
+from actioncap.recording.frames import HandState
 from actioncap.sources.devices.webxr import FROM_WEBXR
 from actioncap.workflows.live.sitting import Sitting
 from actioncap.workflows.live.take import View
@@ -56,15 +58,20 @@ class Mirror:
         }
 
     def _shown(self, view: View) -> dict[str, Any]:
-        before, (frame, hands, poses, touches) = self._view.poses if self._view else {}, view
-        points = {side: hands[side].keypoints(*frame.hands[side]) for side in SIDES if side in frame.hands}
+        before, (frame, hands, poses, touches, stopped) = self._view.poses if self._view else {}, view
         return {
             "room": _columns(TO_Y_UP @ self._sitting.headset_origin @ FROM_WEBXR),
             "head": None if frame.head is None else _columns(TO_Y_UP @ frame.head @ FROM_WEBXR),
-            "hands": {side: apply(TO_Y_UP, joints).round(4).ravel().tolist() for side, joints in points.items()},
+            "hands": _joints(hands, frame.hands),
+            "stopped": _joints(hands, stopped),
             "moved": [[name, _columns(y_up(pose))] for name, pose in poses.items() if pose is not before.get(name)],
             "touches": {side: {"piece": touch.piece, "held": touch.held} for side, touch in touches.items()},
         }
+
+
+def _joints(hands: Mapping[Side, Hand], states: Mapping[Side, HandState]) -> dict[Side, list[float]]:
+    points = {side: hands[side].keypoints(*states[side]) for side in SIDES if side in states}
+    return {side: apply(TO_Y_UP, joints).round(4).ravel().tolist() for side, joints in points.items()}
 
 
 def _columns(pose: np.ndarray) -> list[float]:

@@ -27,6 +27,7 @@ def recording_routes(sitting: Sitting) -> list[BaseRoute]:
     setting = {
         "run": run,
         "set": stage_set(staffed(scene, scene.declared)[0]) | {"side": OPERATOR_SIDE},
+        "physical": sitting.recorder.stage.physical,
         "grips": {side: (pose @ TO_Y_UP.T).T.ravel().tolist() for side, pose in HAND_IN_GRIP.items()},
     }
     files = {

@@ -40,7 +40,7 @@ class LiveWriter:
     """The `add_` methods may be called from any thread. They return at once, and never raise."""
 
     def __init__(
-        self, db: Address, recording: Recording, scene: Scene, setup: str, calibration: str, **texts: str
+        self, db: Address, recording: Recording, scene: Scene, setup: str, calibration: str, **texts: str | bool
     ) -> None:
         """`setup` and `calibration` are XML, and `texts` the session's name, source, person, video and notes."""
         staged = to_text(scene_to_xml(scene))
@@ -137,7 +137,7 @@ class LiveWriter:
         return Batch(values if self._capture else values | {"script": ""}, rows)
 
 
-def _open_session(database: Database, **values: str) -> None:
+def _open_session(database: Database, **values: str | bool) -> None:
     database.upgrade()
     database.recover()
     if database.file:

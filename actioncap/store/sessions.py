@@ -100,7 +100,7 @@ def read_row(connection: sa.Connection, session_id: int, *, lock: bool = False) 
     return connection.execute(query.with_for_update() if lock else query).one()
 
 
-def create(connection: sa.Connection, **texts: str) -> int:
+def create(connection: sa.Connection, **texts: str | bool) -> int:
     """A session with nothing in it yet."""
     empty = {"scene": "", "script": "", "frames": 0, "start": 0.0, "duration": 0.0}
     return insert(connection, {**empty, **texts, "created": datetime.now(UTC).replace(tzinfo=None, microsecond=0)})

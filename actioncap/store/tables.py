@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-VERSION_TABLE, REVISION = "actioncap_version", "0003"
+VERSION_TABLE, REVISION = "actioncap_version", "0004"
 metadata = sa.MetaData()
 
 
@@ -42,6 +42,7 @@ sessions = sa.Table(
     # What it was captured with. `sensors` is XML, or empty for the standard ones.
     sa.Column("states", sa.Text, nullable=False, server_default="intermediate"),
     sa.Column("sensors", sa.Text, nullable=False, server_default=""),
+    sa.Column("physical", sa.Boolean, nullable=False, server_default=sa.false()),
     # The time in its video at which the recording starts.
     sa.Column("video_offset", sa.Double, nullable=False, server_default="0"),
 )

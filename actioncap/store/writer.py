@@ -81,7 +81,7 @@ def extent(frames: int, first: float, last: float) -> dict[str, Any]:
 
 
 class SessionWriter:
-    def __init__(self, connection: sa.Connection, recording: Recording, **texts: str) -> None:
+    def __init__(self, connection: sa.Connection, recording: Recording, **texts: str | bool) -> None:
         """`texts` are the session's name, source, person, video and notes, and what it is captured with."""
         self.id = sessions.create(connection, **texts)
         self._connection, self._packer = connection, CapturePacker(recording)

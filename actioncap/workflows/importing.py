@@ -8,6 +8,7 @@ from pathlib import Path
 
 from actioncap.actions.model import Task
 from actioncap.body.sensors import default_sensors, load_sensors, sensors_to_text
+from actioncap.capture.physical import require_physics
 from actioncap.capture.pipeline import Capture, task_from_events
 from actioncap.errors import InputError, Location, unknown
 from actioncap.events.dispatcher import Dispatcher, Listener
@@ -43,6 +44,7 @@ def import_recording(
     sensors: str | PathLike[str] | None = None,
     states: str = "intermediate",
     models: str | PathLike[str] | None = None,
+    physical: bool = False,
     person: str = "",
     video: str = "",
     notes: str = "",
@@ -56,8 +58,11 @@ def import_recording(
     MediaPipe's landmarks and videos take a `camera`, such as "size=640x480,hand_length=185".
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
     `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
-    and each of the `listeners` is called with every event as it is found.
+    and each of the `listeners` is called with every event as it is found. With `physical`, the tracked hands
+    drive dynamic ones, which stop at surfaces and hold by friction.
     """
+    if physical:
+        require_physics()
     detail = state_detail(states)
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
@@ -67,6 +72,8 @@ def import_recording(
             raise InputError("depth frames take no --markers, --units, --up or --camera", Location(str(path)))
         found, recording = None, depth_recording(load_depth(path))
     elif path.suffix.lower() == ".xml":
+        if physical:
+            raise InputError("an event file has no hands for --physical to drive", Location(str(path)))
         found, recording = _events_for(path, stage), Recording({}, frozenset(), ())
     elif camera is not None or (not markers and is_from_camera(path)):
         if markers or units or up:
@@ -79,7 +86,9 @@ def import_recording(
 
     with transaction(db, create=True) as connection:
         texts = {"name": name, "source": path.name, "person": person, "video": video, "notes": notes}
-        writer = SessionWriter(connection, recording, states=detail, sensors=sensors_to_text(hand_sensors), **texts)
+        writer = SessionWriter(
+            connection, recording, states=detail, sensors=sensors_to_text(hand_sensors), physical=physical, **texts
+        )
         dispatcher, event_file = Dispatcher(), EventFile(Path(events)) if events else None
         dispatcher.subscribe("the database", writer.add_event, essential=True)
         if event_file:
@@ -87,7 +96,7 @@ def import_recording(
         for listener in listeners:
             dispatcher.subscribe(f"the listener {getattr(listener, '__name__', listener)}", listener)
         if found is None:
-            capture = Capture(stage, recording, hand_sensors, dispatcher, detail, grasp_types)
+            capture = Capture(stage, recording, hand_sensors, dispatcher, detail, grasp_types, physical=physical)
             writer.finish(_capture(capture, recording, writer))
         else:
             writer.finish(task_from_events(stage, found, dispatcher))

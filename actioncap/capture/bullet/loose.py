@@ -45,14 +45,14 @@ class Room:
             if item.id in self._still:
                 self._move_still(item.id, pose)
             elif counts:
-                self._still[item.id] = self._add_still(item, pose), pose
+                self._still[item.id] = self.add_still(item, pose), pose
 
     def hull(self, item: SceneObject) -> int:
         """About the shape's centre. A container is several, which leave it hollow."""
         if item.id not in self._shapes:
             client, centre = self.client, item.shape.centre
             if pieces := container_pieces(item.shape):
-                self._shapes[item.id] = _compound(client, [piece - centre for piece in pieces])
+                self._shapes[item.id] = compound(client, [piece - centre for piece in pieces])
             else:
                 corners = (_corners(item.shape) - centre).tolist()
                 self._shapes[item.id] = client.createCollisionShape(client.GEOM_MESH, vertices=corners)
@@ -73,7 +73,7 @@ class Room:
         self.client.changeDynamics(body, -1, lateralFriction=friction)
         return body
 
-    def _add_still(self, item: SceneObject, pose: np.ndarray) -> list[int]:
+    def add_still(self, item: SceneObject, pose: np.ndarray) -> list[int]:
         client, bodies = self.client, []
         for mesh, _, convex in item.annotation.collision:
             pieces = (
@@ -144,7 +144,7 @@ class LooseObject:
         return self._room
 
 
-def _compound(client: Client, pieces: list[np.ndarray]) -> int:
+def compound(client: Client, pieces: list[np.ndarray]) -> int:
     """The hulls of point sets as one shape. Bullet takes more than a few only as the objects of an OBJ file."""
     lines = []
     for index, points in enumerate(pieces):

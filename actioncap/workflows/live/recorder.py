@@ -124,7 +124,7 @@ class Recorder:
         return ended
 
     def _at_rest(self) -> View:
-        return View(Frame(0.0, {}), {}, self.stage.scene.poses, {})
+        return View(Frame(0.0, {}), {}, self.stage.scene.poses, {}, {})
 
     def _receive(self, received: Received) -> None:
         with self._receiving:

@@ -31,6 +31,7 @@ def record_session(
     sensors: File | None = None,
     states: str = "intermediate",
     models: File | None = None,
+    physical: bool = False,
     person: str = "",
     video: str = "",
     notes: str = "",
@@ -43,7 +44,17 @@ def record_session(
     `listeners` is called with every event, on a thread of its own. The rest is as for `import_recording`.
     """
     named = [devices] if isinstance(devices, str) else devices
-    stage = Stage.load(scene, named, setup=setup, sensors=sensors, states=states, models=models, person=person, db=db)
+    stage = Stage.load(
+        scene,
+        named,
+        setup=setup,
+        sensors=sensors,
+        states=states,
+        models=models,
+        physical=physical,
+        person=person,
+        db=db,
+    )
     if stage.setup.headsets:
         raise InputError("a headset needs its page served; use the command `actioncap record`")
     recorder = Recorder(stage, listeners=listeners, db=db)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from actioncap.body.sensors import load_sensors, sensors_from_text, sensors_to_text
+from actioncap.body.sensors import load_sensors, sensors_from_text
 from actioncap.capture.pipeline import task_from_events
 from actioncap.errors import InputError, Problems, unknown
 from actioncap.events.corrections import Amended
@@ -51,13 +51,15 @@ def rebuild_session(
     sensors: File | None = None,
     states: str | None = None,
     models: File | None = None,
+    physical: bool | None = None,
     db: Address = None,
 ) -> Session:
     """Replace a session's events and actions, or make a new session with them: all of it, or on an error nothing.
 
     A live session starts from its readings, with its person's latest calibration unless `keep_calibration`, and an
-    imported one from its frames. `scene`, `setup`, `sensors` and `states` take the place of those that it was recorded
-    with, and `models` is as for `import_recording`. Corrections stay, with a warning for each that no longer fits.
+    imported one from its frames. `scene`, `setup`, `sensors`, `states` and `physical` take the place of those that it
+    was recorded with, and `models` is as for `import_recording`. Corrections stay, with a warning for each that no
+    longer fits.
     """
     detail = None if states is None else state_detail(states)
     # The work is done in a database of its own, so that a recorder is not kept waiting for this one meanwhile.
@@ -78,10 +80,11 @@ def rebuild_session(
                 sensors=load_sensors(Path(sensors)) if sensors else sensors_from_text(row.sensors),
                 states=detail or state_detail(row.states),
                 models=load_repertoire(Path(models)) if models else Repertoire(),
+                physical=row.physical if physical is None else physical,
             )
             result = sessions.read_row(work, _process(connection, row, stage, work))
         values = {"script": result.script, "scene": result.scene if scene else with_sources_of(staged, result.scene)}
-        values |= {"states": stage.states, "sensors": sensors_to_text(stage.sensors)}
+        values |= stage.options
         if row.setup:
             values |= {"frames": result.frames, "start": result.start, "duration": result.duration, "raw_only": True}
             values["calibration"] = calibration

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from actioncap.body.sensors import Sensors, default_sensors, load_sensors
+from actioncap.body.sensors import Sensors, default_sensors, load_sensors, sensors_to_text
 from actioncap.capture.naming import GraspNamer
+from actioncap.capture.physical import require_physics
 from actioncap.capture.pipeline import Capture
 from actioncap.events.dispatcher import Dispatcher
 from actioncap.events.model import Event, StateDetail, state_detail
@@ -41,6 +42,7 @@ class Stage:
     states: StateDetail
     models: Repertoire
     namer: GraspNamer | None = None  # used to the person's hands; without it each capture starts afresh
+    physical: bool = False
 
     @classmethod
     def load(
@@ -52,10 +54,13 @@ class Stage:
         sensors: File | None = None,
         states: str = "intermediate",
         models: File | None = None,
+        physical: bool = False,
         person: str = "",
         db: Address = None,
     ) -> "Stage":
         """With the person's latest calibration, if the database has one."""
+        if physical:
+            require_physics()
         detail = state_detail(states)
         loaded, gathered = load_scene(Path(scene)), gather_setup(Path(setup) if setup else None, devices)
         gathered.check_against(loaded)
@@ -69,6 +74,7 @@ class Stage:
             detail,
             repertoire,
             GraspNamer(taught, _latest_grasps(person, db) if person else ()) if taught else None,
+            physical,
         )
 
     @property
@@ -76,13 +82,27 @@ class Stage:
         """The pose (4, 4) of the room's origin in the scene."""
         return room_of(self.setup, self.calibration)
 
+    @property
+    def options(self) -> dict[str, str | bool]:
+        """As a session's row keeps them."""
+        return {"states": self.states, "sensors": sensors_to_text(self.sensors), "physical": self.physical}
+
     def mixer(self) -> Mixer:
         return Mixer(self.setup, self.scene, replace(self.calibration, mapper=self.models.five_inputs))
 
     def capture(self, recording: Recording, dispatcher: Dispatcher) -> Capture:
         taught = self.models.glove_grasps
         namer = self.namer or (GraspNamer(taught) if taught else None)
-        return Capture(self.scene, recording, self.sensors, dispatcher, self.states, self.models.grasp_types, namer)
+        return Capture(
+            self.scene,
+            recording,
+            self.sensors,
+            dispatcher,
+            self.states,
+            self.models.grasp_types,
+            namer,
+            physical=self.physical,
+        )
 
 
 def _calibration(person: str, setup: Setup, db: Address) -> Calibration:

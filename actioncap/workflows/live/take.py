@@ -16,11 +16,10 @@ import numpy as np
 
 from actioncap.actions.model import Task
 from actioncap.body.hand import Hand, Side
-from actioncap.body.sensors import sensors_to_text
 from actioncap.capture.feedback import Touch
 from actioncap.capture.pipeline import Capture
 from actioncap.events.dispatcher import Dispatcher, Listener
-from actioncap.recording.frames import Frame
+from actioncap.recording.frames import Frame, HandState
 from actioncap.recording.readings import Mark, Received
 from actioncap.sources.gloves.document import calibration_to_text
 from actioncap.sources.live.hands import warm_up_tracking
@@ -46,6 +45,7 @@ class View(NamedTuple):
     hands: Mapping[Side, Hand]
     poses: Mapping[str, np.ndarray]  # of every piece
     touches: Mapping[Side, Touch]
+    stopped: Mapping[Side, HandState]  # the physical hands, if there are any
 
 
 class Take:
@@ -67,8 +67,9 @@ class Take:
         self._writer: LiveWriter | None = None
         if texts:
             setup, calibration = to_text(setup_to_xml(stage.setup)), calibration_to_text(stage.calibration)
-            made_with = {"states": stage.states, "sensors": sensors_to_text(stage.sensors)}
-            self._writer = LiveWriter(db, self._mixer.recording, stage.scene, setup, calibration, **made_with, **texts)
+            self._writer = LiveWriter(
+                db, self._mixer.recording, stage.scene, setup, calibration, **stage.options, **texts
+            )
             self._dispatcher.subscribe("the database", self._writer.add_event, essential=True)
         for name, listener in listeners.items():
             self._dispatcher.subscribe(name, listener)
@@ -166,7 +167,7 @@ class Take:
     def _capture(self, capture: Capture, frames: Iterable[Frame]) -> None:
         for frame in map(capture.follow, frames):
             self.frames += 1
-            self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches))
+            self._show(View(frame, self._mixer.recording.hands, capture.poses, capture.touches, capture.stopped))
             # The rest can wait for the lull before the next frame.
             if writer := self._writer:
                 writer.add_frame(frame)

@@ -1,4 +1,4 @@
-/** The headset's page. Hands are drawn from this frame's tracking; all else is as the recorder last told it. */
+/** The headset's page. Tracked hands are drawn from this frame; all else is as the recorder last told it. */
 
 import * as THREE from "three";
 import { byId } from "../dom";
@@ -30,7 +30,6 @@ class Headset {
     world.scene.background = world.scene.fog!.color.setHex(SKY);
     this.room.matrixAutoUpdate = false;
     world.scene.add(this.room.add(this.camera, this.panel.board));
-    for (const side of SIDES) world.hands[side].model.traverse((part) => (part.renderOrder = 3)); // after the panel
     this.connection = new Connection(world.setting.run, (news, before) => this.hear(news, before));
   }
 
@@ -46,10 +45,11 @@ class Headset {
     const { connection, world } = this;
     const sample = sampleOf(frame, this.renderer.xr.getReferenceSpace()!, time);
     connection.send({ type: "sample", ...sample });
-    for (const side of SIDES) world.hands[side].show(this.pointsOf(side, sample[side]));
+    const tracked = { right: this.pointsOf("right", sample.right), left: this.pointsOf("left", sample.left) };
+    for (const side of SIDES) world.hands[side].show(tracked[side], connection.state?.view.stopped[side]);
     if (sample.head) {
-      const free = SIDES.filter((side) => world.hands[side].points && !connection.state?.view.touches[side]?.held);
-      const tips = free.map((side) => world.hands[side].points![INDEX_TIP]);
+      const free = SIDES.filter((side) => tracked[side] && !connection.state?.view.touches[side]?.held);
+      const tips = free.map((side) => tracked[side]![INDEX_TIP]);
       const pressed = this.panel.update(sample.time, connection.state, matrixOf(sample.head), tips);
       if (pressed) {
         connection.command(pressed.command);
@@ -68,7 +68,7 @@ class Headset {
     const told = joints ? pointsOf(joints) : null;
     if (!input) return told;
     const wrist = matrixOf(input.grip).multiply(new THREE.Matrix4().fromArray(this.world.setting.grips[side]));
-    return this.world.hands[side].carried(told, wrist.premultiply(this.room.matrix));
+    return this.world.hands[side].skin.carried(told, wrist.premultiply(this.room.matrix));
   }
 
   private hear(news: Partial<State>, before: State | null): void {

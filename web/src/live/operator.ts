@@ -9,6 +9,7 @@ import { Connection } from "./connection";
 import { type Control, controlsFor, headline, remark } from "./controls";
 import { pointsOf } from "./hand";
 import { type Entry, type Health, SIDES, type Side, type View } from "./protocol";
+import { handsChoice } from "./shown-hand";
 import type { World } from "./world";
 
 /** Milliseconds in which a second click confirms a risky button. */
@@ -22,12 +23,12 @@ export function runOperator(world: World): void {
   const choice = byId<HTMLSelectElement>("view");
   choice.addEventListener("change", () => viewer.follow(choice.value || null));
 
-  function showBody({ head, hands }: View): void {
+  function showBody({ head, hands, stopped }: View): void {
     visor.visible = head !== null;
     if (head) new THREE.Matrix4().fromArray(head).decompose(visor.position, visor.quaternion, visor.scale);
     for (const side of SIDES) {
       const points = hands[side] ? pointsOf(hands[side]) : null;
-      world.hands[side].show(points);
+      world.hands[side].show(points, stopped[side]);
       if (points) palms[side] = points[9];
     }
   }
@@ -51,6 +52,10 @@ export function runOperator(world: World): void {
       offered = controlsFor(state);
       byId("buttons").replaceChildren(...offered.map((it) => button(it, connection)));
     }
+  });
+  handsChoice().addEventListener("change", () => {
+    if (connection.state) showBody(connection.state.view);
+    revision++;
   });
   byId("label").addEventListener("keydown", ({ key }) => key === "Enter" && press("mark", connection));
 

@@ -16,6 +16,8 @@ export interface Setting {
   /** It changes when the command is run again. */
   run: string;
   set: StageSet;
+  /** Whether the tracked hands drive physical ones. */
+  physical: boolean;
   /** The wrist of each hand's model in a controller's grip space. */
   grips: Record<Side, Matrix>;
 }
@@ -33,6 +35,8 @@ export interface View {
   room: Matrix;
   head: Matrix | null;
   hands: BySide<Joints>;
+  /** The physical hands, which surfaces stop. */
+  stopped: BySide<Joints>;
   /** The pieces that have moved since the view before. */
   moved: [string, Matrix][];
   touches: BySide<{ piece: string; held: boolean }>;

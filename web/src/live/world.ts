@@ -5,6 +5,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { scenery } from "../scenery";
 import { Hand } from "./hand";
 import type { Setting, Side, State, View } from "./protocol";
+import { handsChoice, ShownHand } from "./shown-hand";
 
 const GLOWS = { touched: 0x1c3f78, held: 0x14542f, clicked: 0xb89a3c, idle: 0x000000 };
 /** How long a control lights up when it clicks, in milliseconds. */
@@ -12,7 +13,7 @@ const FLASH = 180;
 
 export class World {
   readonly scene: THREE.Scene;
-  readonly hands: Record<Side, Hand>;
+  readonly hands: Record<Side, ShownHand>;
   private readonly pieces = new Map<string, THREE.Object3D>();
   private readonly clickedAt = new Map<string, number>();
   private glowing = new Map<string, number>();
@@ -21,21 +22,24 @@ export class World {
   static async load(): Promise<World> {
     const model = async (name: string) => (await new GLTFLoader().loadAsync(`${name}.glb`)).scene;
     const setting = fetch("setting.json").then((answer) => answer.json());
-    return new World(...(await Promise.all([setting, model("scene"), model("right"), model("left")])));
+    const hand = (side: Side) => Promise.all([model(side), model(side)]);
+    return new World(...(await Promise.all([setting, model("scene"), hand("right"), hand("left")])));
   }
 
   private constructor(
     readonly setting: Setting,
     objects: THREE.Object3D,
-    right: THREE.Object3D,
-    left: THREE.Object3D,
+    right: THREE.Object3D[],
+    left: THREE.Object3D[],
   ) {
     for (const piece of objects.children) {
       this.pieces.set(piece.userData.name, piece);
       for (const mesh of meshesOf(piece)) mesh.material = mesh.material.clone(); // so that it can glow alone
     }
-    this.hands = { right: new Hand(right), left: new Hand(left) };
-    this.scene = scenery(setting.set, objects, right, left);
+    this.scene = scenery(setting.set, objects, ...right, ...left);
+    const shown = ([skin, ghost]: THREE.Object3D[]) => new ShownHand(new Hand(skin), new Hand(ghost));
+    this.hands = { right: shown(right), left: shown(left) };
+    handsChoice().parentElement!.hidden = !setting.physical;
   }
 
   /** Gives the controls that have just clicked. */
