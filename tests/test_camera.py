@@ -137,7 +137,7 @@ def test_each_way_of_saving_gives_the_same_landmarks(name):
     path = saved(name, FILES[name])
     times, _, sightings = zip(*pictures(path, PLAIN), strict=True)
     assert is_from_camera(path)
-    assert actioncap.check_file(path) == "hand landmarks"
+    assert actioncap.check_file(path) == "landmark file"
     assert np.subtract(times, times[0]) == pytest.approx(np.arange(12) / 30, abs=1e-5)
     assert np.array([it.landmarks for (it,) in sightings]) == pytest.approx(SEEN, abs=1e-6)
     assert {it.side for (it,) in sightings} in ({"right"}, {None})
@@ -178,6 +178,9 @@ def test_a_keypoint_table_in_metres_is_not_taken_for_landmarks():
         ("a.csv", TABLE, "hand_length=0.18", "from 100 to 260 millimetres"),
         ("a.csv", TABLE, "position=800 0 950", "position is in metres"),
         ("a.csv", TABLE, "mirror=true", "did you mean 'mirrored'"),
+        ("a.csv", TABLE, "position=0.4,-0.15,1", "'-0.15' is no option; commas part the options"),
+        ("a.csv", wide(["time", *columns("{a}{n}")], seen=SEEN * [1, 1, 0]), None, "its landmarks have no depth"),
+        ("a.csv", wide(["time", *columns("{a}{n}")], seen=SEEN * 1920), None, "outside a picture of 640x480"),
         ("a.mp4", "", "", "model=hand_landmarker.task"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",
@@ -242,6 +245,11 @@ def test_the_manuals_example_is_captured(cli):
         assert cli(*shlex.split(line)[1:])[0] == 0
     actions = re.findall(r'<(\w+) targetObject="(\w+)"', Path("webcam.xml").read_text())
     assert actions == [("PickAndPlace", "Bottle"), ("Touch", "Button")]
+
+
+def test_hands_that_miss_the_scene_are_put_down_to_the_cameras_pose(cli):
+    arguments = "--scene", scene_file(), "--name", "far", "--camera", "size=640x480,position=9 0 1"
+    assert "position, rotation and size in --camera" in cli("import", write("a.csv", TABLE), *arguments)[2]
 
 
 @pytest.fixture

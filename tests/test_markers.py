@@ -129,6 +129,25 @@ def test_points_that_are_no_hand_get_no_labels(cli, tracks):
     assert "none of its points could be labelled" in error
 
 
+def test_a_marker_that_is_reconstructed_twice_keeps_its_label(tracks):
+    truth = tracks[:60]
+    cloud = shuffled(np.hstack([truth, truth[:, [0, INDEX]] + 0.0003]), np.random.default_rng(0))[0]
+    assert np.linalg.norm(labelled(cloud, tracks[:1], NAMES, RATE, MAP, Path()) - truth, axis=-1).max() < 0.001
+
+
+def test_a_hand_that_is_seldom_found_gets_a_warning(cli, tracks):
+    tracks[10:60] *= [1, -1, 1]
+    file, example = saved("raw.c3d", tracks[:60], [""] * 8), saved("example.c3d", tracks[:1])
+    error = cli("markers", "label", file, "--markers", MAP, "--example", example, "-o", "out.c3d")[2]
+    assert "the right hand is found in only 10 of 60 frames" in error
+
+
+def test_importing_unlabelled_points_gets_one_message(cli, tracks):
+    file, scene = saved("raw.c3d", tracks[:5], [""] * 8), write("empty.xml", "<Scene/>")
+    code, _, error = cli("import", file, "--markers", MAP, "--scene", scene, "--name", "raw")
+    assert (code, error.count("\n"), "markers label" in error) == (2, 1, True)
+
+
 def test_gaps_are_filled_only_where_there_is_something_to_go_by(motion, tracks):
     gappy = tracks.copy()
     gappy[40:70, MIDDLE] = gappy[60:90, 0] = gappy[-10:, INDEX] = gappy[150:153] = np.nan
@@ -177,6 +196,7 @@ def test_the_recommended_layout_beats_others_of_its_size():
         ("label take.c3d -o out.c3d --fill -1", "--fill takes the longest gap"),
         ("label crowd.c3d -o out.c3d", "over the limit for labelling: 250 points in a frame"),
         ("label raw.c3d -o out.c3d --example hidden.c3d", "map.xml:8: hidden.c3d: 'r_thumb_nail' is never tracked"),
+        ("label frame.c3d -o out.csv", "it has only one frame"),
         ("label uneven.csv -o out.c3d", "a C3D has an even frame rate"),
         ("label ms.csv -o out.csv", "with the time in seconds"),
     ],
@@ -184,6 +204,7 @@ def test_the_recommended_layout_beats_others_of_its_size():
 def test_bad_input_names_its_cause(cli, tracks, arguments, message):
     saved("take.c3d", tracks[:5])
     saved("raw.c3d", tracks[:5], [""] * 8)
+    saved("frame.c3d", tracks[:1])
     saved("crowd.c3d", np.ones((2, 251, 3)), [""] * 251)
     saved("hidden.c3d", np.where(np.arange(8)[:, None] == THUMB, np.nan, tracks[:5]))
     write("uneven.csv", "time,a_x,a_y,a_z\n0,1,1,1\n0.01,1,1,1\n0.05,1,1,1\n")

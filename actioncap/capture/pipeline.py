@@ -43,7 +43,8 @@ class Capture:
     ) -> None:
         """With `physical`, events are found from dynamic hands that the tracked ones drive."""
         self._scene, self._dispatcher = scene, dispatcher
-        self._advice = FOR_FILES if recording.raw_columns else FOR_DEVICES  # only a file has columns
+        advice = FOR_FILES if recording.raw_columns else FOR_DEVICES  # only a file has columns
+        self._advice = advice._replace(placing=recording.placed_by or advice.placing)
         self._outlet = Outlet(dispatcher.publish, count(1), detail, grasp_types, taught)
         loose = loose_objects(scene, recording.tracked_objects) if physical else frozenset()
         self._segmenter = Segmenter(scene, recording, sensors, self._outlet, loose)

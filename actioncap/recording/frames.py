@@ -36,6 +36,7 @@ class Recording:
     raw_columns: tuple[str, ...] = ()
     # The digits of each hand that the tracker does not see. Their angles are the posture model's guess.
     untracked_digits: Mapping[Side, tuple[str, ...]] = field(default_factory=dict)
+    placed_by: str = ""  # what to check if the hands miss the scene, for a source that has settings of its own
 
 
 class HandSeries(NamedTuple):

@@ -8,6 +8,7 @@ import numpy as np
 
 from actioncap.body.hand import DIGIT_JOINTS, DIGITS, JOINT_NAMES, SIDES, Side
 from actioncap.errors import InputError, Location, Problems, unknown
+from actioncap.models.five_inputs import FiveInputMapper
 from actioncap.recording.frames import Frame, Recording
 from actioncap.scene.model import Scene
 from actioncap.sources.delimited import plain_name
@@ -27,7 +28,14 @@ log = logging.getLogger(__name__)
 ABSENT = -1
 
 
-def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: str | None, up: str | None) -> Recording:
+def open_recording(
+    path: Path,
+    scene: Scene,
+    markers: MarkerMap | None,
+    units: str | None,
+    up: str | None,
+    mapper: FiveInputMapper | None = None,
+) -> Recording:
     """Check the whole file and fit the hands to the person. The frames are then read as they are asked for."""
     check_axes(units, up)
     if path.suffix.lower() in SUFFIXES:
@@ -37,7 +45,7 @@ def open_recording(path: Path, scene: Scene, markers: MarkerMap | None, units: s
             )
         if units or up not in (None, "z"):
             log.warning("%s: its format fixes its units and axes, so --units and --up are not used", path)
-        return play_back(load_saved(path), scene)
+        return play_back(load_saved(path), scene, mapper)
     rows = open_rows(path, scene.declared, units, up)
     arms = {
         name: Marker(name, Location(str(path)))
@@ -98,7 +106,7 @@ class _Rig:
         problems = Problems()
         if markers.hands and not any(plain_name(marker.name) in self._index for marker in markers.markers()):
             advice = "none of the map's markers is in this file; `actioncap markers label` names unlabelled points"
-            problems.add(advice, Location(str(grid.path)))
+            raise InputError(advice, Location(str(grid.path)))
         for marker in markers.markers():
             if plain_name(marker.name) not in self._index:
                 problems.add(f"{grid.path.name}: {unknown('marker', marker.name, written)}", marker.where)

@@ -52,7 +52,7 @@ def check_file(file: str | PathLike[str]) -> str:
         return "table of people"
     if holds_landmarks(path):
         load_landmarks(path)
-        return "hand landmarks"
+        return "landmark file"
     if path.suffix.lower() in (".csv", ".tsv", ".c3d"):
         open_rows(path, None, None, "z").survey()
         return "recording"

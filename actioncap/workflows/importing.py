@@ -57,16 +57,16 @@ def import_recording(
     A recording is a keypoint table, a Qualisys TSV, a C3D, a BVH, a depth file, or Leap Motion or WebXR JSON.
     MediaPipe's landmarks and videos take a `camera`, such as "size=640x480,hand_length=185".
     `units` and `up` describe a recording, and `states` is how much controls tell of theirs. `models` is a file from
-    `learn_models`, whose classifier then names the grasps of a recording. `events` is an event file to write as well,
-    and each of the `listeners` is called with every event as it is found. With `physical`, the tracked hands
-    drive dynamic ones, which stop at surfaces and hold by friction.
+    `learn_models`, whose classifier then names the grasps of a recording, and whose mapper poses a hand that holds a
+    controller. `events` is an event file to write as well, and each of the `listeners` is called with every event as
+    it is found. With `physical`, the tracked hands drive dynamic ones, which stop at surfaces and hold by friction.
     """
     if physical:
         require_physics()
     detail = state_detail(states)
     path, stage = Path(file), load_scene(Path(scene))
     hand_sensors = load_sensors(Path(sensors)) if sensors else default_sensors()
-    grasp_types = (load_repertoire(Path(models)) if models else Repertoire()).grasp_types
+    repertoire = load_repertoire(Path(models)) if models else Repertoire()
     if is_depth(path):
         if markers or units or up or camera:
             raise InputError("depth frames take no --markers, --units, --up or --camera", Location(str(path)))
@@ -82,7 +82,8 @@ def import_recording(
         found, recording = None, open_camera_file(path, stage, camera or "", hands.values())
     else:
         marker_map = load_marker_map(Path(markers)) if markers else None
-        found, recording = None, open_recording(path, stage, marker_map, units and units.lower(), up and up.lower())
+        units, up = units and units.lower(), up and up.lower()
+        found, recording = None, open_recording(path, stage, marker_map, units, up, repertoire.five_inputs)
 
     with transaction(db, create=True) as connection:
         texts = {"name": name, "source": path.name, "person": person, "video": video, "notes": notes}
@@ -96,6 +97,7 @@ def import_recording(
         for listener in listeners:
             dispatcher.subscribe(f"the listener {getattr(listener, '__name__', listener)}", listener)
         if found is None:
+            grasp_types = repertoire.grasp_types
             capture = Capture(stage, recording, hand_sensors, dispatcher, detail, grasp_types, physical=physical)
             writer.finish(_capture(capture, recording, writer))
         else:

@@ -10,9 +10,10 @@ import numpy as np
 from actioncap.body.hand import DIGITS, SIDES
 from actioncap.errors import InputError, Location, unknown
 from actioncap.models.repertoire import Repertoire, load_repertoire
+from actioncap.sources.hand_tracker import FEWEST_POINTS
 from actioncap.sources.layouts import check_axes, open_rows
 from actioncap.sources.markermap import MarkerMap, load_marker_map, marker_map_to_xml
-from actioncap.sources.markers.cloud import UNNAMED, Cloud, read_cloud, tracks_of
+from actioncap.sources.markers.cloud import UNNAMED, Cloud, read_cloud, tracks_of, without_doubles
 from actioncap.sources.markers.linking import LONGEST_STEP
 from actioncap.sources.markers.marker_set import MarkerSet
 from actioncap.sources.markers.placing import best_layout, hand_markers
@@ -21,6 +22,8 @@ from actioncap.sources.rows import Rows
 from actioncap.xmlio.writer import write_xml
 
 log = logging.getLogger(__name__)
+# A hand that is labelled in less than this share of the frames gets a warning.
+SELDOM = 0.25
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ def label_markers(
         raise InputError(f"--fill takes the longest gap to fill, in seconds, and not {fill:g}")
     marker_map = load_marker_map(markers)
     rows, cloud = _read(file, units, up)
+    if len(cloud.times) < 2:
+        raise rows.grid.error("it has only one frame, which will do as an --example, but is no take to label")
     if cloud.step > LONGEST_STEP:
         raise rows.grid.error(f"labelling needs {1 / LONGEST_STEP:g} frames a second or more, with the time in seconds")
     check_writable(output, cloud.times, [file, example])
@@ -74,12 +79,13 @@ def label_markers(
     count, given = len(marker_set.names), marker_set.labels_in(rows, cloud)
     examples = tracks_of(shown.points, marker_set.labels_in(shown_rows, shown), count)
 
-    labels = marker_set.label(cloud, given, examples, shown_rows)
+    labels = marker_set.label(without_doubles(cloud, given != UNNAMED), given, examples, shown_rows)
     tracks, before = tracks_of(cloud.points, labels, count), tracks_of(cloud.points, given, count)
     seen = ~np.isnan(tracks[..., 0])
     for side, own in marker_set.hands.items():
-        if not seen[:, own].any():
-            log.warning("%s: the %s hand is never found; its markers must sit as in the labelled take", file, side)
+        if (found := np.count_nonzero(seen[:, own].sum(axis=1) >= FEWEST_POINTS)) < SELDOM * len(seen):
+            often = f"found in only {found} of {len(seen)} frames" if found else "never found"
+            log.warning("%s: the %s hand is %s; its markers must sit as in the labelled take", file, side, often)
     if not seen.any():
         raise InputError("none of its points could be labelled; check its unit, and the example", Location(str(file)))
     filled = marker_set.filled(cloud.times, tracks, fill)

@@ -46,4 +46,4 @@ def open_camera_file(path: Path, scene: Scene, camera: str, hands: Collection[Ha
     log.log(
         level, "%s: of %d hands that MediaPipe saw, %d are unsure and count as not tracked.", path, seen, seen - tracked
     )
-    return play_back(Saved("camera", readings), scene)
+    return replace(play_back(Saved("camera", readings), scene), placed_by="position, rotation and size in --camera")

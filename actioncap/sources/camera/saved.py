@@ -80,6 +80,9 @@ def pictures(path: Path, settings: CameraSettings) -> Iterator[Picture]:
     scales = np.ones(3)
     if np.median(every[..., :2]) > 2:  # pixels; many who scale x and y leave z as it was
         scales = np.array([*pixels, pixels[0] if np.median(np.ptp(every[..., 2], axis=1)) > 1 else 1.0])
+        if ((reached := np.percentile(every[..., :2].mean(axis=1), 90, axis=0)) > pixels).any():
+            message = "its hands are at up to {:.0f}, {:.0f} pixels, outside a picture of {:g}x{:g}; check the size"
+            raise InputError(message.format(*reached, *pixels), where)
     every = every / scales
     # MediaPipe's older interface names each hand as if in a mirror. The hands' shapes show whether this file does.
     labels = [{"right": 1, "left": -1, None: 0}[it.side] for shot in shots for it in shot.sightings]
@@ -124,6 +127,8 @@ def _stacked(shots: list[Shot]) -> np.ndarray:
 def _check_places(shots: list[Shot], where: Location) -> None:
     if len(every := _stacked(shots)) < 2:
         raise InputError("has no two frames with a hand of 21 landmarks, each with x, y and z", where)
+    if not np.ptp(every[..., 2], axis=1).any():
+        raise InputError("its landmarks have no depth: z is the same for all of them; save MediaPipe's z too", where)
     if np.mean((every[..., :2].min(axis=1) <= 0).all(axis=1)) > 0.5:
         cause = "its landmarks are measured from the hand itself, as MediaPipe's world landmarks are"
         raise InputError(f"{cause}, so they don't tell where it is; save those in the picture, hand_landmarks", where)

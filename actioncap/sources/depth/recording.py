@@ -45,7 +45,8 @@ def depth_recording(file: DepthFile) -> Recording:
         for side, count in counts.items():
             log.info("The %s hand is tracked in %d of %d frames.", side, count, len(reel.times))
 
-    return Recording(tracker.hands, frozenset(), frames(), (), dict.fromkeys(subject.sides, subject.locked_digits))
+    locked = dict.fromkeys(subject.sides, subject.locked_digits)
+    return Recording(tracker.hands, frozenset(), frames(), (), locked, "each <Camera>'s position and rotation")
 
 
 def _measured(file: DepthFile, reel: Reel) -> Hand:

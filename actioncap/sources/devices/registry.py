@@ -1,5 +1,6 @@
 """Finds the installed drivers, and makes one from the way that users write it: KIND[:ADDRESS][,OPTION=VALUE]..."""
 
+import re
 from collections.abc import Callable, Iterable
 from importlib.metadata import entry_points
 from inspect import Parameter, signature
@@ -51,6 +52,8 @@ def options_from(make: Callable[..., object], settings: Iterable[str]) -> dict[s
     """The keyword arguments for `make`, from texts such as baud=9600."""
     offered, options = options_of(make), {}
     for name, _, text in (map(str.strip, setting.partition("=")) for setting in settings):
+        if not text and re.fullmatch(r"[-+.\d ]+", name):
+            raise InputError(f"'{name}' is no option; commas part the options, so numbers take spaces and a point")
         if name not in offered:
             raise InputError(unknown("option", name, offered))
         options[name] = _converted(name, text, offered[name].annotation)

@@ -10,6 +10,8 @@ from actioncap.sources.rows import Rows
 
 MOST_IN_A_FRAME, MOST_POINTS = 250, 30_000_000
 UNNAMED = -1
+# No marker is this small, in metres, so points this close are one marker that was reconstructed twice.
+DOUBLE = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,14 @@ def read_cloud(rows: Rows) -> Cloud:
     for frame, (seen, places) in enumerate(frames):
         columns[frame, : len(seen)], points[frame, : len(seen)] = seen, places
     return Cloud(np.array(times), points, columns)
+
+
+def without_doubles(cloud: Cloud, named: np.ndarray) -> Cloud:
+    """A double would leave the label in doubt. The first stays, or else those that are `named` (frames, n)."""
+    doubles, earlier = np.zeros(named.shape, bool), np.tri(named.shape[1], k=-1, dtype=bool)
+    for frame, (points, kept) in enumerate(zip(cloud.points, named, strict=True)):
+        doubles[frame] = ~kept & ((distances(points, points) < DOUBLE) & (earlier | kept)).any(axis=1)
+    return Cloud(cloud.times, np.where(doubles[..., None], np.nan, cloud.points), cloud.columns)
 
 
 def tracks_of(points: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
