@@ -20,7 +20,7 @@ from actioncap.replay.manner import Manner, usual_manner
 from actioncap.replay.obstacles.collisions import Inspector
 from actioncap.replay.reel import Reel
 from actioncap.replay.rehearsal import Rehearsal
-from actioncap.replay.reuse import Memo, digest
+from actioncap.replay.reuse import Memo, NoMemo, digest
 from actioncap.replay.sight import judge_glances
 from actioncap.replay.stage import FRAME_RATE
 from actioncap.replay.stance import Stance
@@ -65,7 +65,7 @@ class Motion:
 
 def perform(task: Task, timeline: Timeline, character: Character, manner: Manner | None = None) -> Motion:
     """Plan each hand alone, then find the one trunk that serves both, and judge what comes of that."""
-    return finished(Rehearsal(task, timeline, character, manner or usual_manner()), timeline, Memo())
+    return finished(Rehearsal(task, timeline, character, manner or usual_manner()), timeline, NoMemo())
 
 
 def finished(rehearsal: Rehearsal, timeline: Timeline, memo: Memo) -> Motion:
@@ -110,8 +110,10 @@ def _both_arms(memo: Memo, clips: dict[Side, Clip], stance: Stance, postures: np
             Aim(clip.wrists[frames], hands[side].grip[:3, 3], clip.tolerances[frames], clip.levers[frames])
             for side, clip in clips.items()
         ]
-        key = digest(stance.deviations, stance.limits, near, *(np.asarray(part) for aim in aims for part in aim[:4]))
-        return memo.get(key, lambda: arms.follow(aims, near, near, LEEWAY)[0])
+        key = partial(
+            digest, stance.deviations, stance.limits, near, *(np.asarray(it) for aim in aims for it in aim[:4])
+        )
+        return memo.get_by(key, lambda: arms.follow(aims, near, near, LEEWAY)[0])
 
     return np.concatenate([stretch(slice(first, first + STRETCH)) for first in range(0, len(postures), STRETCH)])
 

@@ -13,6 +13,7 @@ from actioncap.actions.step import Step
 from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply, invert
 from actioncap.replay.arms import EXACT, LEVER, Arms
+from actioncap.replay.behaviours.trajectory import Trajectory
 from actioncap.replay.behaviours.transit import transit
 from actioncap.replay.company import Presence, in_the_way, places_to_pass
 from actioncap.replay.course import Course
@@ -51,6 +52,7 @@ class HandState(NamedTuple):
     kept: Grip | None
     sets_out: int | None
     chosen: tuple[tuple[Situation, Grip], ...]
+    trajectories: dict[Hashable, Trajectory]
     splices: int  # of its track
     presences: tuple[Presence, ...]
 
@@ -62,7 +64,7 @@ class HandPlanner:
         """It adds its own track to `tracks`."""
         self._side, self._arms, self._stage, self._manner = side, Arms(bulk.stance, side), stage, manner
         self.chooser = Chooser(self._arms, side, manner)
-        self.lenders: Sequence[Callable[[], Lender]] = ()  # to borrow grips from, before it searches for its own
+        self.lenders: Sequence[Callable[[], Lender]] = ()  # of grips and trajectories, which spare it most searching
         self.steering = Steering(self._arms, self.chooser.flesh, bulk, stage, tracks)
         self._key = self._rest = resting_key(self.steering, steps)
         self.track = tracks[side] = Track(self._rest, stage.frames)
@@ -74,6 +76,7 @@ class HandPlanner:
         self.kept: Grip | None = None  # from an action that didn't let go
         self._sets_out: int | None = None  # the frame in which it goes straight on, ahead of its next action
         self._chosen: tuple[tuple[Situation, Grip], ...] = ()
+        self.trajectories: dict[Hashable, Trajectory] = {}  # by occasion; replaced, never changed
 
     @property
     def posture(self) -> np.ndarray:
@@ -83,11 +86,11 @@ class HandPlanner:
     @property
     def state(self) -> HandState:
         splices, presences = self.track.wrists.writes, tuple(self.track.presences)
-        return HandState(self._key, self.kept, self._sets_out, self._chosen, splices, presences)
+        return HandState(self._key, self.kept, self._sets_out, self._chosen, self.trajectories, splices, presences)
 
     def rewind(self, other: "HandPlanner", state: HandState) -> None:
         """Go on from a state that another planner, which began alike, once had."""
-        self._key, self.kept, self._sets_out, self._chosen, splices, presences = state
+        self._key, self.kept, self._sets_out, self._chosen, self.trajectories, splices, presences = state
         self.track.rewind(other.track, splices, presences)
 
     def used_tool(self, step: Step) -> Grip | None:
@@ -252,5 +255,8 @@ class HandPlanner:
         frames = np.arange(first, max(last, first + 1) + 1)
         random = np.random.default_rng([self._manner.seed, step.index, SIDES.index(self._side), is_reach])
         excerpt = self._manner.excerpts.get((self._side, step.action.events)) if is_reach else None
-        self.track.splice(first, transit(self._key, key, frames, self.steering, self._manner, random, excerpt))
-        self._key = key
+        occasion = step.index, first, last
+        lent = self.lenders[0]().trajectories.get(occasion) if self.lenders else None
+        clip, trajectory = transit(self._key, key, frames, self.steering, self._manner, random, excerpt, lent)
+        self.track.splice(first, clip)
+        self._key, self.trajectories = key, self.trajectories | {occasion: trajectory}

@@ -100,7 +100,11 @@ class _Lending(Rehearsal):
     @cached_property
     def lenders(self) -> dict[Side, Lender]:
         return {
-            side: Lender(hand.chooser, dict(item for it in self._planned for item in it.asked.get(side, {}).items()))
+            side: Lender(
+                hand.chooser,
+                dict(item for it in self._planned for item in it.asked.get(side, {}).items()),
+                hand.trajectories,
+            )
             for side, hand in self.hands.items()
         }
 

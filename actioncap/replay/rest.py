@@ -92,9 +92,9 @@ def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
         np.array([(ahead, -aside, 0) for ahead, aside in product(AHEAD, ASIDE)]) * stature * lateral_sign(steering.side)
     )
     places[:, 2] = heights_below(scene, scene.poses, apply(root, places + Z * TABLE_HEIGHTS[1]), unsteady) - root[2, 3]
-    wrists = root @ make_pose(places[places[:, 2] > TABLE_HEIGHTS[0]]) @ _lying(flesh)
-    if not len(wrists):
+    if not len(places := places[places[:, 2] > TABLE_HEIGHTS[0]]):
         return None
+    wrists = root @ make_pose(places) @ _lying(flesh)
     solids, busy = _foreseen(scene, steps, steering.side)
     centres = apply(wrists[:, None], np.vstack([flesh.centres(_LYING_SHAPE), FOREARM * flesh.hand.length]))
     radii = np.append(flesh.spheres.radii, np.full(len(FOREARM), FOREARM_RADIUS * flesh.hand.length))

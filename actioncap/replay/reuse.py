@@ -25,6 +25,17 @@ class Memo:
         value: _Value = self._asked[key]
         return value
 
+    def get_by(self, make_key: Callable[[], Hashable], work_out: Callable[[], _Value]) -> _Value:
+        """For a key that is dear to make."""
+        return self.get(make_key(), work_out)
+
+
+class NoMemo(Memo):
+    """For a replay that no edit will follow, which so needs no keys."""
+
+    def get_by(self, make_key: Callable[[], Hashable], work_out: Callable[[], _Value]) -> _Value:
+        return work_out()
+
 
 def digest(*arrays: np.ndarray) -> bytes:
     whole = hashlib.sha256(repr([array.shape for array in arrays]).encode())

@@ -57,6 +57,7 @@ class Stage:
         self.values = scene.values  # of the controls' joints, as last set
         self._reels: dict[str, Reel] = {}  # of the objects that move
         self._riders = Riders(scene)
+        self._unmoved = [Solid(name, item.shape, item.pose[None]) for name, item in scene.objects.items()]
 
     @classmethod
     def of_tracks(cls, scene: Scene, frames: int, tracks: dict[str, np.ndarray]) -> "Stage":
@@ -96,9 +97,9 @@ class Stage:
         """The objects over some frames, but for one and whatever it carries."""
         ignored = {but, *self._riders.on(but, frames[-1])} if but else set()
         return self._floor + [
-            Solid(name, item.shape, self.pose(name, frames) if name in self._reels else item.pose[None])
-            for name, item in self.scene.objects.items()
-            if name not in ignored
+            Solid(solid.name, solid.shape, self._reels[solid.name].at(frames)) if solid.name in self._reels else solid
+            for solid in self._unmoved
+            if solid.name not in ignored
         ]
 
     def title(self, name: str) -> str:

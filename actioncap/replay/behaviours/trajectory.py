@@ -1,7 +1,8 @@
 """Follow trajectory: an arm takes its wrist along a synthesised or recorded path, and round what is in the way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,29 @@ _SPLINE = Spline(_KNOTS, np.arange(1, len(_KNOTS) - 1), PHASES)
 FAITHFUL, YIELDING = 0.004, 0.03
 # The sizes of the detours that the search may start from, in metres.
 DETOURS = (0.1, 0.22)
+# Two bodies make about the same movement while no angle of the arm differs by more than these radians at either end.
+ALIKE = 0.6
+
+
+class Trajectory(NamedTuple):
+    """A swing between two keys, and its bends as the weights (knots, the arm's angles) of a spline in the joints.
+
+    So the arm is smooth even where the path is at the edge of its reach.
+    """
+
+    start: Key
+    end: Key
+    following: np.ndarray  # takes the wrist along its path
+    avoiding: np.ndarray  # and from there round what is in the way
+
+    def postures(self, steering: Steering, phases: np.ndarray) -> np.ndarray:
+        bend = _SPLINE.basis_at(phases) @ (self.following + self.avoiding)
+        return steering.bent(swing(self.start, self.end, phases), bend)
+
+    def is_like(self, start: Key, end: Key, angles: np.ndarray) -> bool:
+        return bool(
+            np.abs([self.start.posture - start.posture, self.end.posture - end.posture])[:, angles].max() < ALIKE
+        )
 
 
 def swing(start: Key, end: Key, phases: np.ndarray) -> np.ndarray:
@@ -26,22 +50,30 @@ def swing(start: Key, end: Key, phases: np.ndarray) -> np.ndarray:
 
 
 def follow_trajectory(
-    steering: Steering, start: Key, end: Key, path: np.ndarray, fingers: np.ndarray, frames: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
-    """Postures as a function of the phase. The wrist's path, the fingers' angles and the frames are those at `PHASES`.
+    steering: Steering,
+    start: Key,
+    end: Key,
+    path: np.ndarray,
+    fingers: np.ndarray,
+    frames: np.ndarray,
+    lent: Trajectory | None = None,
+) -> Trajectory:
+    """The wrist's path, the fingers' angles and the frames are those at `PHASES`.
 
-    The postures are a spline in the joints, so the arm is smooth even where the path is at the edge of its reach.
+    The search starts from the trajectory that another body has `lent`, if that made about the same movement.
     """
+    guess = lent if lent and lent.is_like(start, end, steering.arms.angles) else None
     postures, wrist = swing(start, end, PHASES), Spheres.origin(steering.wrist)
-    weights = steering.bending(_SPLINE, postures, Tethers(wrist, path[:, None], FAITHFUL)).solve()
+    bending = steering.bending(_SPLINE, postures, Tethers(wrist, path[:, None], FAITHFUL))
+    following = bending.solve(guess=guess.following if guess else None)
 
-    postures = steering.bent(postures, _SPLINE.basis @ weights)
+    postures = steering.bent(postures, _SPLINE.basis @ following)
     poses = steering.bulk.frames(postures)
     spheres, rooms = steering.free_hand(poses, fingers, frames)
     bending = steering.bending(_SPLINE, postures, Tethers(wrist, wrist.centres(poses), YIELDING))
-    weights += replace(bending, spheres=spheres, rooms=rooms).solve(_detours(steering, start, end))
-
-    return lambda phases: steering.bent(swing(start, end, phases), _SPLINE.basis_at(phases) @ weights)
+    bending = replace(bending, spheres=spheres, rooms=rooms)
+    avoiding = bending.solve(_detours(steering, start, end), guess.avoiding if guess else None)
+    return Trajectory(start, end, following, avoiding)
 
 
 def _detours(steering: Steering, start: Key, end: Key) -> Iterator[np.ndarray]:

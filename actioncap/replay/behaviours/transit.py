@@ -7,7 +7,7 @@ from actioncap.recording.excerpt import Excerpt
 from actioncap.replay.arms import LEVER
 from actioncap.replay.behaviours.fingers import grasp_close, grasp_open
 from actioncap.replay.behaviours.pacing import FINELY, paced
-from actioncap.replay.behaviours.trajectory import PHASES, follow_trajectory
+from actioncap.replay.behaviours.trajectory import PHASES, Trajectory, follow_trajectory
 from actioncap.replay.behaviours.ways import modelled_way, recorded_fingers, recorded_way
 from actioncap.replay.manner import Manner
 from actioncap.replay.obstacles.bending import bump
@@ -28,8 +28,9 @@ def transit(
     manner: Manner,
     random: np.random.Generator,
     excerpt: Excerpt | None = None,
-) -> Clip:
-    """Over two frames or more, with a key in the first and in the last."""
+    lent: Trajectory | None = None,
+) -> tuple[Clip, Trajectory]:
+    """Over two frames or more, with a key in the first and in the last. `lent` is as `follow_trajectory` has it."""
     phases, model = np.linspace(0, 1, len(frames)), manner.models.postures
 
     def fingers(phases: np.ndarray) -> np.ndarray:
@@ -45,12 +46,12 @@ def transit(
     sampled = np.interp(PHASES, [0, 1], travelling)
     moments = frames[np.round(sampled * (len(frames) - 1)).astype(int)]
     sampled_shapes, shapes = np.split(fingers(np.append(sampled, np.interp(FINELY, [0, 1], travelling))), [len(PHASES)])
-    arm = follow_trajectory(steering, start, end, way.path, sampled_shapes, moments)
+    arm = follow_trajectory(steering, start, end, way.path, sampled_shapes, moments, lent)
 
     # The fingers keep in step with the arm, as they were when its way was cleared.
     travel = np.interp(phases, travelling, [0, 1])
-    paces = paced(steering.wrists(arm(FINELY)), way.progress(travel), shapes)
-    postures, phases = arm(paces), phases + (paces - travel) * np.ptp(travelling)
+    paces = paced(steering.wrists(arm.postures(steering, FINELY)), way.progress(travel), shapes)
+    postures, phases = arm.postures(steering, paces), phases + (paces - travel) * np.ptp(travelling)
     # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.
     rounding = np.zeros(postures.shape)
     rounding[1:-1] = np.diff(postures, 2, axis=0) / 4
@@ -60,4 +61,4 @@ def transit(
     free = bump(phases)
     bound = start.tolerance * (end.tolerance / start.tolerance) ** minimum_jerk(phases)
     tolerances = bound * (FREE_TOLERANCE / bound) ** np.minimum(3 * free, 1)
-    return Clip(steering.wrists(postures), angles, postures, tolerances, LEVER + free * (FREE_LEVER - LEVER))
+    return Clip(steering.wrists(postures), angles, postures, tolerances, LEVER + free * (FREE_LEVER - LEVER)), arm

@@ -11,6 +11,7 @@ import numpy as np
 from actioncap.body.flesh import Flesh
 from actioncap.geometry.transforms import angle_between
 from actioncap.replay.arms import Arms
+from actioncap.replay.behaviours.trajectory import Trajectory
 from actioncap.replay.grasp.chooser import HOPELESS, Chooser
 from actioncap.replay.grasp.effort import efforts
 from actioncap.replay.grasp.errand import Request
@@ -27,7 +28,10 @@ STRAINED = 60.0
 class Lender:
     """A stand-in's hand that has been through a task. It searches for a grip only once that is asked for."""
 
-    def __init__(self, chooser: Chooser, requests: Mapping[Hashable, Request]) -> None:
+    def __init__(
+        self, chooser: Chooser, requests: Mapping[Hashable, Request], trajectories: Mapping[Hashable, Trajectory]
+    ) -> None:
+        self.trajectories = trajectories
         self._chooser, self._requests, self._samples = chooser, requests, dict[Hashable, list[Sample]]()
 
     def samples(self, occasion: Hashable, request: Request) -> list[Sample]:

@@ -10,6 +10,7 @@ from actioncap.body.sensors import Sensors
 from actioncap.geometry.transforms import unit
 from actioncap.replay.grasp.contours import Contours, contours_of
 from actioncap.replay.grasp.errand import Errand
+from actioncap.replay.obstacles.solids import Crowd, Solid
 from actioncap.replay.stage import Obstacle, clearance
 
 # How far the spheres feel the object and other things, how far the skin feels either, and how far the core.
@@ -62,6 +63,7 @@ class Feeler:
     def __init__(self, flesh: Flesh, errand: Errand) -> None:
         self.flesh, self.spheres, self.errand = flesh, flesh.spheres, errand
         self.thing, self.others = [Obstacle(errand.item.shape, np.eye(4))], errand.around
+        self._crowd = Crowd([Solid("", shape, pose[None]) for shape, pose in self.others])
         self._outer = np.flatnonzero(_IS_OUTER[self.spheres.joints])
         digits, radii = self.spheres.digits[self._outer], self.spheres.radii[self._outer]
         self._closest = np.where(digits[:, None] != digits, SQUASH * (radii[:, None] + radii), -np.inf)
@@ -80,7 +82,8 @@ class Feeler:
         """With one probe for each patch of skin."""
         frames = self.frames(wrists, angles)
         points = self.flesh.posed(frames)
-        thing, others = (self._by_patch(points, *clearance(each, points, within)) for each in (self.thing, self.others))
+        near = [Obstacle(shape, pose) for _, shape, (pose,) in self._crowd.near(points, within)]
+        thing, others = (self._by_patch(points, *clearance(each, points, within)) for each in (self.thing, near))
         return Touch(frames, thing, (_softened(others), self._fingers(self.spheres.centres(frames))))
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:

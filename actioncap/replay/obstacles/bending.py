@@ -15,10 +15,9 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg.lapack import dposv
 
-from actioncap.geometry.transforms import cross
-from actioncap.replay.obstacles.probing import add_pushes
-from actioncap.replay.obstacles.room import SLIGHT, WIDEST, Room, Want, at_stake
+from actioncap.replay.obstacles.room import SLIGHT, WIDEST, Room, Want
 from actioncap.replay.obstacles.solids import Bounds, Spheres
+from actioncap.replay.obstacles.stepping import add_pushes, furthest_move, normal_equations, pulls
 
 # The want of room, in metres, that costs one standard deviation; less than this share of a berth is an overlap.
 FIRMNESS, SCANT = 0.002, 0.3
@@ -32,7 +31,6 @@ STEPS, WORTHWHILE, SHORTENINGS = 12, 0.05, (1.0, 0.4, 0.12)
 ROOMIER = 12.0
 # So many of the best detours are worked on.
 RESTARTS = 3
-_AXES = np.eye(3)
 
 # From offsets (n, freedoms) to the bones' poses (n, bones, 4, 4) and twists (n, bones, 6, freedoms).
 Mechanism = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -43,9 +41,9 @@ class Spline:
 
     def __init__(self, knots: np.ndarray, free: np.ndarray, phases: np.ndarray) -> None:
         self.basis_at = CubicSpline(knots, np.eye(len(knots))[:, free], bc_type="clamped")
-        self.phases, self.basis, curvatures = phases, self.basis_at(phases), self.basis_at(phases, 2) / SUPPLENESS
+        self.phases, self.basis = phases, np.ascontiguousarray(self.basis_at(phases))
+        curvatures = self.basis_at(phases, 2) / SUPPLENESS
         self.stiffness = self.basis.T @ self.basis + curvatures.T @ curvatures
-        self.pairs = (self.basis.T[:, None] * self.basis.T).reshape(-1, len(phases))  # (free knots², n)
 
 
 class Tethers(NamedTuple):
@@ -77,8 +75,13 @@ class Bending:
     rooms: Sequence[Room] = ()
     bounds: tuple[np.ndarray | float, np.ndarray | float] = (-np.inf, np.inf)  # of the offsets
 
-    def solve(self, detours: Iterable[np.ndarray] = ()) -> np.ndarray:
-        """The spline's weights (free knots, freedoms). Detours are shifts of the tethers' targets to start from."""
+    def solve(self, detours: Iterable[np.ndarray] = (), guess: np.ndarray | None = None) -> np.ndarray:
+        """The spline's weights (free knots, freedoms). Detours are shifts of the tethers' targets to start from.
+
+        A guess at the weights is worked on first, and dropped if it ends in a trap.
+        """
+        if guess is not None and (best := self._descend(self._at(guess))).overlap <= SLIGHT:
+            return best.weights
         best = self._descend(self._at(np.zeros((self.spline.basis.shape[1], len(self.ease)))))
         if best.overlap > SLIGHT:
             starts = sorted((self._at(self._towards(detour)) for detour in detours), key=_merit)
@@ -113,7 +116,8 @@ class Bending:
         """Half way from each sample to the next, lest the movement has learnt to dart through something thin."""
         following = np.minimum(np.arange(len(state.centres)) + 1, len(state.centres) - 1)
         halfway = (state.centres + state.centres[following]) / 2
-        close = at_stake([room for room in self.rooms if room.bone < 0], halfway, self.spheres.radii, 0.0)
+        touched = compress(self.rooms, self._bounds[0].touched(halfway, self.spheres.radii, 0.0))
+        close = (room for room in touched if room.bone < 0)
         rooms = (Room(room.solid, np.minimum(room.wanted, room.wanted[following])) for room in close)
         return max((room.lack(halfway, self.spheres.radii, 0.0) for room in rooms), default=0.0)
 
@@ -150,38 +154,20 @@ class Bending:
     def _step(self, state: _State) -> tuple[np.ndarray, float]:
         """The Gauss-Newton step of the weights, and the gain that it promises."""
         (points, targets, slack), basis, twists = self.tethers, self.spline.basis, state.twists
-        (knots, freedoms), samples = state.weights.shape, len(basis)
         # Each sample has its own Hessian and gradient in the freedoms, which the spline then sums up.
-        own = np.zeros((samples, freedoms, freedoms)), state.excess / BOUND_GIVE**2
-        _diagonals(own[0])[:] = (state.excess != 0) / BOUND_GIVE**2
-        pulls = np.empty((samples, len(points.bones), 3, 3))
-        pulls[:] = _AXES
-        wants = (targets - state.tethered).reshape(samples, -1) + 1e-14  # a slack tether still holds
-        tethered = state.tethered.repeat(3, axis=1)
-        add_pushes(twists, points.bones.repeat(3), -1, tethered, pulls.reshape(tethered.shape), wants, slack, *own)
+        own = pulls(twists, points.bones, state.tethered, targets - state.tethered, slack, state.excess, BOUND_GIVE)
         for bone, want in state.pushes:
             add_pushes(twists, self.spheres.bones, bone, state.centres, want.normals, want.shortfalls, FIRMNESS, *own)
-
-        hessian = (self.spline.pairs @ own[0].reshape(samples, -1)).reshape(knots, knots, freedoms, freedoms)
-        _diagonals(hessian)[:] += self.spline.stiffness[..., None] / self.ease**2
-        gradient = basis.T @ own[1] + self.spline.stiffness @ state.weights / self.ease**2
-        system = hessian.swapaxes(1, 2).reshape(gradient.size, -1).T
-        step = -dposv(system, gradient.ravel(), lower=True, overwrite_a=True)[1].reshape(gradient.shape)
+        hessian, gradient = normal_equations(basis, self.spline.stiffness, self.ease, state.weights, *own)
+        step = -dposv(hessian.T, gradient.ravel(), lower=True, overwrite_a=True)[1].reshape(gradient.shape)
         promised = -float(np.vdot(gradient, step))
         if self.rooms:
-            twist = np.matvec(twists[:, points.bones[0]], basis @ step)
-            furthest = np.abs(twist[:, :3] + cross(twist[:, 3:], state.tethered[:, 0])).max()
-            step *= STRIDE / max(furthest, STRIDE)
+            step *= STRIDE / max(furthest_move(twists, points.bones[0], state.tethered, basis @ step), STRIDE)
         return step, promised
 
 
 def _squares(values: np.ndarray) -> float:
     return float(np.vdot(values, values))
-
-
-def _diagonals(matrices: np.ndarray) -> np.ndarray:
-    """Of contiguous matrices, as a view that can be written to."""
-    return matrices.reshape(*matrices.shape[:-2], -1)[..., :: matrices.shape[-1] + 1]
 
 
 def bump(phases: np.ndarray, peak: float = 0.5, sharpness: float = 7.0) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Finds what a finished motion still runs into. Lengths in metres."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from actioncap.body.hand import SIDES, Side
 from actioncap.geometry.transforms import apply
 from actioncap.replay.obstacles.bulk import CORE, UPPER_BODY
 from actioncap.replay.obstacles.carry import burden
-from actioncap.replay.obstacles.solids import Solid, touched
+from actioncap.replay.obstacles.solids import Crowd, Solid
 from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.reuse import Memo, digest
 from actioncap.replay.stage import Stage
@@ -41,8 +40,8 @@ class _Mover(NamedTuple):
     centres: np.ndarray  # (n, s, 3)
     radii: np.ndarray
 
-    def near(self, solids: Sequence[Solid]) -> list[Solid]:
-        return list(compress(solids, touched(solids, self.centres, self.radii)))
+    def near(self, crowd: Crowd) -> list[Solid]:
+        return crowd.touched(self.centres, self.radii)
 
     def depths(self, solid: Solid) -> np.ndarray:
         """(n,), and 0 where they are apart."""
@@ -57,7 +56,7 @@ class Inspector:
     ) -> None:
         self._memo = memo
         self._arms, self._bulk, self._stage, self._postures = arms, arms["right"].bulk, stage, postures
-        solids = stage.solids(np.zeros(1, int))
+        solids = Crowd(stage.solids(np.zeros(1, int)))
         self._at_rest = {
             (mover.name, solid.name): mover.depths(solid)[0] / GIVE[mover.kind]
             for mover in self._body(SIDES, rest[None])
@@ -66,9 +65,9 @@ class Inspector:
 
     def worst(self, step: Step, first: int, last: int) -> Collision | None:
         """Of the trunk, the step's arms and what they carry, between two frames."""
-        key = step, first, last, self._evidence(step, np.arange(first, last + 1))
-        excess, collision = self._memo.get(
-            key, lambda: max(self._overlaps(step, self._telling(step, first, last)), default=(0.0, None))
+        excess, collision = self._memo.get_by(
+            lambda: (step, first, last, self._evidence(step, np.arange(first, last + 1))),
+            lambda: max(self._overlaps(step, self._telling(step, first, last)), default=(0.0, None)),
         )
         return collision if excess > 0 else None
 
@@ -85,8 +84,8 @@ class Inspector:
         for name, load in burden(piece, self._stage, frames[-1]).items() if action.moves else ():
             centres = load.centres(self._stage.pose(piece.id, frames)[:, None])
             movers.append(_Mover(self._stage.title(name), "object", centres, load.radii))
-        everything, others = (self._stage.solids(frames, but) for but in (None, piece.id))
-        body, leniency = self._bulk.solids(CORE, postures), TRACKING * action.is_recorded
+        everything, others = (Crowd(self._stage.solids(frames, but)) for but in (None, piece.id))
+        body, leniency = Crowd(self._bulk.solids(CORE, postures)), TRACKING * action.is_recorded
         for mover in movers:
             for solid in mover.near(others if mover.kind in ("object", "hand") or action.moves else everything):
                 if not self._is_placed_in(mover, solid):

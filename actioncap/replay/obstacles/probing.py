@@ -1,4 +1,4 @@
-"""The path optimiser's compiled loops."""
+"""The compiled loops that pose spheres and measure their room."""
 
 import numpy as np
 
@@ -131,37 +131,25 @@ def pose_with_twists(
 
 
 @compiled
-def add_pushes(
-    twists: np.ndarray,
-    bones: np.ndarray,
-    against: int,
-    points: np.ndarray,
-    directions: np.ndarray,
-    wants: np.ndarray,
-    deviation: float,
-    hessians: np.ndarray,
-    gradients: np.ndarray,
-) -> None:
-    """Add to each sample's Gauss-Newton terms for points (n, s, 3) on bones (s,) that want to go along directions.
+def berths_for(centres: np.ndarray, berth: float, haste: float, widest: float) -> np.ndarray:
+    """(n, s) for spheres (n, s, 3): a berth, and the share `haste` of each one's way between samples."""
+    berths = np.empty(centres.shape[:2])
+    for i in range(len(centres)):
+        before, after = max(i - 1, 0), min(i + 1, len(centres) - 1)
+        for j in range(centres.shape[1]):
+            way = length(mixed(row(centres[after], j), 1.0, row(centres[before], j), -1.0)) / max(after - before, 1)
+            berths[i, j] = min(berth + haste * way, widest)
+    return berths
 
-    They want to go by `wants` (n, s), where that isn't zero, relative to the bone `against`, or with -1 to the scene.
-    """
-    slopes, wrench = np.empty(twists.shape[3]), np.empty(6)
-    for i in range(points.shape[0]):
-        for j in range(points.shape[1]):
-            if wants[i, j] == 0:
-                continue
-            for a in range(3):
-                b, c = (a + 1) % 3, (a + 2) % 3
-                wrench[a] = directions[i, j, a]
-                wrench[3 + a] = points[i, j, b] * directions[i, j, c] - points[i, j, c] * directions[i, j, b]
-            own, other = twists[i, bones[j]], twists[i, against]
-            for f in range(len(slopes)):
-                slope = 0.0
-                for a in range(6):
-                    slope += wrench[a] * (own[a, f] - (against >= 0) * other[a, f])
-                slopes[f] = slope / deviation
-                gradients[i, f] -= slopes[f] * wants[i, j] / deviation
-            for f in range(len(slopes)):
-                for g in range(len(slopes)):
-                    hessians[i, f, g] += slopes[f] * slopes[g]
+
+@compiled
+def flared(berths: np.ndarray, centres: np.ndarray, anchors: np.ndarray, had: np.ndarray, flare: float) -> np.ndarray:
+    """Berths (n, s) cut down to the gaps (a, s) had at some samples, and `flare` more for each metre from there."""
+    wanted = berths.copy()
+    for a, anchor in enumerate(anchors):
+        for j in range(centres.shape[1]):
+            for i in range(len(centres)):
+                if had[a, j] < wanted[i, j]:
+                    gone = length(mixed(row(centres[i], j), 1.0, row(centres[anchor], j), -1.0))
+                    wanted[i, j] = min(wanted[i, j], had[a, j] + flare * gone)
+    return wanted

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.compiling import plain
-from actioncap.replay.obstacles.probing import probe
+from actioncap.replay.obstacles.probing import berths_for, flared, probe
 from actioncap.replay.obstacles.solids import Solid, touched
 
 # A want of room up to this is not worth a bend, and an overlap beyond it means that a bend has failed.
@@ -61,14 +61,12 @@ def rooms_for(
 
     Away from those they want `flare` metres more for each metre gone, so a hand lifts off what it lay on.
     """
-    anchored, steps = centres[anchors], np.gradient(centres, axis=0)
-    gone = flare * np.sqrt(np.einsum("...i,...i", *[centres - anchored[:, None]] * 2))
-    berths = np.minimum(berth + HASTE * np.sqrt(np.einsum("...i,...i", steps, steps)), WIDEST)
+    anchored, berths = centres[anchors], berths_for(centres, berth, HASTE, WIDEST)
     rooms = [Room(solid, berths) for solid in solids]
     there = [Solid(name, shape, poses[anchors] if len(poses) > 1 else poses) for name, shape, poses in solids]
     for i in compress(range(len(there)), touched(there, anchored, radii, WIDEST)):
         had = there[i].gaps(anchored, radii, WIDEST)[0]
-        rooms[i] = Room(solids[i], np.minimum((had[:, None] + gone).min(axis=0), berths))
+        rooms[i] = Room(solids[i], flared(berths, centres, anchors, had, flare))
     return rooms
 
 

@@ -77,6 +77,24 @@ class Bounds(NamedTuple):
         return boxes_touched(*self, plain(centres), radii, within).tolist()
 
 
+class Crowd:
+    """Solids of which it is asked again and again which are near."""
+
+    def __init__(self, solids: Sequence[Solid]) -> None:
+        self._solids, self._bounds = solids, Bounds.of(solids) if solids else None
+
+    def near(self, points: np.ndarray, within: float) -> list[Solid]:
+        """Those whose bounds come within so many metres of the bounds of some points (..., 3)."""
+        found = (
+            boxes_meeting(*self._bounds, plain(points.reshape(-1, 3)), float(within)).tolist() if self._bounds else []
+        )
+        return list(compress(self._solids, found))
+
+    def touched(self, centres: np.ndarray, radii: np.ndarray) -> list[Solid]:
+        """Those whose bounds are met by spheres (n, s, 3) at the same time."""
+        return list(compress(self._solids, self._bounds.touched(centres, radii, 0.0))) if self._bounds else []
+
+
 @lru_cache(maxsize=256)
 def filling(shape: Shape, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Centres (count, 3) and radii of spheres inside a shape, each chosen to bring them nearest to all its surface."""
@@ -93,9 +111,7 @@ def filling(shape: Shape, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def near(solids: Sequence[Solid], points: np.ndarray, within: float) -> list[Solid]:
-    """Those whose bounds come within so many metres of the bounds of some points (..., 3)."""
-    points = plain(points.reshape(-1, 3))
-    return list(compress(solids, boxes_meeting(*Bounds.of(solids), points, float(within)).tolist())) if solids else []
+    return Crowd(solids).near(points, within)
 
 
 def touched(solids: Sequence[Solid], centres: np.ndarray, radii: np.ndarray, within: float = 0.0) -> list[bool]:
