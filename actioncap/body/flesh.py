@@ -21,6 +21,7 @@ ALONG_BONES, ALONG_PALM = ((0.55,), (0.0, 0.5), (0.0, 0.4, 0.75)), (0.4, 0.7, 0.
 NEIGHBOURS, CORE = 1.45, 0.87
 # A bone with fewer points than this has no flesh.
 FEWEST_POINTS = 8
+_ORIGIN = np.eye(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Flesh:
 
     def centres(self, angles: np.ndarray) -> np.ndarray:
         """Of the spheres (..., n, 3), in the hand's frame."""
-        return self.spheres.centres(self.hand.skeleton.frames(np.eye(4), angles))
+        return self.spheres.centres(self.hand.skeleton.frames(_ORIGIN, angles))
 
     @cached_property
     def patches(self) -> np.ndarray:

@@ -1,7 +1,8 @@
 """A tree of joints, turned by named anatomical angles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,13 @@ class Linkage(NamedTuple):
     limits: np.ndarray  # (angles, 2), radians
 
 
+@cache
+def _pose_many() -> Callable[..., np.ndarray]:
+    from actioncap.body.kinematics import pose_many  # only now, so that checking a file loads no compiler
+
+    return pose_many
+
+
 class Skeleton:
     """Joints, parents first. A posture is an array of angles in radians, in the order of `angle_names`."""
 
@@ -75,10 +83,8 @@ class Skeleton:
 
     def frames(self, root: np.ndarray, angles: np.ndarray) -> np.ndarray:
         """Poses (..., joints, 4, 4) of all joints, for postures (..., angles) under a root pose (4, 4)."""
-        from actioncap.body.kinematics import pose_many  # so that checking a file loads no compiler
-
         postures = np.ascontiguousarray(angles, dtype=float).reshape(-1, len(self.angle_names))
-        frames = pose_many(tuple(self.linkage), np.ascontiguousarray(root), postures)
+        frames = _pose_many()(tuple(self.linkage), np.ascontiguousarray(root), postures)
         return frames.reshape(*angles.shape[:-1], -1, 4, 4)
 
     def posture(self, **degrees: float) -> np.ndarray:

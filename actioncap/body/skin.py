@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,13 @@ SETTLED = 0.002
 AVERAGE_BMI, BMI_PER_STEP = 22.0, 8.0
 
 
+class Fit(NamedTuple):
+    """Of the template's morphs to the `GIRTHS`."""
+
+    steps: np.ndarray
+    slopes: np.ndarray  # metres for each step
+
+
 @dataclass(frozen=True, eq=False)
 class Skin:
     """A skinned mesh in its bind pose, in the frame of the skeleton's root; metres."""
@@ -37,6 +44,7 @@ class Skin:
     joints: np.ndarray  # (v, 4 or more) indices into the skeleton, the strongest first
     weights: np.ndarray  # likewise
     bind: np.ndarray  # (joints, 4, 4)
+    fit: Fit | None = None  # if it is the template's
 
     def posed(self, frames: np.ndarray) -> np.ndarray:
         """The vertices (v, 3) under joint poses (joints, 4, 4)."""
@@ -53,33 +61,42 @@ def fit_skin(character: "Character") -> Skin:
     return shod(tailored_skin(character.sex, character.measurements, character.skeleton), character.shoe)
 
 
-def patch_of_skin(character: "Character", vertices: np.ndarray) -> Skin:
-    """Some vertices (n,) of what `fit_skin` gives a character without a rig, in far less time. They have no faces."""
-    return shod(tailored_skin(character.sex, character.measurements, character.skeleton, vertices), character.shoe)
+def patch_of_skin(character: "Character", vertices: np.ndarray, start: Fit | None = None) -> Skin:
+    """Some vertices (n,) of what `fit_skin` gives a character without a rig, in far less time. They have no faces.
+
+    To start from the fit of a similar body is quicker still, and meets the girths as closely.
+    """
+    skin = tailored_skin(character.sex, character.measurements, character.skeleton, vertices, start)
+    return shod(skin, character.shoe)
 
 
 def tailored_skin(
-    sex: Sex, measurements: Mapping[str, float], skeleton: Skeleton, vertices: np.ndarray | None = None
+    sex: Sex,
+    measurements: Mapping[str, float],
+    skeleton: Skeleton,
+    vertices: np.ndarray | None = None,
+    start: Fit | None = None,
 ) -> Skin:
     source, taped = template(sex), taped_part(sex)
     warp = _Warp(source, measurements, skeleton)
     bmi = measurements["weight"] / measurements["stature"] ** 2
     build = np.clip((bmi - AVERAGE_BMI) / BMI_PER_STEP, -1, 1)
-    shaped, tapes = warp.shaper(taped.mesh), Tapes(taped, warp.bind, measurements)
+    shaped, tapes = warp.shaper(taped.mesh, build), Tapes(taped, warp.bind, measurements)
 
     def measured(steps: np.ndarray) -> np.ndarray:
-        return tapes.girths(shaped(build, steps))
+        return tapes.girths(shaped(steps))
 
     # Each morph mostly changes its own girth, so one slope each is enough for Newton's method.
-    steps = np.zeros(len(GIRTHS))
-    slopes = np.maximum(measured(steps + 0.5) - measured(steps - 0.5), 0.01)
+    half = np.full(len(GIRTHS), 0.5)
+    steps, slopes = start or Fit(0 * half, np.maximum(measured(half) - measured(-half), 0.01))
     for _ in range(5):
         before, steps = steps, (steps + (tapes.wanted - measured(steps)) / slopes).clip(*MORPH_RANGE)
         if np.abs((steps - before) * slopes).max() < SETTLED:
             break
     part = source if vertices is None else source.part(vertices)
     joints = np.array([skeleton.index[bone] for bone in source.bones])[part.influences]
-    return Skin(warp.shaper(part)(build, steps), part.faces, joints, part.weights, np.array(list(warp.bind.values())))
+    bind = np.array(list(warp.bind.values()))
+    return Skin(warp.shaper(part, build)(steps), part.faces, joints, part.weights, bind, Fit(steps, slopes))
 
 
 class _Warp:
@@ -104,15 +121,15 @@ class _Warp:
         self._old, self._new = (np.array([own[mark][:3, 3] for mark in marks]) for own in (source.frames, self.bind))
         self._new[:, 2] = np.maximum.accumulate(self._new[:, 2])
 
-    def shaper(self, part: Template) -> Callable[[float, np.ndarray], np.ndarray]:
-        """Gives the vertices (v, 3) of a part of the template, for steps of its morphs for weight and for `GIRTHS`."""
+    def shaper(self, part: Template, build: float) -> Callable[[np.ndarray], np.ndarray]:
+        """Gives the vertices (v, 3) of a part of the template, at a step of its weight, for steps of its `GIRTHS`."""
         by_limbs = (part.shares @ self._moves[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
         on_trunk = (part.shares @ self._is_trunk)[:, None]
-        morphs = np.concatenate([part.morphs[name] for name in ("weight", *GIRTHS)], dtype=float)
+        built = part.vertices + abs(build) * part.morphs["weight"][int(build > 0)].astype(float)
+        morphs = np.concatenate([part.morphs[name] for name in GIRTHS], dtype=float).reshape(2 * len(GIRTHS), -1)
 
-        def shaped(build: float, steps: np.ndarray) -> np.ndarray:
-            amounts = np.maximum(np.outer([build, *steps], [-1, 1]), 0).ravel()
-            points = part.vertices + (amounts @ morphs.reshape(len(amounts), -1)).reshape(-1, 3)
+        def shaped(steps: np.ndarray) -> np.ndarray:
+            points = built + (np.maximum(steps[:, None] * [-1, 1], 0).ravel() @ morphs).reshape(-1, 3)
             moved = np.einsum("vij,vj->vi", by_limbs[..., :3], points) + by_limbs[..., 3]
             return moved + on_trunk * self._trunk(points)
 

@@ -16,7 +16,7 @@ from actioncap.ergonomics.angles import Angles
 from actioncap.ergonomics.poses import Poses
 from actioncap.ergonomics.settings import COUPLINGS, Settings
 from actioncap.ergonomics.stretches import Stretch, between
-from actioncap.geometry.transforms import apply, invert
+from actioncap.geometry.transforms import apply, cross, invert
 from actioncap.replay.stage import FRAME_RATE
 
 GRAVITY = 9.81
@@ -141,7 +141,7 @@ def _newtons(step: Step, poses: Poses, settings: Settings) -> float:
     )
     needs = [settings.least_force]
     for joint in piece.actuator.joints if piece.actuator else ():
-        lever = max(math.hypot(*np.cross(grip - joint.position, joint.axis)), SHORTEST_LEVER) if joint.angular else 1.0
+        lever = max(math.hypot(*cross(grip - joint.position, joint.axis)), SHORTEST_LEVER) if joint.angular else 1.0
         needs.append((joint.spring + joint.detent + joint.friction) / lever)
     return max(needs)
 

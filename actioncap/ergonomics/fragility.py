@@ -1,6 +1,7 @@
 """Scores again with one angle at a time a little off, which is the same as having its thresholds a little off."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,11 +39,15 @@ class Scores:
 
 def _nudged(angles: Angles, frames: slice, settings: Settings) -> Angles:
     """With two more axes (NUDGED, 2) in front: which angle is off, and whether it is less or more."""
-    varied = {}
-    for name, values in angles._asdict().items():
-        offsets = np.zeros((len(NUDGED), 2, 1, 1), np.float32)
-        if name in NUDGED:
-            nudge = settings.nudge_length if name in LENGTHS else settings.nudge
-            offsets[NUDGED.index(name), :, 0, 0] = -nudge, nudge
-        varied[name] = values[:, frames].astype(np.float32) + offsets
-    return Angles(**varied)
+    pairs = zip(angles, _offsets(settings.nudge, settings.nudge_length), strict=True)
+    return Angles(*(values[:, frames].astype(np.float32) + offsets for values, offsets in pairs))
+
+
+@lru_cache(maxsize=4)
+def _offsets(degrees: float, millimetres: float) -> list[np.ndarray]:
+    """(NUDGED, 2, 1, 1) for each of the angles."""
+    offsets = np.zeros((len(Angles._fields), len(NUDGED), 2, 1, 1), np.float32)
+    for row, name in enumerate(NUDGED):
+        nudge = millimetres if name in LENGTHS else degrees
+        offsets[Angles._fields.index(name), row, :, 0, 0] = -nudge, nudge
+    return list(offsets)

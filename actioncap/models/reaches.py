@@ -107,8 +107,8 @@ class ReachModel:
             draw = (random or np.random.default_rng(0)).standard_normal(len(shape)).clip(-WILDEST, WILDEST)
             shape = shape + variation * np.linalg.cholesky(spread) @ draw
         arc = length * shape[2:].reshape(2, 2) @ _frame(way, side).T
-        steps = np.linalg.norm(np.diff(np.outer(_FINE, way) + _bulges(_FINE) @ arc, axis=0), axis=1)
-        travelled = np.append(0, np.cumsum(steps))
+        steps = _fine_steps() @ np.vstack([way, arc])
+        travelled = np.append(0, np.sqrt(np.einsum("ij,ij->i", steps, steps)).cumsum())
         progress = np.interp(_share_travelled(phases, *shape[:2]) * travelled[-1], travelled, _FINE)
         return start + np.outer(progress, way) + _bulges(progress) @ arc
 
@@ -126,9 +126,9 @@ def _describe(reach: Reach) -> np.ndarray:
 
 
 def _share_travelled(phases: np.ndarray, centre: float, width: float) -> np.ndarray:
-    centre = np.clip(centre, *CENTRES)
+    centre = min(max(centre, CENTRES[0]), CENTRES[1])
     # A profile too wide to start and end gently is narrowed.
-    sharpness = np.clip(centre * (1 - centre) / max(width, 0.01) ** 2 - 1, GENTLE / min(centre, 1 - centre), SHARPEST)
+    sharpness = min(max(centre * (1 - centre) / max(width, 0.01) ** 2 - 1, GENTLE / min(centre, 1 - centre)), SHARPEST)
     return betainc(centre * sharpness, (1 - centre) * sharpness, np.clip(phases, 0, 1))
 
 
@@ -143,6 +143,12 @@ def _bulges(progress: np.ndarray) -> np.ndarray:
     """What a unit of height and one of lean add (n, 2), at shares of the straight way."""
     height = 4 * progress * (1 - progress)
     return np.column_stack([height, height * (2 - 4 * progress)])
+
+
+@cache
+def _fine_steps() -> np.ndarray:
+    """From each of many shares of the straight way to the next: the change (n, 3) of that, and of its bulges."""
+    return np.diff(np.column_stack([_FINE, _bulges(_FINE)]), axis=0)
 
 
 @cache

@@ -193,4 +193,6 @@ class Arms:
 
 def _filled(values: PerFrame, *shape: int) -> np.ndarray:
     """A fresh array of floats, so that compiled code meets one type only."""
-    return np.full(shape, values, dtype=float)
+    filled = np.empty(shape)
+    filled[...] = values
+    return filled

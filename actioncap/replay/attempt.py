@@ -141,7 +141,8 @@ class Attempt:
 
     def _fault(self, wrists: Wrists) -> tuple[str | None, float]:
         first, last = self.strokes[0], self.strokes[-1]
-        at_start = _worst([miss.at(0) for miss in first.misses(wrists)])
+        misses = [stroke.misses(wrists) for stroke in self.strokes]
+        at_start = _worst([miss.at(0) for miss in misses[0]])
         if first.plans[0].too_large and at_start.within(ON_THE_WAY):
             return "the object is too large for this hand to grasp", first.plans[0].too_large
         if not (first.followed and at_start.within(AT_ENDS)):
@@ -150,13 +151,12 @@ class Attempt:
             return "a fingertip can push the object but not lift it", self.unlifted
         if not last.is_complete:
             return self._why_stuck(last)
-        misses = [miss for stroke in self.strokes for miss in stroke.misses(wrists)]
-        at_goal = _worst([miss.at(-1) for miss in last.misses(wrists)])
+        at_goal = _worst([miss.at(-1) for miss in misses[-1]])
         if self.step.action.moves and not last.plans[0].press and len(last.plans) == 1:
             at_goal = Miss.between(last.carried(wrists)[-1], self.goal, np.zeros(3))
         if self.step.action.kind != "Touch" and not at_goal.within(AT_ENDS):
             return at_goal.explain("the goal")
-        on_the_way = _worst([miss.worst() for miss in misses])
+        on_the_way = _worst([miss.worst() for of_stroke in misses for miss in of_stroke])
         if not on_the_way.within(AT_ENDS if last.course.is_guided else ON_THE_WAY):
             return on_the_way.explain("the path")
         return f"the goal is inside '{self.blocker}'" if self.blocker else None, float(at_goal.distance)

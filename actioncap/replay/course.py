@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -50,29 +51,42 @@ class Course:
 
     def tested_between(self, begin: float, end: float) -> np.ndarray:
         """A few poses that stand for those between two fractions."""
-        marks = np.unique(np.clip(self.marks, begin, end))
-        marks = marks[np.unique(np.linspace(0, len(marks) - 1, POSES_TRIED).round().astype(int))]
-        return self.poses[np.unique(np.round(marks * (len(self.poses) - 1)).astype(int))]
+        marks = sorted({min(max(mark, begin), end) for mark in self.marks.tolist()})
+        tried = (marks[round(i * (len(marks) - 1) / (POSES_TRIED - 1))] for i in range(POSES_TRIED))
+        return self.poses[sorted({round(mark * (len(self.poses) - 1)) for mark in tried})]
 
 
 def whole_course(step: Step, stage: Stage) -> Course:
     """The step in one grip."""
     last = max(frame_at(step.done), 1)
     first, piece = min(frame_at(step.contact), last - 1), step.piece
-    reach, fractions = min(frame_at(step.start), first), np.linspace(0, 1, last - first + 1)
+    reach = min(frame_at(step.start), first)
     if step.action.moves:
         # The goal is relative to where things will be by then.
         path = waypoints(step.action, stage.scene, stage.poses(last) | {piece.id: stage.pose(piece.id, first)})
         in_place = step.action.kind == "Turn" and not step.action.vias
         return Course(
-            reach, first, path.at(fractions), np.linspace(0, 1, 4) if in_place else path.fractions, None, in_place
+            reach,
+            first,
+            path.at(np.linspace(0, 1, last - first + 1)),
+            np.linspace(0, 1, 4) if in_place else path.fractions,
+            None,
+            in_place,
         )
-    if piece.actuator and (found := stops(step.action, piece, stage.values[piece.id])):
-        values = found.at(fractions)
-        marks = np.union1d(found.fractions, np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else [])
+    if piece.actuator and (found := _operation(step, tuple(stage.values[piece.id]), last - first + 1)):
+        values, marks = found
         return Course(reach, first, stage.part_poses(piece, first, values), marks, values, True)
     poses = stage.pose(piece.id, np.arange(first, last + 1))
     return Course(reach, first, poses, np.linspace(0, 1, POSES_TRIED) if np.ptp(poses, axis=0).any() else np.zeros(1))
+
+
+@lru_cache(maxsize=64)
+def _operation(step: Step, start: tuple[float, ...], frames: int) -> tuple[np.ndarray, np.ndarray] | None:
+    """A course's values and marks, if a step works its control. They are the same for everyone in a study."""
+    if not (found := stops(step.action, step.piece, np.array(start))):
+        return None
+    between = np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else []
+    return found.at(np.linspace(0, 1, frames)), np.union1d(found.fractions, between)
 
 
 def kept_down(step: Step, whole: Course, stage: Stage) -> tuple[Course, float]:

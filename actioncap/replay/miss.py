@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actioncap.geometry.transforms import angle_between, apply
+from actioncap.geometry.transforms import angle_between
 
 # An action succeeds within these: where it takes hold and where it ends, in between, and anywhere on a control.
 AT_ENDS, ON_THE_WAY, ON_A_CONTROL = (0.005, math.radians(5)), (0.03, math.radians(25)), (0.002, math.radians(2))
@@ -22,7 +22,7 @@ class Miss(NamedTuple):
     @classmethod
     def between(cls, actual: np.ndarray, wanted: np.ndarray, point: np.ndarray) -> "Miss":
         """For each pair of poses (n, 4, 4), at a point in their frame."""
-        offsets = apply(actual - wanted, point)
+        offsets = (actual - wanted).dot(np.append(point, 1.0))
         return cls(np.sqrt(np.vecdot(offsets, offsets)), angle_between(actual, wanted))
 
     def within(self, tolerance: tuple[float, float]) -> np.ndarray:

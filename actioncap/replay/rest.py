@@ -15,7 +15,7 @@ from actioncap.geometry.transforms import Z, apply, invert, make_pose, rotation_
 from actioncap.models.prototypes import FLAT, RELAXED
 from actioncap.replay.arms import Aim
 from actioncap.replay.obstacles.bulk import CORE
-from actioncap.replay.obstacles.solids import Solid, Spheres
+from actioncap.replay.obstacles.solids import Solid, Spheres, near
 from actioncap.replay.obstacles.steering import Steering
 from actioncap.replay.track import Key
 from actioncap.scene.model import Scene
@@ -91,7 +91,9 @@ def _on_table(steering: Steering, steps: list[Step]) -> np.ndarray | None:
     places = (
         np.array([(ahead, -aside, 0) for ahead, aside in product(AHEAD, ASIDE)]) * stature * lateral_sign(steering.side)
     )
-    places[:, 2] = heights_below(scene, scene.poses, apply(root, places + Z * TABLE_HEIGHTS[1]), unsteady) - root[2, 3]
+    span = apply(root, places + np.outer(TABLE_HEIGHTS, Z)[:, None])
+    tables = {solid.name: solid.poses[0] for solid in near(steering.stage.solids(np.zeros(1, int)), span, ELBOW_ROOM)}
+    places[:, 2] = heights_below(scene, tables, span[1], unsteady) - root[2, 3]
     if not len(places := places[places[:, 2] > TABLE_HEIGHTS[0]]):
         return None
     wrists = root @ make_pose(places) @ _lying(flesh)

@@ -1,6 +1,5 @@
 """Where the objects are in each frame of a replay."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from actioncap.compiling import plain
 from actioncap.geometry.distance import take_nearer
 from actioncap.geometry.mesh import box
 from actioncap.geometry.shape import Shape
-from actioncap.geometry.transforms import Z, invert, make_pose
+from actioncap.geometry.transforms import Z, apply, invert, make_pose
 from actioncap.replay.obstacles.solids import Solid
 from actioncap.replay.reel import Reel
 from actioncap.scene.model import Scene, SceneObject
@@ -111,8 +110,11 @@ class Stage:
         solids = self.solids(np.array([frame]), but)
         if self._floor and near[2] > self._floor[0].poses[0, 2, 3] + radius:
             del solids[0]
-        placed = (Obstacle(shape, poses[0]) for _, shape, poses in solids)
-        return [item for item in placed if math.dist(item.shape.middle(item.pose), near) < item.shape.radius + radius]
+        placed = [Obstacle(shape, poses[0]) for _, shape, poses in solids]
+        poses = np.array([item.pose for item in placed]).reshape(-1, 4, 4)
+        middles = apply(poses[:, None], np.array([item.shape.centre for item in placed]).reshape(-1, 1, 3))[:, 0]
+        distances = np.linalg.norm(middles - near, axis=1).tolist()
+        return [item for item, apart in zip(placed, distances, strict=True) if apart < item.shape.radius + radius]
 
     def move(self, name: str, first: int, poses: np.ndarray, onto: str | None = None) -> None:
         """From frame `first` on, take an object through poses, with what it carries. It then rides on `onto`."""

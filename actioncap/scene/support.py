@@ -21,6 +21,9 @@ def surface_heights(item: SceneObject, pose: np.ndarray, points: np.ndarray) -> 
     if len(over):
         triangles = apply(pose, item.shape.triangles)
         triangles = triangles[face_normals(triangles)[:, 2] > 1e-12]
+        plan, places = triangles[..., :2].reshape(-1, 2), points[over, :2]
+        lower, upper = plan.min(axis=0, initial=np.inf) - 1e-6, plan.max(axis=0, initial=-np.inf) + 1e-6
+        over = over[((places >= lower) & (places <= upper)).all(axis=1)]
     for i in over:
         corners = triangles - points[i] * [1, 1, 0]
         following, opposite = corners[:, [1, 2, 0]], corners[:, [2, 0, 1]]
@@ -60,6 +63,8 @@ def support_under(scene: Scene, poses: Poses, name: str, ignoring: set[str]) -> 
 
 def standing_on(scene: Scene, *, only_loose: bool = False) -> dict[str, str]:
     """What each object without a parent stands on, the lowest first. Only loose things stand on loose things."""
+    if only_loose and not any(item.movable for item in scene.objects.values()):
+        return {}
     poses, found = scene.poses, dict[str, str]()
     names = np.array(list(scene.objects), dtype=object)
     bounds = np.array([bounds_of(item, item.pose) for item in scene.objects.values()]).reshape(-1, 2, 3)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actioncap.geometry.transforms import Z, minimum_jerk, unit
+from actioncap.replay.behaviours.pacing import FINELY
 from actioncap.replay.obstacles.bending import Spline, Tethers, bump
 from actioncap.replay.obstacles.solids import Spheres
 from actioncap.replay.obstacles.steering import Steering
@@ -15,6 +16,8 @@ from actioncap.replay.track import Key
 # The phases at which a movement is looked at, closest together where it is fast, and the knots of its bend.
 PHASES, _KNOTS = np.interp(np.arange(23), [0, 3, 19, 22], [0, 0.22, 0.78, 1]), np.linspace(0, 1, 10)
 _SPLINE = Spline(_KNOTS, np.arange(1, len(_KNOTS) - 1), PHASES)
+# The shares (n, 2 + knots) that both keys and each knot's weights have in the angles at `FINELY`.
+_FINE_SHARES = np.column_stack([1 - minimum_jerk(FINELY), minimum_jerk(FINELY), _SPLINE.basis_at(FINELY)])
 # Metres: how closely the wrist keeps to its path, and how readily it leaves that for an obstacle.
 FAITHFUL, YIELDING = 0.004, 0.03
 # The sizes of the detours that the search may start from, in metres.
@@ -37,6 +40,13 @@ class Trajectory(NamedTuple):
     def postures(self, steering: Steering, phases: np.ndarray) -> np.ndarray:
         bend = _SPLINE.basis_at(phases) @ (self.following + self.avoiding)
         return steering.bent(swing(self.start, self.end, phases), bend)
+
+    def wrists(self, steering: Steering) -> np.ndarray:
+        """(n, 4, 4) at `FINELY`, from the arm's angles alone."""
+        arms, own = steering.arms, steering.arms.angles
+        ends = np.array([self.start.posture[own], self.end.posture[own]])
+        angles = _FINE_SHARES @ np.vstack([ends, self.following + self.avoiding])
+        return arms.skeleton.frames(arms.stance.root, angles.clip(*arms.stance.limits[own].T))[:, -1]
 
     def is_like(self, start: Key, end: Key, angles: np.ndarray) -> bool:
         return bool(

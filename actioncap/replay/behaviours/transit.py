@@ -50,7 +50,7 @@ def transit(
 
     # The fingers keep in step with the arm, as they were when its way was cleared.
     travel = np.interp(phases, travelling, [0, 1])
-    paces = paced(steering.wrists(arm.postures(steering, FINELY)), way.progress(travel), shapes)
+    paces = paced(arm.wrists(steering), way.progress(travel), shapes)
     postures, phases = arm.postures(steering, paces), phases + (paces - travel) * np.ptp(travelling)
     # An even pace takes the path's corners at full speed, so they are rounded over a frame each way.
     rounding = np.zeros(postures.shape)

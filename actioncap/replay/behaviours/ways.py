@@ -23,6 +23,7 @@ from actioncap.replay.track import Key
 SHORT_WAY = 0.06
 # The phases at which it stands furthest off the key that it leaves, and the one that it comes to.
 STANDING_OFF = (0.33, 0.67)
+_BULGES = [bump(PHASES, phase)[:, None] for phase in STANDING_OFF]
 # A recording is smoothed over this share of its length. Its fingers take over from the start's within the second
 # share, and give way to the grasp within the third.
 JITTER, TAKING_OVER, GIVING_WAY = 0.02, 0.3, 0.15
@@ -45,10 +46,11 @@ def modelled_way(start: Key, end: Key, steering: Steering, manner: Manner, rando
     if swinging.any():
         swung = steering.wrists(swing(start, end, PHASES))[:, :3, 3]
         path += swinging[:, None] * (swung - model.path(here, there, steering.side, PHASES))
-    before, after = (apply(key.wrist, steering.flesh.centres(key.angles)) for key in (start, end))
+    centres = steering.flesh.centres(np.array([start.angles, end.angles]))
+    before, after = apply(start.wrist, centres[0]), apply(end.wrist, centres[1])
     backing_off = min(np.linalg.norm(after - before, axis=1).max() / SHORT_WAY, 1.0)
-    for key, phase in zip((start, end), STANDING_OFF, strict=True):
-        path -= backing_off * np.outer(bump(PHASES, phase), key.approach)
+    for key, bulge in zip((start, end), _BULGES, strict=True):
+        path -= backing_off * bulge * key.approach
     return Way(path, partial(rising_curve, FINELY, gone))
 
 

@@ -24,6 +24,10 @@ class Grip:
     effort: float = 0.0  # what it costs the arm that it was found for, in squared standard deviations
     flaws: float = 0.0  # all else that counts against it, in the same unit
 
+    @property
+    def cost(self) -> float:
+        return self.effort + self.flaws
+
 
 def distinct(wrists: np.ndarray) -> list[int]:
     """Of wrists (n, 4, 4) with the best first, the indices of the few that are worth offering."""

@@ -1,6 +1,6 @@
 """A search for grips takes seconds, so stand-ins do it, and lend what they find to everyone of about their size.
 
-The borrower weighs the grips with its own arm, and fits the best to its own hand.
+The borrower weighs the grips with its own arm, and fits the best to its own hand. Trajectories are lent too.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -9,12 +9,13 @@ from operator import itemgetter
 import numpy as np
 
 from actioncap.body.flesh import Flesh
+from actioncap.body.hand import Hand
 from actioncap.geometry.transforms import angle_between
 from actioncap.replay.arms import Arms
 from actioncap.replay.behaviours.trajectory import Trajectory
 from actioncap.replay.grasp.chooser import HOPELESS, Chooser
 from actioncap.replay.grasp.effort import efforts
-from actioncap.replay.grasp.errand import Request
+from actioncap.replay.grasp.errand import Errand, Request
 from actioncap.replay.grasp.grip import Grip
 from actioncap.replay.grasp.refitting import Sample
 from actioncap.replay.grasp.touch import Feeler
@@ -23,6 +24,8 @@ from actioncap.replay.grasp.touch import Feeler
 ELSEWHERE = (0.3, np.radians(30))
 # Someone for whom a grip costs this much more effort than for its stand-in asks the next stand-in too.
 STRAINED = 60.0
+# Grips that cost the stand-in this much more than its best are weighed only by someone whom the others cost as much.
+CLOSE = 10.0
 
 
 class Lender:
@@ -53,17 +56,27 @@ def borrowed(
     for lender in lenders:
         if not (samples := lender().samples(occasion, request)):
             continue
-        grips = [sample.placed(flesh.hand) for sample in samples]
-        costs = efforts(arms, request.errand, np.array([grip.wrist for grip in grips]), grips[0].centre)
-        costs += [grip.flaws for grip in grips]
-        for cost, sample in sorted(zip(costs, samples, strict=True), key=itemgetter(0)):
-            if cost < least and (grip := sample.fitted(feeler)):
-                best, least = grip, cost
+        close = min(sample.grip.cost for sample in samples) + CLOSE
+        favourites = [sample for sample in samples if sample.grip.cost <= close]
+        for group in (favourites, [sample for sample in samples if sample not in favourites]):
+            for cost, sample in _weighed(group, request.errand, arms, flesh.hand):
+                if cost < least and (grip := sample.fitted(feeler)):
+                    best, least = grip, cost
+            if least <= close:
+                break
         theirs = min(theirs, samples[0].grip.effort)
         if least < samples[0].grip.flaws + min(samples[0].grip.effort, STRAINED) + STRAINED:
             break
     # A recorded grasp that served the stand-ins may be beyond this arm, which then has to look for another.
     return None if request.recorded is not None and theirs < HOPELESS < least else best
+
+
+def _weighed(samples: list[Sample], errand: Errand, arms: Arms, hand: Hand) -> list[tuple[float, Sample]]:
+    """With what each costs this body, the cheapest first."""
+    if not (grips := [sample.placed(hand) for sample in samples]):
+        return []
+    costs = efforts(arms, errand, np.array([grip.wrist for grip in grips]), grips[0].centre)
+    return sorted(zip(costs + [grip.flaws for grip in grips], samples, strict=True), key=itemgetter(0))
 
 
 def _is_alike(one: Request, other: Request) -> bool:

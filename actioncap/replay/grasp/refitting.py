@@ -40,7 +40,7 @@ class Sample:
         hand = feeler.flesh.hand
         grip = self.placed(hand)
         if self._press:
-            crowding = feeler.lightly(grip.wrist[None], grip.angles[None], NEARBY).others[0]
+            crowding = feeler.crowding(grip.wrist[None], grip.angles[None], NEARBY)
             return grip if crowding.gaps.min() > self._deepest - PASSABLE * DEEPER else None
         if grip.too_large_by:  # then so it is for any smaller hand, and a larger one may do better
             shorter = self._hand.length - hand.length

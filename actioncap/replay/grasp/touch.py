@@ -82,9 +82,12 @@ class Feeler:
         """With one probe for each patch of skin."""
         frames = self.frames(wrists, angles)
         points = self.flesh.posed(frames)
-        near = [Obstacle(shape, pose) for _, shape, (pose,) in self._crowd.near(points, within)]
-        thing, others = (self._by_patch(points, *clearance(each, points, within)) for each in (self.thing, near))
-        return Touch(frames, thing, (_softened(others), self._fingers(self.spheres.centres(frames))))
+        thing = self._by_patch(points, *clearance(self.thing, points, within))
+        return Touch(frames, thing, (self._crowding(points, within), self._fingers(self.spheres.centres(frames))))
+
+    def crowding(self, wrists: np.ndarray, angles: np.ndarray, within: float) -> Probes:
+        """As `lightly`, of the other things alone."""
+        return self._crowding(self.flesh.posed(self.frames(wrists, angles)), within)
 
     def finely(self, wrists: np.ndarray, angles: np.ndarray) -> Touch:
         """Likewise. A thin edge can slip in between the points, so they are also tried from under the skin."""
@@ -102,6 +105,10 @@ class Feeler:
         """Against the object, since a thin wall can pass between two spheres, or two points of skin."""
         _, core = contours_of(self.flesh)
         return _contoured(core, frames, self.thing, self.flesh.core.radii.max() + CORE_RANGE)
+
+    def _crowding(self, points: np.ndarray, within: float) -> Probes:
+        near = [Obstacle(shape, pose) for _, shape, (pose,) in self._crowd.near(points, within)]
+        return _softened(self._by_patch(points, *clearance(near, points, within)))
 
     def _by_patch(self, points: np.ndarray, gaps: np.ndarray, normals: np.ndarray) -> Probes:
         patches = self.flesh.patches

@@ -128,7 +128,7 @@ class Bending:
         tethered = self.tethers.points.centres(poses)
         cost = np.vdot(weights, self.spline.stiffness @ weights / self.ease**2) + _squares(excess) / BOUND_GIVE**2
         cost += _squares(tethered - self.tethers.targets) / self.tethers.slack**2
-        centres, pushes, overlap = self.spheres.centres(poses), [], 0.0
+        centres, pushes, overlap = self.spheres.centres(poses) if self.rooms else tethered, [], 0.0
         for room in self._at_stake(poses, centres):
             if want := room.want(centres, self.spheres.radii):
                 pushes.append((room.bone, want))

@@ -7,7 +7,7 @@ import numpy as np
 
 from actioncap.body.character import Character
 from actioncap.body.hand import SIDES, Side
-from actioncap.body.skin import Skin, fit_skin, patch_of_skin
+from actioncap.body.skin import Fit, Skin, fit_skin, patch_of_skin
 from actioncap.body.stand_ins import pattern_for
 from actioncap.geometry.hull import Hull, outermost
 from actioncap.geometry.transforms import apply, invert
@@ -103,12 +103,18 @@ def _hulls(character: Character) -> dict[str, Hull]:
     if (pattern := pattern_for(character)) is None:
         return _from_skin(character)
     corners = {name: own for name, own in _corners(pattern).items() if not name.startswith("left")}
-    skin, hulls, end = patch_of_skin(character, np.concatenate(list(corners.values()))), {}, 0
+    skin = patch_of_skin(character, np.concatenate(list(corners.values())), _fit(pattern))
+    hulls, end = {}, 0
     for name, own in corners.items():
         hulls[name] = Hull.round(_in_bone(character, skin, name, np.arange(end, end := end + len(own))))
         if name.startswith("right"):
             hulls[name.replace("right", "left")] = hulls[name].mirrored()
     return hulls
+
+
+@lru_cache(maxsize=24)
+def _fit(character: Character) -> Fit | None:
+    return fit_skin(character).fit
 
 
 @lru_cache(maxsize=24)

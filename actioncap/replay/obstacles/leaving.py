@@ -40,7 +40,8 @@ def with_way_out(grip: Grip, flesh: Flesh, wrist: np.ndarray, solids: Sequence[S
         for solid in compress(solids, touched(solids, swept, flesh.spheres.radii, BERTH)):
             wants = np.maximum(BERTH - solid.gaps(swept, flesh.spheres.radii, BERTH)[0], 0) / BRUSH
             total += np.sum(wants.reshape(*total.shape, len(STAND_OFFS), -1).max(axis=-1) ** 2, axis=-1)
-        narrow = np.maximum(MARGIN + aperture(grip.angles) - aperture(shapes), 0).max(axis=1) / MARGIN_GIVE
+        apertures = aperture(np.vstack([grip.angles, shapes]))
+        narrow = np.maximum(MARGIN + apertures[0] - apertures[1:], 0).max(axis=1) / MARGIN_GIVE
         total += (narrow**2 + OPENING_COST * np.linalg.norm(shapes - grip.opened, axis=1))[:, None]
         return total + TURNING_COST * (1 - ways @ grip.approach)
 

@@ -29,7 +29,7 @@ def probe(
 ) -> float:
     """From a mesh at poses (n or 1, 4, 4) to spheres (n, s, 3): the most by which a gap is too small.
 
-    That is, below `within` (n or 1, s or 1). Only those gaps (n, s) and their normals (n, s, 3) are filled in.
+    That is, below `within` (n or 1, s or 1). The other gaps (n, s) are set to that, and have no normals (n, s, 3).
     A distance changes no faster than the place, so the last sphere that was measured mostly answers for the next.
     """
     tree, stack, worst = Tree(*mesh), np.empty(128, np.int64), 0.0
@@ -38,6 +38,7 @@ def probe(
         known, measured = -FAR, (0.0, 0.0, 0.0)
         for j in range(len(radii)):
             limit, place = wanted[min(j, len(wanted) - 1)], row(places, j)
+            gaps[i, j] = limit
             offset, spare = mixed(place, 1.0, measured, -1.0), known - radii[j] - limit
             if dot(offset, offset) < spare * abs(spare):
                 continue

@@ -35,10 +35,10 @@ class Room(NamedTuple):
 
     def want(self, centres: np.ndarray, radii: np.ndarray) -> Want | None:
         """Of spheres (n, s, 3), if any."""
-        gaps, normals = np.full(self.wanted.shape, np.inf), np.empty(centres.shape)
+        gaps, normals = np.empty(self.wanted.shape), np.empty(centres.shape)
         if not self._probe(centres, radii, self.wanted, gaps, normals):
             return None
-        return Want(np.maximum(self.wanted - gaps, 0), normals)
+        return Want(np.subtract(self.wanted, gaps, out=np.zeros(gaps.shape), where=gaps < self.wanted), normals)
 
     def lack(self, centres: np.ndarray, radii: np.ndarray, berth: float) -> float:
         """The most that any sphere lacks, counting no more than a berth."""
@@ -63,7 +63,7 @@ def rooms_for(
     """
     anchored, berths = centres[anchors], berths_for(centres, berth, HASTE, WIDEST)
     rooms = [Room(solid, berths) for solid in solids]
-    there = [Solid(name, shape, poses[anchors] if len(poses) > 1 else poses) for name, shape, poses in solids]
+    there = [it if len(it.poses) == 1 else Solid(it.name, it.shape, it.poses.take(anchors, axis=0)) for it in solids]
     for i in compress(range(len(there)), touched(there, anchored, radii, WIDEST)):
         had = there[i].gaps(anchored, radii, WIDEST)[0]
         rooms[i] = Room(solids[i], flared(berths, centres, anchors, had, flare))

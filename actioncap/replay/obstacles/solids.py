@@ -56,7 +56,7 @@ class Solid(NamedTuple):
         A gap above `within` is given as that, and has no normal.
         """
         limits, normals = np.array(within, float, ndmin=2), np.zeros(centres.shape)
-        gaps = np.full(centres.shape[:2], limits)
+        gaps = np.empty(centres.shape[:2])
         probe(tuple(self.shape.tree), plain(self.poses), plain(centres), radii, limits, gaps, normals)
         return gaps, normals
 
