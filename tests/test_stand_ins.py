@@ -17,8 +17,10 @@ from actioncap.export.glb import to_glb
 from actioncap.geometry.hull import Hull
 from actioncap.geometry.shape import Shape
 from actioncap.replay.behaviours.pacing import rising_curve
+from actioncap.replay.behaviours.trajectory import Trajectory
 from actioncap.replay.grasp import chooser
 from actioncap.replay.motion import perform
+from actioncap.replay.obstacles.bending import Bending
 from actioncap.replay.obstacles.bulk import Bulk
 from actioncap.replay.stance import take_stance
 from actioncap.scene.model import Actor
@@ -57,6 +59,11 @@ class TestABody:
         some = np.append(np.arange(0, 10000, 37), fit_skin(person).vertices[:, 2].argmin())
         assert patch_of_skin(person, some).vertices == pytest.approx(fit_skin(person).vertices[some], abs=1e-9)
 
+    def test_can_be_fitted_from_anothers_fit(self, person):
+        some, start = np.arange(0, 10000, 37), fit_skin(load_character("male-p50")).fit
+        own, lent = (patch_of_skin(person, some, fit).vertices for fit in (None, start))
+        assert lent == pytest.approx(own, abs=0.002)
+
     def test_has_hulls_that_hold_its_skin(self, person):
         skin, bulk = fit_skin(person), Bulk(take_stance(person, Actor(True, np.zeros(3), 0.0), -0.5))
         bones = {"belly": "vl2", "head": "skullbase", "left thigh": "l_hip", "right forearm": "r_elbow"}
@@ -80,6 +87,19 @@ def test_people_share_one_search_and_each_holds_with_their_own_skin(monkeypatch)
         assert held.depth(0.75) < 0.003
     assert np.array_equal(perform(task, timeline, SMALL).postures, first.postures)
     assert np.array_equal(perform(*load_task(task_file(MOVE.format(""), element)), SMALL).postures, first.postures)
+
+
+def test_a_lent_trajectory_saves_steps_and_ends_about_the_same(monkeypatch):
+    task, timeline = load_task(task_file(MOVE.format(""), standing(trimesh.creation.icosphere(radius=0.03))[1]))
+    perform(task, timeline, SMALL)
+    steps, step = [], Bending._step
+    monkeypatch.setattr(Bending, "_step", lambda *given: steps.append(1) or step(*given))
+    lent, with_a_start = perform(task, timeline, SMALL), len(steps)
+    monkeypatch.setattr(Trajectory, "is_like", lambda *_: False)
+    own = perform(task, timeline, SMALL)
+    assert with_a_start < len(steps) - with_a_start
+    assert lent.results[0].ok
+    assert lent.frames()[..., :3, 3] == pytest.approx(own.frames()[..., :3, 3], abs=0.04)
 
 
 def test_a_hull_is_as_far_as_the_same_triangles_in_a_tree():

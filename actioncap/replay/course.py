@@ -85,7 +85,7 @@ def _operation(step: Step, start: tuple[float, ...], frames: int) -> tuple[np.nd
     """A course's values and marks, if a step works its control. They are the same for everyone in a study."""
     if not (found := stops(step.action, step.piece, np.array(start))):
         return None
-    between = np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else []
+    between = np.linspace(0, 1, POSES_TRIED)[1:-1] if len(found.fractions) < 4 else np.zeros(0)
     return found.at(np.linspace(0, 1, frames)), np.union1d(found.fractions, between)
 
 
