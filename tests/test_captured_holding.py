@@ -1,5 +1,6 @@
 """The simulated demonstrator holds, uses tools and works with two hands, and capture writes that down."""
 
+import csv
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import actioncap
 from actioncap.actions.reader import load_task
 from actioncap.body.character import load_character
 from actioncap.simulation.demonstrator import Demonstrator
+from benchmarks.examples import EXAMPLES
 from tests.bench import actions_in, captured, task_file, write
 from tests.test_holding import CARRYING, CARTON, CARTON_IN_SCENE, HAMMERING, PASSING, SCREWING, TOOLS, failures
 
@@ -54,6 +56,23 @@ def test_the_strokes_of_a_tracked_screwdriver_add_up():
     root = demonstrated(SCREWING, TOOLS, ["Driver"])
     assert outline(root) == [("Touch", "Driver", None), ("Rotate", "Screw", "Driver"), ("PickAndPlace", "Driver", None)]
     assert float(actions_in(root)[1].get("targetValue")) == pytest.approx(270, abs=15)
+
+
+@pytest.mark.parametrize("lost", [None, "left", "right"])
+def test_an_untracked_carton_between_flat_hands_even_if_one_is_lost_on_the_way(lost):
+    Demonstrator(load_character("male-p50")).record(*load_task(EXAMPLES / "lift/task.xml"), Path("whole.csv"), ())
+    with Path("whole.csv").open() as whole, Path("take.csv").open("w", newline="") as take:
+        rows = csv.DictReader(whole)
+        (writer := csv.DictWriter(take, rows.fieldnames)).writeheader()
+        for row in rows:
+            hidden = 5 < float(row["time"]) < 6
+            writer.writerow({name: cell for name, cell in row.items() if not (hidden and name.startswith(f"{lost}_"))})
+    root = captured("take.csv", EXAMPLES / "lift/lift.scene.xml")[1]
+    *before, carry = actions_in(root)
+    assert [(it.tag, it.get("release")) for it in before] == [("PickAndPlace", "false")] * (lost == "right")  # it led
+    assert root.findall("Bimanual/PickAndPlace") == [carry]
+    goal = [float(word) for word in carry.get("targetPosition").split()]
+    assert (carry.get("relativeTo"), goal) == ("Bench", pytest.approx([-0.17, -0.62, 0.8], abs=0.01))
 
 
 def test_a_carry_in_two_hands():

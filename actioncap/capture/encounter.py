@@ -28,6 +28,8 @@ MOVED = 0.015
 BREAK = 0.1
 # A touch stays within this of its deepest for this long, slower than this; anything less is brushing past.
 PRESSING, SHORTEST_TOUCH, SLIDING_SPEED = 0.004, 0.06, 0.15
+# A hand that is leaving what it has let go of is often near it again, so a touch then has to last this long.
+SHORTEST_ON_LEAVING = 0.25
 
 
 class Encounter:
@@ -38,11 +40,14 @@ class Encounter:
         self.approach: Sequence[Sample] = ()  # what led up to `arrival`
         self._centre, self._last = centre, first  # with contact
         self._tightest: Sample | None = None
-        self._widest, self._impaled = math.inf, False
+        self._widest, self._impaled, self._shortest = math.inf, False, SHORTEST_TOUCH
         self.at_rest, self._moved_since = first, math.inf
 
     def after_release(self) -> None:
         self._widest = self.first.near[self.name].slack
+
+    def on_leaving(self) -> None:
+        self._shortest = SHORTEST_ON_LEAVING
 
     def after_turning_up(self) -> None:
         """A hand that is stuck through the object, or in it with nothing on the far side, only seems to be round it."""
@@ -107,4 +112,4 @@ class Encounter:
         lasted = self.departure.time - self.arrival.time
         sensor = self.deepest.near[self.name].gaps.argmin()
         slid = math.dist(*(sample.near[self.name].centres[sensor] for sample in (self.arrival, self.departure)))
-        return self.intended and lasted >= SHORTEST_TOUCH and slid < PRESSING + SLIDING_SPEED * lasted
+        return self.intended and lasted >= self._shortest and slid < PRESSING + SLIDING_SPEED * lasted

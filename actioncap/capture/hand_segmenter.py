@@ -32,6 +32,8 @@ HISTORY, LONGEST_GRASP = 4.0, 0.6
 PASSING_THROUGH = 0.028
 # One that turns up this deep in a thing was not seen to press it, and does nothing to it until it has come out.
 TURNED_UP_INSIDE = 0.003
+# For so many seconds after a release, a hand is still on its way out.
+LEAVING = 0.5
 
 
 class HandSegmenter:
@@ -42,6 +44,7 @@ class HandSegmenter:
         self._encounters: dict[str, Encounter] = {}
         self._hold: Holding | None = None
         self._push: Push | None = None
+        self._released = "", 0.0
         self.approached: set[str] = set()
         self._feedback = Feedback()
         offered = {name: item.annotation.affordances for name, item in world.scene.objects.items()}
@@ -108,6 +111,8 @@ class HandSegmenter:
         """Take a frame without this hand. What it was doing is left open until it is seen again."""
         if self._hold:
             self._hold.miss(time)
+        else:
+            self._world.clamp.note(self._side, {})
         for name in self._encounters:
             self._world.keep(name)
         if time - self._history[-1].time > BRIEF:
@@ -163,7 +168,7 @@ class HandSegmenter:
         world = self._world
         if self._hold:
             self._hold.carried(sample)
-        near = world.felt_by(self._sensed, sample.centres)
+        near = world.clamped(self._side, world.felt_by(self._sensed, sample.centres))
         self.approached.update(near)
         poses = {name: world.poses[name] for name in near}
         for engaged in (self._hold, self._push):
@@ -180,10 +185,12 @@ class HandSegmenter:
             if name not in self._encounters and (proximity.gap < TOUCHING or proximity.slack < FIRM):
                 centre = self._world.scene.objects[name].shape.centre
                 self._encounters[name] = Encounter(name, sample, centre, intended=intended)
+                if name == self._released[0] and sample.time < self._released[1] + LEAVING:
+                    self._encounters[name].on_leaving()
 
     def _linger(self, name: str, sample: Sample) -> None:
         """The hand is free again. What it still touches, it neither presses nor grasps until it has closed anew."""
-        self._hold = self._push = None
+        self._hold, self._push, self._released = None, None, (name, sample.time)
         self._meet(sample._replace(poses={near: self._world.poses[near] for near in sample.near}), intended=False)
         if lingering := self._encounters.get(name):
             lingering.after_release()

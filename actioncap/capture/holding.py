@@ -93,7 +93,8 @@ class Holding(ABC):
     def _feeling(self, sample: Sample, pose: np.ndarray) -> Sample:
         """The sample as it would be with the piece at this pose."""
         proximity = self._hand.feel(sample.centres, self._world.scene.objects[self.name].shape, pose)
-        return as_squeezed(sample._replace(near={self.name: proximity} if proximity else {}, poses={self.name: pose}))
+        near = {self.name: self._world.clamp.tightened(self._side, self.name, proximity, pose)} if proximity else {}
+        return as_squeezed(sample._replace(near=near, poses={self.name: pose}))
 
     def _let_go(self) -> bool:
         """Says whether this leaves the piece alone."""

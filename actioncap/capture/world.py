@@ -7,6 +7,7 @@ import numpy as np
 
 from actioncap.body.hand import STANDARD_HAND, Side
 from actioncap.body.sensors import default_sensors
+from actioncap.capture.clamp import Clamp
 from actioncap.capture.contact import Proximity, SensedHand
 from actioncap.capture.control import FLESH, Control
 from actioncap.capture.dynamics import dynamics_for
@@ -42,7 +43,7 @@ class World:
         self._pressed: dict[str, dict[Side, Proximity]] = {}  # in this frame, or still moving from before
         self._kept: set[str] = set()
         self._fingertips: dict[str, Fingertips] = defaultdict(Fingertips)
-        self._riders = Riders(scene)
+        self.clamp, self._riders = Clamp(), Riders(scene)
         for name in tracked & scene.objects.keys():
             self._riders.put(name, None)
         self._unseated: dict[str, None] = {}  # taken or pushed, in that order: what they will ride on is still open
@@ -77,6 +78,12 @@ class World:
             if located and (proximity := hand.feel(centres, self.scene.objects[name].shape, self.poses[name])):
                 felt[name] = proximity
         return felt
+
+    def clamped(self, side: Side, felt: dict[str, Proximity]) -> dict[str, Proximity]:
+        """What a hand feels in this frame, with the other hand counted as opposing it across a loose object."""
+        loose = {name: (it, self.poses[name]) for name, it in felt.items() if self.scene.objects[name].movable}
+        self.clamp.note(side, loose)
+        return felt | {name: self.clamp.tightened(side, name, *it) for name, it in loose.items()}
 
     def move(self, name: str, pose: np.ndarray, *, leap: bool = False) -> None:
         """With all that it carries."""
