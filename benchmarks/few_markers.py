@@ -33,14 +33,17 @@ MOTIONS: dict[str, list[tuple[str, Side]]] = {
 }
 
 
-def run(data: Path, folder: Path) -> Iterator[Figure]:
+def held_out_motions(data: Path, folder: Path) -> dict[str, list[tuple[Hand, HandSeries]]]:
     (folder / "empty.xml").write_text("<Scene/>", encoding="utf-8")
-    truths = {
+    return {
         name: [_hand_in(data / "recordings" / file, side, folder) for file, side in takes]
         for name, takes in MOTIONS.items()
     }
+
+
+def run(data: Path, folder: Path) -> Iterator[Figure]:
     mixture, tallies = posture_model().full_mixture, []
-    for name, takes in truths.items():
+    for name, takes in held_out_motions(data, folder).items():
         for count in (6, 8):
             errors = [_tip_errors(hand, series, count, folder) for hand, series in takes]
             yield baseline(

@@ -20,9 +20,11 @@ from actioncap.sources.hand_calibration import calibrate_keypoints
 from actioncap.sources.hand_tracker import HandTracker
 from actioncap.sources.layouts import open_rows
 from actioncap.sources.live.hands import Hands
+from benchmarks.few_markers import held_out_motions
 from benchmarks.figure import Figure, at_most, baseline
 from benchmarks.five_curls import demonstrations, recognised
-from scripts.fit_models import VAGUE_PRIOR, keypoint_sets
+from scripts.fit_models import VAGUE_PRIOR, recorded_postures
+from scripts.fit_models import five_input_mapper as fit_mapper
 
 Mapping = Callable[[np.ndarray], np.ndarray]
 # The paper's errors in degrees by the number of samples, of which it trains on a share; its test; its frames a second.
@@ -30,7 +32,6 @@ PAPER, TRAINING_SHARE, TESTED, RATE = {1000: 3.1, 3000: 1.13}, 0.7, 2000, 90
 CURVE_POINTS = 30
 # Shares of a button's travel: its noise, and the amplitude of a finger's tremor, which has this many hertz.
 NOISE, SHAKE, SHAKE_RATE = 0.005, 0.01, 9.0
-# Lower seeds were used in development.
 TASKS = range(2000, 2030)
 UNTAUGHT = FiveInputMapper.between(OPPOSED, FIST)
 
@@ -133,7 +134,8 @@ def run(data: Path) -> Iterator[Figure]:
     yield baseline("Time for a frame (microseconds)", own)
     yield baseline("  baseline: XGBoost", rival)
     yield at_most("  as a share of XGBoost's", own / rival, 0.1)
-    yield from _real_motion(data, real)
+    yield from _real_motion(real)
+    yield from _other_people(data)
     yield baseline("Simulated held buttons: fingertip tremor (mm RMS)", tremor(shown))
     yield baseline("  baseline: the mapper without its filter", tremor(five_input_mapper()))
     yield baseline("  baseline: XGBoost", tremor(theirs))
@@ -142,7 +144,7 @@ def run(data: Path) -> Iterator[Figure]:
     yield from _captured()
 
 
-def _real_motion(data: Path, real: np.ndarray) -> Iterator[Figure]:
+def _real_motion(real: np.ndarray) -> Iterator[Figure]:
     first = np.arange(len(real)) < len(real) // 2
     rivals: dict[str, Callable[[np.ndarray], Mapping]] = {
         "Real motion, each half by the other: mean joint error (degrees)": UNTAUGHT.taught,
@@ -153,17 +155,22 @@ def _real_motion(data: Path, real: np.ndarray) -> Iterator[Figure]:
     for name, fit in rivals.items():
         errors = [joint_error(fit(real[~held])(curls_of(real[held])), real[held]) for held in (first, ~first)]
         yield baseline(name, float(np.mean(errors)))
-    others = np.vstack(
-        [_postures(side, frames) for name, side, frames in keypoint_sets(data) if name.startswith("hocap")]
-    )
-    yield baseline(
-        "Other people (HO-Cap), the shipped mapper (degrees)",
-        joint_error(five_input_mapper()(curls_of(others)), others),
-    )
-    yield baseline(
-        "  baseline: XGBoost from intel-bank", joint_error(boosted(curls_of(real), real)(curls_of(others)), others)
-    )
-    yield baseline("  baseline: straight from open to fist", joint_error(UNTAUGHT(curls_of(others)), others))
+
+
+def _other_people(data: Path) -> Iterator[Figure]:
+    """HO-Cap is part of what the shipped mapper was fitted on, so it gets one that is fitted without it."""
+    samples, recordings = recorded_postures(data)
+    held = np.strings.startswith(recordings, "hocap")
+    trials = {"HO-Cap": (fit_mapper(samples[~held], recordings[~held]), samples[held])}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, takes in held_out_motions(data, Path(folder)).items():
+            trials[name] = five_input_mapper(), np.vstack([series.angles for _, series in takes])
+    rival = boosted(curls_of(samples[~held]), samples[~held])
+    for name, (mapper, postures) in trials.items():
+        curls = curls_of(postures)
+        yield baseline(f"Other people, {name}: mean joint error (degrees)", joint_error(mapper(curls), postures))
+        yield baseline("  baseline: XGBoost", joint_error(rival(curls), postures))
+        yield baseline("  baseline: straight from open to fist", joint_error(UNTAUGHT(curls), postures))
 
 
 def _captured() -> Iterator[Figure]:

@@ -37,6 +37,8 @@ DISTAL_PER_MIDDLE = 0.876
 # ContactPose's rows name no person, so blocks of this many stand in for recordings.
 CONTACTPOSE_BLOCK = 200
 GENERATED = 9000
+# Trackers disagree on which joint bends first, so only this share of what they show carries over to another.
+SHARE_OF_BOWS = 0.5
 
 
 def read_rows(path: Path) -> Iterator[dict[str, str]]:
@@ -110,21 +112,23 @@ def recorded_postures(data: Path) -> tuple[np.ndarray, np.ndarray]:
     return np.vstack([tracked, drawn]), np.array(recordings + people)
 
 
-def five_input_mapper(free_motion: np.ndarray) -> five_inputs.FiveInputMapper:
+def five_input_mapper(samples: np.ndarray, recordings: np.ndarray) -> five_inputs.FiveInputMapper:
     """Trained on generated postures, whose fingers go from open to a fist by a smooth fit to postures (n, 22).
 
-    The thumb and the fingers' aims stay as written: a tracker's follow its own palm, and would not close round things.
+    Each collection counts the same, since each tracker has a bias of its own. The thumb stays as written, in front of
+    the palm: a recorded one is often beside it, and would not close round things.
     """
-    written, seen = five_inputs.FiveInputMapper.between(OPPOSED, FIST), five_inputs.curls_of(free_motion)
-    curls = np.random.default_rng(0).random((GENERATED, 5))
-    generated, misses = written(curls), free_motion - written(seen)
+    written = five_inputs.FiveInputMapper.between(OPPOSED, FIST)
+    seen, curls = five_inputs.curls_of(samples), np.random.default_rng(0).random((GENERATED, 5))
+    _, own, sizes = np.unique(np.strings.partition(recordings, "/")[0], return_inverse=True, return_counts=True)
+    weights, generated, misses = sizes[own, None] ** -0.5, written(curls), samples - written(seen)
 
     def bows(curl: np.ndarray) -> np.ndarray:
         return np.column_stack([curl * (1 - curl) ** 2, curl**2 * (1 - curl)])
 
-    for finger in range(1, 5):
-        own = five_inputs.DIGIT_ANGLES[finger] & np.strings.endswith(ANGLE_NAMES, "flexion")
-        generated[:, own] += bows(curls[:, finger]) @ np.linalg.lstsq(bows(seen[:, finger]), misses[:, own])[0]
+    for finger, angles in enumerate(five_inputs.DIGIT_ANGLES[1:], 1):
+        fitted = np.linalg.lstsq(weights * bows(seen[:, finger]), weights * misses[:, angles])[0]
+        generated[:, angles] += SHARE_OF_BOWS * bows(curls[:, finger]) @ fitted
     return written.adapted(curls, generated)
 
 
@@ -154,7 +158,7 @@ def main() -> None:
     save_arrays(postures.SHIPPED, "posture", posture_model.arrays())
     print(f"postures: {len(samples)}, in {len(posture_model.mixture.weights)} components")
 
-    mapper = five_input_mapper(samples[np.strings.startswith(recordings, "intel-bank")])
+    mapper = five_input_mapper(samples, recordings)
     save_arrays(five_inputs.SHIPPED, "five-input", mapper.arrays())
 
     paths, people = recorded_reaches(data)

@@ -19,15 +19,19 @@ from actioncap.models.learning import FEWEST
 from actioncap.models.prototypes import FIST, OPPOSED, posed
 from actioncap.models.repertoire import load_repertoire, save_models
 from actioncap.recording.readings import Bends, Reading, Received
+from actioncap.scene.model import Scene
 from actioncap.sources.devices.buttons import BUTTONS, ButtonsParser
 from actioncap.sources.devices.fifth_dimension import GLOVE_5
 from actioncap.sources.devices.lucidgloves import lucid_glove
 from actioncap.sources.devices.webxr import CONTROLLER
+from actioncap.sources.files import open_recording
 from actioncap.sources.gloves.calibration import Calibration
+from actioncap.store.channels import read_hands
+from actioncap.store.database import transaction
 from actioncap.workflows.live.stage import Stage
 from benchmarks.gloved import tip_gap
 from benchmarks.sparse import flexion_curves, joint_error, lag, shown, tremor
-from tests.bench import pose, scene_file
+from tests.bench import pose, scene_file, write
 from tests.test_gloves import OPEN, PINCH, ROUND_THE_BOTTLE, carrying, curled, played
 from tests.test_serial_devices import plugged, take, wait_for
 
@@ -105,6 +109,27 @@ def test_a_recording_uses_the_mapper_of_its_model_file(glove):
     keys = [(make_pose([0, 0, 1.5]), np.ones(5))]
     usual, own = (next(stream(keys, glove, models=file))[0].angles[KNUCKLE] for file in (None, "claw.npz"))
     assert np.degrees(own) < 2 < 55 < np.degrees(usual)
+
+
+def test_an_imported_controller_uses_the_mapper_of_its_model_file():
+    save_models(Path("claw.npz"), {"five_inputs": CLAW})
+    at, squeezed = [0, 1.5, 0, 0, 0, 0, 1], [[1, 1, 1.0]] * 2
+    schema = [[0, {"handedness": "right", "hasGrip": True, "hasGamepad": True}]]
+    frames = [[10 * n, *at, [0, *at, at, squeezed]] for n in range(5)]
+    file, knuckles = write("vr.json", json.dumps({"schema": schema, "frames": frames})), []
+    for name, models in (("usual", None), ("own", "claw.npz")):
+        actioncap.import_recording(file, scene=scene_file(), name=name, models=models)
+        with transaction(None) as connection:
+            knuckles.append(np.degrees(read_hands(connection, len(knuckles) + 1)["right"].angles[-1, KNUCKLE]))
+    assert knuckles[1] < 2 < 55 < knuckles[0]
+
+
+def test_the_shipped_mapper_beats_straight_lines_on_a_hand_that_it_never_saw(data):
+    recording = open_recording(data / "recordings/leap/grab.json", Scene({}), None, None, None)
+    postures = np.array([frame.hands["right"].angles for frame in recording.frames])
+    mappers = five_input_mapper(), FiveInputMapper.between(OPPOSED, FIST)
+    shipped, straight = (joint_error(mapper(curls_of(postures)), postures) for mapper in mappers)
+    assert shipped < straight
 
 
 def test_a_controllers_pinch_meets_with_any_mapper():
