@@ -106,6 +106,12 @@ def test_a_wrong_depth_file_is_refused_with_the_cause(cli, old, new, message):
     assert message in refusal(cli, FILE.replace(old, new))
 
 
+def test_a_real_cameras_doubled_focal_length_is_named(cli, data):
+    frames = data / "recordings/depth/20210326-230536"
+    camera = f'frames="{frames}" size="640 480" focalLength="952 952" depthUnit="0.000125"'
+    assert "if the focal length were 476" in refusal(cli, f'<Depth rate="30"><Camera {camera}/></Depth>')
+
+
 def test_wrong_frames_are_refused_with_the_cause(cli, take):
     assert "need their intrinsics" in refusal(cli, file="take")
     whole = Path("take/1.png").read_bytes()

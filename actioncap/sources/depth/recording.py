@@ -53,9 +53,10 @@ def _measured(file: DepthFile, reel: Reel) -> Hand:
     sides = file.subject.sides
     found = list(islice(_measurements(reel, sides, SEARCHED), MEASURED))
     share = len(found) / min(len(reel.times), SEARCHED)
-    # With wrong intrinsics, a hand is now and then fitted to something else.
+    # With wrong intrinsics, a hand is now and then fitted to something else, and mostly as a fist.
     short, long = np.percentile([each.length for each in found] or [0.0], [25, 75])
-    doubtful = (len(found) < MEASURED and share < SELDOM) or long > UNSTEADY * short
+    never_open = all(each.area < OPEN_HAND for each in found)
+    doubtful = never_open or (len(found) < MEASURED and share < SELDOM) or long > UNSTEADY * short
     if doubtful and (guess := _better_intrinsics(reel, sides)):
         message = f"no hand is found for sure, but one would be if {guess}; check depthUnit and focalLength"
         raise InputError(message, file.where)
@@ -75,12 +76,14 @@ def _measurements(
 
 
 def _better_intrinsics(reel: Reel, sides: Sequence[Side]) -> str | None:
+    """A wrong unit and a wrong focal length both change the hand's size, so the best guess at each is named."""
     first = reel.cameras[0]
-    guesses = {
+    units = {
         f"one count were {1000 * unit:g} mm": [replace(camera, unit=unit) for camera in reel.cameras]
         for unit in USUAL_UNITS
         if not np.isclose(unit, first.unit)
-    } | {
+    }
+    lenses = {
         f"the focal length were {slip * first.focal[0]:.0f}": [
             replace(camera, focal=(slip * camera.focal[0], slip * camera.focal[1])) for camera in reel.cameras
         ]
@@ -90,10 +93,11 @@ def _better_intrinsics(reel: Reel, sides: Sequence[Side]) -> str | None:
         guess: sum(
             found.area > OPEN_HAND and found.is_usual for found in _measurements(reel, sides, DIAGNOSED, cameras)
         )
-        for guess, cameras in guesses.items()
+        for guess, cameras in (units | lenses).items()
     }
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= min(2, len(reel.times)) else None
+    best = sorted((max(kind, key=scores.__getitem__) for kind in (units, lenses)), key=lambda guess: -scores[guess])
+    enough = max(min(2, len(reel.times)), scores[best[0]] - 1)
+    return ", or if ".join(guess for guess in best if scores[guess] >= enough) or None
 
 
 def _why_no_hand(reel: Reel, sides: Sequence[Side]) -> str:

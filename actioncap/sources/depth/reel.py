@@ -56,7 +56,9 @@ def _listed(footage: Footage, rate: float) -> tuple[np.ndarray, list[Path]]:
     for (time, path), (next_time, other) in pairwise(timed):
         if time == next_time:
             advice = 'choose the depth frames with a pattern, such as frames="take/depth_*.png"'
-            raise InputError(f"{path.name} and {other.name} have the same number; {advice}", footage.where)
+            raise InputError(
+                f"{path.name} and {other.name} have the same number last in their names; {advice}", footage.where
+            )
     for _, path in timed:
         with _opened(path, footage):
             pass
