@@ -40,7 +40,7 @@ class Clip(NamedTuple):
 def in_clips(motion: Motion, memo: Memo) -> tuple[Model, list[Clip]]:
     """The memo may come from another motion of the same body in the same scene."""
     rig = motion.character.rig
-    host, clips = memo.get(Document, lambda: rig and host_file(rig)), []
+    host, clips = memo.get(Document, lambda: host_file(rig) if rig else None), []
     for first in range(0, max(len(motion.postures) - 1, 1), CLIP):
         frames = slice(first, first + CLIP + 1)
         objects = {name: poses[frames] for name, poses in motion.objects.items()}

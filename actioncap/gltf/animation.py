@@ -27,7 +27,7 @@ class Clip:
     def span(self) -> tuple[float, float]:
         """The seconds of its first and last keys."""
         inputs = {self._json["samplers"][channel["sampler"]]["input"] for channel in self._channels.values()}
-        times = np.concatenate([self.file.array(each)[:, 0] for each in inputs] or [[0.0]])
+        times = np.concatenate([self.file.array(each)[:, 0] for each in inputs] or [np.zeros(1)])
         return float(times.min()), float(times.max())
 
     def has_keys(self, node: int) -> bool:
