@@ -29,8 +29,8 @@ SUPPLENESS, BOUND_GIVE = 20.0, 0.01
 STEPS, WORTHWHILE, SHORTENINGS = 12, 0.05, (1.0, 0.4, 0.12)
 # Where nothing overlaps, it has to promise this much more, which is 7 mm of berth for one sphere.
 ROOMIER = 12.0
-# So many of the best detours are worked on.
-RESTARTS = 3
+# Up to so many of the best detours are worked on. Fewer leave a hand trapped between a lap and a table top.
+RESTARTS = 6
 
 # From offsets (n, freedoms) to the bones' poses (n, bones, 4, 4) and twists (n, bones, 6, freedoms).
 Mechanism = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
