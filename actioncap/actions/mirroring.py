@@ -9,7 +9,7 @@ from actioncap.actions.model import Composite, Hands, Unit
 from actioncap.scene.mirroring import mirrored
 from actioncap.scene.model import Scene
 
-_OTHER: dict[Hands, Hands] = {"right": "left", "left": "right", "both": "both"}
+OTHER_HAND: dict[Hands, Hands] = {"right": "left", "left": "right", "both": "both"}
 
 
 def reflected(script: Composite, scene: Scene) -> Composite:
@@ -24,7 +24,7 @@ def _reflected(value: Any, scene: Scene) -> Any:
     if type(value) is tuple:
         return tuple(_reflected(item, scene) for item in value)
     if isinstance(value, Unit) and scene.swaps_hands:
-        value = replace(value, hands=_OTHER[value.hands])
+        value = replace(value, hands=OTHER_HAND[value.hands])
     if is_dataclass(value) and not isinstance(value, type):
         return replace(value, **{field.name: _reflected(getattr(value, field.name), scene) for field in fields(value)})
     return value

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from actioncap.actions.meaning import allowed_actions
+from actioncap.actions.mirroring import OTHER_HAND
 from actioncap.actions.model import UNIT_TAGS, Hands
 from actioncap.errors import InputError
 from actioncap.export.page import Showing
@@ -25,7 +26,6 @@ from actioncap.xmlio.writer import to_text
 ASIDE = 0.15
 # For a control without limits, in the units of an offer.
 USUAL_VALUE = {"degrees": 90.0, "mm": 50.0}
-_OTHER: dict[Hands, Hands] = {"right": "left", "left": "right", "both": "both"}
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def add_action(
     scene, played, root = showing.motion.scene, acts(source), source.elements[0]
     if hand not in UNIT_TAGS or after not in (None, *range(len(played))):
         raise InputError("an action is added for the right, the left or both hands, after one that is in the task")
-    stage, unit = stage_of(showing), UNIT_TAGS[_OTHER[hand] if scene.swaps_hands else hand]
+    stage, unit = stage_of(showing), UNIT_TAGS[OTHER_HAND[hand] if scene.swaps_hands else hand]
     ends = {step.index: step.end + step.relax for step in showing.timeline.steps}
     ends |= {glance.index: glance.end for glance in showing.timeline.glances}
     poses = stage.poses(stage.frames - 1 if after is None else min(frame_at(ends[after]), stage.frames - 1))
